@@ -1,0 +1,1 @@
+"""What the tools and the terminal command stand on."""

@@ -1,0 +1,244 @@
+"""Every operation on a notebook, once, for all front ends."""
+
+import difflib
+import functools
+import os
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from . import notes, settings
+from .compare import Edit
+from .errors import NotebookError, check_at_least, check_length
+from .history import Change
+from .notes import Note
+from .periods import Filter
+from .rewording import replace_once
+from .session import Piece, Saved, Session
+from .store import Store
+from .undo import Undone, undo_notes
+
+
+class Page(NamedTuple):
+    notes: list[Note]  # newest first
+    total: int | None  # how many there are in all; None if there are more and none were counted
+
+
+def current() -> "Notebook":
+    """The notebook that the settings name at this moment."""
+    given = settings.notebook_path()
+    real = os.path.realpath(given)
+    if real != given and os.path.islink(given) and not os.path.isdir(os.path.dirname(real)):
+        raise NotebookError(
+            f"{given} is a link to {real}, whose folder is not there. "
+            "Connect its drive or cloud service, or mend the link."
+        )
+    return _opened(real, os.path.expanduser("~"), os.getpid())
+
+
+@functools.lru_cache(maxsize=8)
+def _opened(path: str, home: str, process: int) -> "Notebook":
+    return Notebook(Path(path))
+
+
+class Notebook:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.store = Store(path)
+
+    # Reading
+
+    def note(self, title: str = "", id: str = "") -> Note | None:
+        """The named note or, with no name, the newest."""
+        if title.strip() or id.strip():
+            return self.store.read(lambda now: _named(now, title, id))
+        return next(iter(self.recent(1).notes), None)
+
+    def recent(
+        self, last: int, only: Filter | None = None, offset: int = 0, count: bool = False
+    ) -> Page:
+        check_at_least("last", last, 1)
+        check_at_least("offset", offset, 0)
+        only = only or Filter()
+
+        def page(now: Session) -> Page:
+            found = now.catalog.newest(only, last + 1, offset)
+            if len(found) <= last and (found or not offset):
+                return Page(found, offset + len(found))
+            counted = count or any(only) or not found
+            return Page(found[:last], now.catalog.count(only) if counted else None)
+
+        return self.store.read(page)
+
+    def labels(self, kind: str, limit: int, offset: int = 0) -> tuple[list[tuple[Note, str]], int]:
+        """A page of the open todos ("todo") or the titles ("title"), and how many there are."""
+        return self.store.read(
+            lambda now: (now.catalog.labels(kind, limit, offset), now.catalog.total(kind))
+        )
+
+    def titles(self) -> list[str]:
+        return self.store.read(lambda now: now.catalog.titles())
+
+    def tags(self) -> list[tuple[str, int]]:
+        return self.store.read(lambda now: now.catalog.tags())
+
+    def changes(self, limit: int, offset: int = 0) -> tuple[list[tuple[Change, int]], int]:
+        """A page of changes, each with the undo that reverted it, and how many there are."""
+
+        def page(now: Session) -> tuple[list[tuple[Change, int]], int]:
+            total = now.history.count()
+            found = now.history.newest(min(limit, total), min(offset, total))
+            return [(change, now.history.undone_by(change.number)) for change in found], total
+
+        return self.store.read(page)
+
+    def unreadable_lines(self, note: Note) -> list[int]:
+        """The numbers, in the file, of this note's lines that are not UTF-8."""
+        lines = enumerate(note.raw.splitlines())
+        bad = [n for n, line in lines if line.decode(errors="ignore").encode() != line]
+        first = self.store.read(lambda now: now.mirror.line_number(note.start)) if bad else 0
+        return [first + n for n in bad]
+
+    # Writing
+
+    def add(self, text: str, title: str = "") -> Saved:
+        text, title = notes.clean_text(text), notes.clean_title(title)
+
+        def add(now: Session) -> Saved:
+            if title and (note := _titled(now, title)):
+                body = notes.titled(title, text).partition("\n")[2] or text
+                return _reword(now, "add", note, f"{note.text}\n{body}")
+            return _create(now, "add", notes.titled(title, text) if title else text)
+
+        return self.store.write(add)
+
+    def write(self, title: str, content: str) -> Saved:
+        content, title = notes.clean_text(content), notes.clean_title(title)
+        if not title:
+            raise NotebookError("The title is empty. Give one, or save the text with add_note.")
+
+        def write(now: Session) -> Saved:
+            if note := _titled(now, title):
+                return _reword(now, "write", note, notes.titled(note.title, content))
+            return _create(now, "write", notes.titled(title, content))
+
+        return self.store.write(write)
+
+    def edit(self, old: str, new: str, title: str = "", id: str = "") -> Saved:
+        notes.check_text("old text", old)
+        notes.check_text("new text", new)
+        if not old:
+            raise NotebookError("old is empty. Give the text to replace; add_note adds to a note.")
+
+        def edit(now: Session) -> Saved:
+            note = _named(now, title, id)
+            text = replace_once(note.text, notes.unix_lines(old), notes.unix_lines(new))
+            if text is None:
+                raise NotebookError(
+                    f"old is not in that note. Copy it exactly from:\n{_quote(note)}"
+                )
+            if not (text := text.strip()):
+                raise NotebookError(
+                    "That would leave the note empty. Use delete_note to remove it."
+                )
+            renamed = notes.title_of(text)
+            is_new = renamed and notes.name_key(renamed) != notes.name_key(note.title)
+            if is_new and now.catalog.by_title(notes.clean_title(renamed)):
+                raise NotebookError(f'Another note is titled "{renamed}". Choose another title.')
+            return _reword(now, "edit", note, text)
+
+        return self.store.write(edit)
+
+    def delete(self, title: str = "", id: str = "") -> Saved:
+        def delete(now: Session) -> Saved:
+            note = _named(now, title, id)
+            return now.write("delete", [Piece(note.start, note.end)])
+
+        return self.store.write(delete)
+
+    def undo(self, number: int = 0) -> Undone:
+        check_at_least("change", number, 0)
+
+        def undo(now: Session) -> Undone:
+            change = now.history.get(number) if number else now.history.next_to_undo()
+            if by := now.history.undone_by(change.number):
+                raise NotebookError(
+                    f"Change {number} is already undone. To have it back, call undo(change={by})."
+                )
+            return undo_notes(now, change)
+
+        return self.store.write(undo)
+
+
+def _create(now: Session, action: str, text: str) -> Saved:
+    check_length("note with its title", text, notes.MAX_NOTE)
+    date, size, named = time.strftime("%Y-%m-%d %H:%M"), now.mirror.size, []
+    first = notes.first_code(date, text)
+    if removed := now.history.highest_removed(first):  # A removed twin keeps its id, for undo.
+        named.append(Note(date, text, b"", code=max(removed, now.catalog.highest_twin(first)) + 1))
+    piece = Piece(size, size, (notes.compose(date, text, now.line_end()),))
+    return now.write(action, [piece], named=named)
+
+
+def _reword(now: Session, action: str, note: Note, text: str) -> Saved:
+    if text == note.text:
+        return Saved(0, [Edit(note, note)])
+    if len(text) > len(note.text):  # One typed past the limit by hand can still be shortened.
+        check_length("note, so changed,", text, notes.MAX_NOTE, "Start another note.")
+    raw = notes.rewrite(note, text, now.line_end())
+    return now.write(action, [Piece(note.start, note.end, (raw,))])
+
+
+def _titled(now: Session, title: str) -> Note | None:
+    found = now.catalog.by_title(title)
+    if len(found) > 1:
+        listed = "\n".join(_quote(note, 100) for note in found[:10])
+        raise NotebookError(
+            f'{len(found)} notes are titled "{title}". Name one by its id alone, and give it '
+            f"another title with edit_note:\n{listed}"
+        )
+    return found[0] if found else None
+
+
+def _named(now: Session, title: str, id: str) -> Note:
+    """The one note that a title or an id names, or an error that helps to name it."""
+    title = notes.clean_title(title)
+    if id.strip():
+        note = _identified(now, id)
+        if title and notes.name_key(title) != notes.name_key(note.title):
+            raise NotebookError(
+                f'The note [{note.id}] is not titled "{title}". Give only one of them.'
+            )
+        return note
+    if not title:
+        raise NotebookError("Name the note by its title or its id. search_notes finds both.")
+    if found := _titled(now, title):
+        return found
+    titles = {notes.name_key(other): other for other in now.catalog.titles()}
+    key = notes.name_key(title)
+    near = [other for other in titles if key in other][:3] or difflib.get_close_matches(key, titles)
+    hint = "Near titles: " + ", ".join(f'"{titles[other][:200]}"' for other in near) + "."
+    raise NotebookError(
+        f'No note is titled "{title}". '
+        + (hint if near else 'Try search_notes, or browse_notes(show="titles").')
+    )
+
+
+def _identified(now: Session, id: str) -> Note:
+    notes.check_text("id", id, 100)
+    code = notes.code_of(id)
+    if code and (note := now.catalog.by_code(code)):
+        return note
+    if steps := now.history.steps(code, now.history.last_replaced(code) - 1):
+        last = steps[-1]
+        if present := now.catalog.by_code(last.code):
+            raise NotebookError(
+                f"The note has changed since you read it, and has a new id. It now reads:\n"
+                f"{_quote(present)}"
+            )
+        raise NotebookError(f"That note was removed. undo(change={last.change}) brings it back.")
+    raise NotebookError(f"No note has the id {id!r}. Get ids from read_notes or search_notes.")
+
+
+def _quote(note: Note, most: int = 4000) -> str:
+    return notes.listed(note, note.text[:most] + "…" * (len(note.text) > most))

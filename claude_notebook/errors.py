@@ -1,0 +1,37 @@
+"""The errors that users and models see. Each message says what happened and what to do next."""
+
+import errno
+
+NO_ROOM = "the disk is full or a file-size limit is reached. Free some space and try again"
+
+
+class NotebookError(Exception):
+    """Caught once, at the edge of each front end."""
+
+
+class Busy(NotebookError):
+    """Another thread or process held a lock for too long."""
+
+
+def explain(error: OSError) -> str:
+    """The cause of a failed file operation, and its fix."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return NO_ROOM
+    if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+        return (
+            "permission denied. It is read-only, protected or open in another program: "
+            "check its permissions, or close that program, and try again"
+        )
+    return f"{error.strerror or error}. Check the path, and that its drive or cloud folder is there"
+
+
+def check_length(what: str, text: str, limit: int, advice: str = "Shorten it.") -> None:
+    if len(text) > limit:
+        raise NotebookError(
+            f"The {what} has {len(text):,} characters; the limit is {limit:,}. {advice}"
+        )
+
+
+def check_at_least(name: str, value: int, least: int) -> None:
+    if value < least:
+        raise NotebookError(f"{name} must be {least} or more, not {value}.")

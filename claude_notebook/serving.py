@@ -1,0 +1,97 @@
+"""What stands between the SDK and a tool: annotations, argument checks, errors and notices."""
+
+import functools
+import inspect
+import logging
+import traceback
+from collections.abc import Callable
+from typing import Any, ParamSpec
+
+from mcp.server import MCPServer
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+
+from . import render
+from .errors import NotebookError
+from .store import take_news
+
+P = ParamSpec("P")
+log = logging.getLogger("notebook")
+
+
+class Tools:
+    """A decorator that makes a function a tool of the server, and leaves it a plain function."""
+
+    def __init__(self, server: MCPServer) -> None:
+        self._server = server
+        self._parameters: dict[str, dict[str, inspect.Parameter]] = {}
+        server.middleware.append(self._check_arguments)
+
+    def __call__(
+        self, *, read_only: bool = False, destructive: bool = False, idempotent: bool = False
+    ) -> Callable[[Callable[P, str]], Callable[P, str]]:
+        hints = ToolAnnotations(
+            read_only_hint=read_only,
+            destructive_hint=destructive,
+            idempotent_hint=idempotent or read_only,
+            open_world_hint=False,
+        )
+
+        def register(function: Callable[P, str]) -> Callable[P, str]:
+            tool = answering(function, ToolError)
+            description = " ".join((function.__doc__ or "").split())
+            self._server.add_tool(
+                tool, description=description, annotations=hints, structured_output=False
+            )
+            self._parameters[function.__name__] = dict(inspect.signature(function).parameters)
+            return tool
+
+        return register
+
+    async def _check_arguments(
+        self, ctx: ServerRequestContext[Any, Any], call_next: CallNext
+    ) -> HandlerResult:
+        """The SDK ignores unknown arguments, which would turn a slip into a wrong answer."""
+        params = ctx.params if ctx.method == "tools/call" else None
+        if params and isinstance(arguments := params.get("arguments") or {}, dict):
+            name = str(params.get("name"))
+            if name in self._parameters and (fault := _fault(self._parameters[name], arguments)):
+                valid = ", ".join(self._parameters[name]) or "none"
+                text = render.reply([], f"{fault} The arguments of {name} are: {valid}.")
+                return CallToolResult(content=[TextContent(type="text", text=text)], is_error=True)
+        return await call_next(ctx)
+
+
+def _fault(parameters: dict[str, inspect.Parameter], arguments: dict[str, object]) -> str:
+    for name, value in arguments.items():
+        if name not in parameters:
+            return f"Unknown argument {name[:100]!r}."
+        if isinstance(parameters[name].default, int):
+            if isinstance(value, bool) or not isinstance(value, int | float | str):
+                return f"{name} must be a whole number."
+        elif not isinstance(value, str):
+            return f"{name} must be a string."
+    missing = [n for n, p in parameters.items() if p.default is p.empty and n not in arguments]
+    return f"{missing[0]} is required." if missing else ""
+
+
+def answering(function: Callable[P, str], failure: type[Exception]) -> Callable[P, str]:
+    """Put any news at the top of the function's reply, and raise its errors as `failure`."""
+
+    @functools.wraps(function)
+    def answer(*args: P.args, **kwargs: P.kwargs) -> str:
+        try:
+            text = function(*args, **kwargs)
+        except NotebookError as error:
+            raise failure(render.reply(take_news(), str(error))) from None
+        except Exception as error:
+            # The exception's own message may quote a note, so only its place is logged.
+            kind = type(error).__name__
+            log.error("%s\n%s", kind, "".join(traceback.format_tb(error.__traceback__)))
+            raise failure(
+                f"Internal error ({kind}). `claude-notebook doctor` may name the cause."
+            ) from None
+        return render.reply(take_news(), text)
+
+    return answer

@@ -1,0 +1,72 @@
+import os
+import re
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+from mcp.server.mcpserver.exceptions import ToolError
+
+from claude_notebook import book, notes, store
+
+ROOT = Path(__file__).parent.parent
+SERVER = [sys.executable, str(ROOT / "notebook.py")]
+posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows does not have this")
+
+
+def restart():
+    """Forget all that this process holds in memory, as a new one would."""
+    book._opened.cache_clear()
+    store.take_news()
+
+
+def ids(reply):
+    return re.findall(r"^\[(\w+)\]", reply, re.MULTILINE)
+
+
+def change(reply):
+    return int(re.search(r"change[ =](\d+)\)", reply)[1])
+
+
+def texts(file):
+    return [note.text for note in notes.parse(file.read_bytes())]
+
+
+def refused(pattern):
+    return pytest.raises(ToolError, match=pattern)
+
+
+def many(count, text="note number {}"):
+    """A notebook's worth of notes, spread over the days of 2020."""
+    stamp = "2020-{:02}-{:02} 09:00  "
+    days = (n * 336 // count for n in range(count))
+    lines = (stamp.format(d // 28 + 1, d % 28 + 1) + text.format(n) for n, d in enumerate(days))
+    return "".join(line + "\n" for line in lines).encode()
+
+
+def link(path, target):
+    with suppress(OSError):
+        path.symlink_to(target, target.is_dir())
+    if not path.is_symlink():
+        pytest.skip("this account cannot make symbolic links")
+
+
+@contextmanager
+def ordinary_user(home):
+    """Permissions do not bind root, so as root, hand the home folder to nobody and be nobody."""
+    if os.geteuid():
+        yield
+        return
+    restart()
+    closed = {path: path.stat().st_mode for path in home.parents[:3]}  # pytest's own folders
+    for path, mode in closed.items():
+        path.chmod(mode | 0o011)
+    for path in [home, *home.rglob("*")]:
+        os.chown(path, 65534, 65534)
+    os.seteuid(65534)
+    try:
+        yield
+    finally:
+        os.seteuid(0)
+        for path, mode in closed.items():
+            path.chmod(mode)

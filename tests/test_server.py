@@ -1,0 +1,93 @@
+import ast
+import json
+import os
+import subprocess
+import sys
+
+import anyio
+import pytest
+from mcp import Client, StdioServerParameters
+from support import ROOT, SERVER, texts
+
+from claude_notebook.errors import NotebookError
+from claude_notebook.probe import host_environment
+from notebook import add_note, mcp, read_note, read_notes
+
+
+@pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
+@pytest.mark.parametrize("where", ["in memory", "subprocess"])
+def test_the_sdk_s_client_saves_and_reads(mode, where):
+    process = StdioServerParameters(command=SERVER[0], args=SERVER[1:], env=host_environment())
+
+    async def use():
+        async with Client(mcp if where == "in memory" else process, mode=mode) as client:
+            await client.call_tool("add_note", {"text": '["tea", null] ☃'})
+            wrong = await client.call_tool("read_notes", {"limit": 1})
+            return wrong, await client.call_tool("read_note", {})
+
+    wrong, result = anyio.run(use)
+    assert wrong.is_error and "last, since, until, tag, offset" in wrong.content[0].text
+    assert result.content[0].text.endswith('  ["tea", null] ☃')
+    assert result.structured_content is None
+
+
+def test_the_tool_list_is_short_flat_and_described(launch):
+    tools = launch().request("tools/list", {})["tools"]
+    assert len(json.dumps({"tools": tools}, separators=(",", ":"))) < 8000
+    for tool in tools:
+        hints = tool["annotations"]
+        assert tool["description"] and len(hints) == 4 and hints["openWorldHint"] is False
+        assert hints["readOnlyHint"] == tool["name"].startswith(("read", "search", "browse", "cur"))
+        for parameter in tool["inputSchema"].get("properties", {}).values():
+            assert parameter["description"] and parameter["type"] in ("string", "integer")
+
+
+def test_bad_input_is_explained_and_the_server_goes_on_and_logs_no_text(launch, file):
+    server = launch()
+    server.call("add_note", text="confidential")
+    for tool, arguments, error in [
+        ("add_note", {"text": " \n"}, "empty"),
+        ("add_note", {}, "text is required"),
+        ("add_note", {"text": ["confidential"]}, "text must be a string"),
+        ("add_note", {"text": "x", "tags": "confidential"}, "Unknown argument 'tags'"),
+        ("read_notes", {"last": True}, "whole number"),
+        ("read_notes", {"last": "many"}, "integer"),
+        ("browse_notes", {"show": "all"}, "todos"),
+        ("edit_note", {"old": "x", "new": "y", "title": "confidential"}, "No note is titled"),
+    ]:
+        with pytest.raises(NotebookError, match=error):
+            server.call(tool, **arguments)
+    assert "confidential" in server.call("read_notes", last="1")
+    assert texts(file) == ["confidential"]
+    server.process.stdin.close()
+    assert server.process.stdout.read() == b"" and server.process.wait() == 0
+    assert server.log() == ""
+
+
+def test_importing_creates_no_file_and_loads_nothing_heavy(home):
+    code = "import notebook, sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert not {"tantivy", "rapidfuzz", "numpy", "onnxruntime", "anthropic", "typer"} & set(loaded)
+    assert os.listdir(home) == []
+
+
+def test_a_variable_points_the_functions_at_another_notebook(home, monkeypatch):
+    add_note("at home")
+    monkeypatch.setenv("NOTEBOOK_FILE", "~/work/notes.txt")
+    assert "no notes" in read_notes()
+    add_note("at work")
+    assert "at work" in read_note() and texts(home / "work" / "notes.txt") == ["at work"]
+
+
+def test_imports_run_one_way():
+    front_ends = {"notebook", "cli", "serving", "render", "mcp", "typer", "rich"}
+    for path in (ROOT / "claude_notebook").rglob("*.py"):
+        tree = ast.parse(path.read_bytes())
+        nodes = [n for n in ast.walk(tree) if isinstance(n, ast.Import | ast.ImportFrom)]
+        names = [getattr(n, "module", None) or alias.name for n in nodes for alias in n.names]
+        imported = {name.split(".")[0] for name in names}
+        assert "notebook" not in imported
+        if not {path.stem, path.parent.name} & front_ends:
+            assert not imported & front_ends, path
+        if path.stem == "notes":
+            assert not imported & {"os", "pathlib", "sqlite3"}
