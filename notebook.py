@@ -13,9 +13,9 @@ from pydantic import Field
 from claude_notebook import render
 from claude_notebook.book import current as notebook
 from claude_notebook.periods import Filter
-from claude_notebook.serving import Tools
+from claude_notebook.serving import Tools, embedding_in_background
 
-mcp = MCPServer("notebook", log_level=None)
+mcp = MCPServer("notebook", log_level=None, lifespan=embedding_in_background)
 tool = Tools(mcp)
 
 Title = Annotated[str, Field(description="The note's title.")]
@@ -54,6 +54,20 @@ def read_notes(
 ) -> str:
     """List the newest notes, oldest first: to catch up, or to see a period or a tag."""
     return render.notes(notebook(), last, Filter.of(since, until, tag), offset)
+
+
+@tool(read_only=True)
+def search_notes(
+    query: Annotated[str, Field(description="Keywords or a whole question; no operators.")],
+    limit: Annotated[int, Field(description="Most notes to return.")] = 10,
+    since: Since = "",
+    until: Until = "",
+    tag: Tag = "",
+) -> str:
+    """Find notes, best match first; forgives typos and word forms. Search before saying that you
+    do not know something the user may have noted. If nothing fits, try synonyms.
+    """
+    return render.search(notebook(), query, limit, Filter.of(since, until, tag))
 
 
 @tool(destructive=True, idempotent=True)

@@ -5,7 +5,7 @@ import functools
 import os
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from . import notes, settings
 from .compare import Edit
@@ -17,6 +17,12 @@ from .rewording import replace_once
 from .session import Piece, Saved, Session
 from .store import Store
 from .undo import Undone, undo_notes
+
+if TYPE_CHECKING:
+    from .search import Found, Search
+
+MAX_QUERY = 1000
+MAX_HITS = 100
 
 
 class Page(NamedTuple):
@@ -46,7 +52,25 @@ class Notebook:
         self.path = path
         self.store = Store(path)
 
+    @functools.cached_property
+    def searcher(self) -> "Search":
+        from .search import Search  # Loaded when first needed, to keep launch and saves quick.
+
+        return Search(self.store)
+
+    def embed_later(self) -> None:
+        """If a model is set, have new notes embedded in the background."""
+        if (model := settings.get(settings.MODEL)) and (meaning := self.searcher.meaning(model)):
+            meaning.nudge()
+
     # Reading
+
+    def search(self, query: str, limit: int, only: Filter) -> "Found":
+        notes.check_text("query", query, MAX_QUERY)
+        check_at_least("limit", limit, 1)
+        if not query.strip():
+            raise NotebookError("The query is empty. Give words to look for, or use read_notes.")
+        return self.searcher.find(query, min(limit, MAX_HITS), only, settings.get(settings.MODEL))
 
     def note(self, title: str = "", id: str = "") -> Note | None:
         """The named note or, with no name, the newest."""

@@ -153,6 +153,15 @@ def patiently(action: Callable[[], object]) -> None:
     action()
 
 
+def remove_folder(folder: Path) -> None:
+    if not folder.exists():
+        return
+    if sys.platform == "win32":
+        patiently(lambda: shutil.rmtree(folder))
+    else:
+        shutil.rmtree(folder)
+
+
 def read_plain(path: Path, limit: int, what: str) -> bytes:
     """The bytes of an ordinary file of at most `limit` bytes. `what` words the limit."""
     found = os.stat(path)

@@ -5,8 +5,9 @@ import time
 from collections.abc import Iterable, Iterator
 from datetime import date
 from os.path import commonprefix
+from typing import TYPE_CHECKING
 
-from .book import Notebook
+from .book import MAX_HITS, Notebook
 from .errors import NotebookError, check_at_least
 from .history import LOST, OUTSIDE, Change, verb
 from .notes import Note, listed, readable
@@ -14,10 +15,14 @@ from .periods import Filter
 from .session import Saved
 from .undo import Undone
 
+if TYPE_CHECKING:
+    from .search.ranking import Hit
+
 MAX_REPLY = 20_000
 ROOM = 18_000  # for the body; headings, notices and the way to go on take the rest
 MOST_NOTES = 500
 MOST_LINES = 200
+WHOLE = 1000  # the longest note that a search shows whole
 EMPTY = "The notebook has no notes yet."
 
 
@@ -114,6 +119,37 @@ def notes(book: Notebook, last: int, only: Filter, offset: int) -> str:
         go_on = call("read_notes", last=last, since=since, until=until, tag=only.tag, offset=end)
         lines.append(f"({plural(total - end, 'older note') if total else 'Older notes'}: {go_on})")
     return "\n".join(lines)
+
+
+def search(book: Notebook, query: str, limit: int, only: Filter) -> str:
+    hits, remarks = book.search(query, limit, only)
+    if not hits:
+        advice = "Try other words." if not any(only) else "Try other words, or no filter."
+        return "\n".join([f"Nothing matches among the notes{scope(only)}. {advice}", *remarks])
+    entries = fitting(map(match, hits))
+    lines = [f"Best matches{scope(only)}:"] if any(only) else []
+    lines += entries + encoding_notes(book, [hit.note for hit in hits[: len(entries)]])
+    if len(entries) < len(hits) or limit > len(hits) == MAX_HITS:
+        left = f"{len(hits) - len(entries)} or more" if len(entries) < len(hits) else "Any further"
+        lines.append(f"({left} matches do not fit: narrow search_notes by since, until or tag.)")
+    return "\n".join(lines + remarks)
+
+
+def match(hit: "Hit") -> str:
+    """A short note whole; of a long one, its title and the passage that matched."""
+    found, remarks = hit.note, []
+    text = found.text
+    if len(text) > WHOLE:
+        title = f"# {found.title[:200]}\n" if hit.start and found.title else ""
+        passage = text[hit.start : hit.end].strip()
+        text = title + "…" * bool(hit.start) + passage + "…" * (hit.end < len(text))
+        remarks.append(f"from {len(found.text):,} characters: {call('read_note', id=found.id)}")
+    if hit.stand_ins:
+        pairs = list(hit.stand_ins.items())[:5]
+        remarks.append("matched " + ", ".join(f'"{has}" for "{asked}"' for asked, has in pairs))
+    if hit.by_meaning:
+        remarks.append("matched by meaning")
+    return listed(found, text) + (f"\n({'; '.join(remarks)})" if remarks else "")
 
 
 def browse(book: Notebook, show: str, offset: int) -> str:

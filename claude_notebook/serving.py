@@ -3,8 +3,10 @@
 import functools
 import inspect
 import logging
+import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import Any, ParamSpec
 
 from mcp.server import MCPServer
@@ -12,12 +14,13 @@ from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
-from . import render
+from . import book, render
 from .errors import NotebookError
 from .store import take_news
 
 P = ParamSpec("P")
 log = logging.getLogger("notebook")
+_called = threading.Event()
 
 
 class Tools:
@@ -76,6 +79,26 @@ def _fault(parameters: dict[str, inspect.Parameter], arguments: dict[str, object
     return f"{missing[0]} is required." if missing else ""
 
 
+@asynccontextmanager
+async def embedding_in_background(_: MCPServer) -> AsyncIterator[None]:
+    """Have new notes embedded soon after launch and after each call, but never during one."""
+    stopping = threading.Event()
+
+    def watch() -> None:
+        while _called.wait() and not stopping.wait(1):
+            _called.clear()
+            with suppress(NotebookError):  # The next call will report it.
+                book.current().embed_later()
+
+    _called.set()
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        _called.set()
+
+
 def answering(function: Callable[P, str], failure: type[Exception]) -> Callable[P, str]:
     """Put any news at the top of the function's reply, and raise its errors as `failure`."""
 
@@ -92,6 +115,7 @@ def answering(function: Callable[P, str], failure: type[Exception]) -> Callable[
             raise failure(
                 f"Internal error ({kind}). `claude-notebook doctor` may name the cause."
             ) from None
+        _called.set()
         return render.reply(take_news(), text)
 
     return answer

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from . import disk, settings
+from .catalog import Arrivals
 from .database import Database, is_damage, is_lack_of_room
 from .errors import NO_ROOM, Busy, NotebookError, explain
 from .listing import Unlisted
@@ -43,6 +44,10 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.folder = settings.state_folder(path)
+        self.index_folder = self.folder / "index"
+        # Whoever needs one of these and the notebook's lock takes it first.
+        self.words_lock = self.folder / "words.lock"
+        self.vectors_lock = self.folder / "vectors.lock"
         self._history = self.folder / "history.db"
         self._lock = self.folder / "lock"
         self._threads = threading.Lock()
@@ -59,6 +64,18 @@ class Store:
 
     def write(self, operation: Callable[[Session], T]) -> T:
         return self._persist(lambda: self._once(operation, tell=True))
+
+    def version(self, tell: bool = True) -> tuple[str, int]:
+        """The catalog's identity and clock, once it lists every note."""
+
+        def version(now: Session) -> tuple[str, int]:
+            now.catalog.list_all()
+            return now.catalog.version()
+
+        return self.read(version, tell)
+
+    def since(self, clock: int, ticks: int, size: int) -> Arrivals:
+        return self.read(lambda now: now.catalog.since(clock, ticks, size), tell=False)
 
     def _persist(self, attempt: Callable[[], T]) -> T:
         deadline = time.monotonic() + CALL_PATIENCE

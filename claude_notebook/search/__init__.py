@@ -1,0 +1,73 @@
+"""Search: by words always, and by meaning when a model is set."""
+
+import threading
+import time
+from typing import NamedTuple
+
+from ..periods import Filter
+from ..store import Store
+from .index import Progress, WordIndex
+from .meaning import Meaning
+from .query import Query
+from .ranking import Hit, Likeness, rank
+from .text import SPAN
+
+PATIENCE = 25.0  # seconds of indexing before a search answers from what it has
+CANDIDATES = 24  # from each source, at the least
+
+
+class Found(NamedTuple):
+    hits: list[Hit]
+    remarks: list[str]  # lines that say what could not be searched
+
+
+class Search:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._words = WordIndex(store)
+        self._turn, self._switching = threading.Lock(), threading.Lock()
+        self._meaning: Meaning | None = None
+
+    def meaning(self, model: str) -> Meaning | None:
+        """The search by meaning for this model, in place of that for any other."""
+        with self._switching:
+            if self._meaning and self._meaning.name != model:
+                self._meaning.stop()
+                self._meaning = None
+            if model and not self._meaning:
+                self._meaning = Meaning(self._store, model)
+            return self._meaning
+
+    def find(self, text: str, limit: int, only: Filter, model: str) -> Found:
+        deadline = time.monotonic() + PATIENCE
+        wanted = max(CANDIDATES, 2 * limit)
+
+        def by_words() -> tuple[float, Query, set[int]]:
+            share = self._words.catch_up(deadline)
+            query = self._words.understand(text)
+            return share, query, self._words.candidates(query, only, wanted)
+
+        with self._turn:
+            share, query, numbers = self._words.guarded(by_words)
+        remarks = []
+        if share < 1:
+            remarks.append(
+                f"Only about {share:.0%} of the notes are indexed so far, newest first. "
+                "Search again to go on, or run `claude-notebook index`."
+            )
+        likeness: dict[int, Likeness] = {}
+        if meaning := self.meaning(model):
+            likeness, remark = meaning.compare(query, only, numbers, wanted)
+            remarks += [remark] if remark else []
+        numbers |= likeness.keys()
+        # The indexes only suggest. What is shown comes from the notebook as it is now.
+        keys = {number // SPAN for number in numbers}
+        notes = {n.key: n for n in self._store.read(lambda now: now.catalog.by_keys(keys))}
+        passages = [(notes[n // SPAN], n % SPAN) for n in numbers if n // SPAN in notes]
+        return Found(rank(query, passages, likeness)[:limit], remarks)
+
+    def index_words(self, progress: Progress) -> bool:
+        """Index every note by its words. Returns whether that could be kept on disk."""
+        with self._turn:
+            self._words.guarded(lambda: self._words.catch_up(float("inf"), progress))
+            return self._words.on_disk

@@ -1,0 +1,75 @@
+"""The notebook's words, for finding those that a query's word may have meant."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+MOST = 8  # stand-ins of each kind for one word
+
+
+class Vocabulary:
+    def __init__(self, words: Iterable[str] = ()) -> None:
+        self._lines = [
+            "\n",
+            "\n",
+        ]  # All words, a line each: a long settled part, and a short new one.
+        self._by_length: dict[int, list[str]] = defaultdict(list)
+        self._add(0, words)
+
+    def add(self, words: Iterable[str]) -> None:
+        self._add(1, (word for word in words if f"\n{word}\n" not in self._lines[1]))
+
+    def _add(self, part: int, words: Iterable[str]) -> None:
+        new = list(words)
+        self._lines[part] += "\n".join([*new, ""])
+        for word in filter(str.isalpha, new):
+            self._by_length[len(word)].append(word)
+
+    def longer(self, word: str, known: bool) -> list[str]:
+        """Words that start with this one or, if it is long enough to be a part, contain it."""
+        size = len(word) + (word[0] > "\u036f") + (not known)  # Other scripts say more per letter.
+        if size < 4:
+            return []
+        found = [*itertools.islice(self._containing("\n" + word if size < 5 else word), 200)]
+        return sorted(set(found) - {word}, key=lambda other: (len(other), other))[: 2 * MOST]
+
+    def _containing(self, part: str) -> Iterator[str]:
+        for lines in self._lines:
+            end = 0
+            while (at := lines.find(part, end)) >= 0:
+                end = lines.index("\n", at + 1)
+                yield lines[lines.rindex("\n", 0, at + 1) + 1 : end]
+
+    def misspelt(self, word: str) -> list[str]:
+        """The nearest words, within one slip of the finger or, for a long word, two."""
+        if len(word) < 4 or not word.isalpha():
+            return []
+        for slips in (1, 2) if len(word) >= 9 else (1,):
+            found = [
+                other
+                for length in range(len(word) - slips, len(word) + slips + 1)
+                for other, _, _ in process.extract(
+                    word,
+                    self._by_length[length],
+                    scorer=OSA.distance,
+                    score_cutoff=slips,
+                    limit=MOST,
+                )
+                # In a short word, another letter makes another word: "boat" is not "coat".
+                if len(word) > 4 or not word.isascii() or set(word) <= set(other)
+            ]
+            if found:
+                return found[:MOST]
+        return []
+
+
+def pieces(word: str) -> list[str]:
+    """What is left of a word without a particle, an ending, or the other half of a compound."""
+    if not word.isalpha() and word.isascii():
+        return []
+    least = 3 if word[0] > "\u036f" else max(4, len(word) // 3)
+    cuts = [cut for cut in range(least, len(word)) if len(word) - cut != 3 or cut > 4 or least == 3]
+    return [word[:cut] for cut in cuts] + [word[-cut:] for cut in cuts]

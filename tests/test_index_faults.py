@@ -1,0 +1,104 @@
+"""The index is disposable: whatever happens to it, answers stay right and saves go through."""
+
+import os
+import random
+import shutil
+import time
+
+import pytest
+from support import ids, many, ordinary_user, posix_only, texts
+
+from claude_notebook import book, search
+from claude_notebook.search import index
+from notebook import add_note, search_notes
+
+
+def files(folder):
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def block(folder):
+    shutil.rmtree(folder)
+    folder.write_bytes(b"not a folder")
+
+
+DAMAGE = {
+    "deleted": shutil.rmtree,
+    "emptied": lambda folder: [path.write_bytes(b"") for path in files(folder)],
+    "overwritten": lambda folder: [
+        path.write_bytes(random.Random(1).randbytes(path.stat().st_size)) for path in files(folder)
+    ],
+    "one file lost": lambda folder: next(folder.rglob("*.term")).unlink(),
+    "unwritable": block,
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_two_servers_survive_damage_to_the_index(launch, file, damage):
+    file.write_bytes(b"2019-01-01 walrus one\n2019-01-01 # Gone\n  walrus\n" + many(500))
+    servers = [launch(), launch()]
+    assert [len(ids(server.call("search_notes", query="walrus"))) for server in servers] == [2, 2]
+    DAMAGE[damage](book.current().store.index_folder)
+    servers[0].call("add_note", text="walrus two")
+    servers[1].call("delete_note", title="Gone")
+    for server in servers * 2:
+        reply = server.call("search_notes", query="walrus")
+        assert len(ids(reply)) == 2 and "walrus one" in reply and "walrus two" in reply
+    assert len(texts(file)) == 502
+
+
+@posix_only
+def test_a_read_only_index_is_done_without(file, home):
+    file.write_bytes(many(10))
+    search_notes("note")
+    folder = book.current().store.index_folder
+    for path in [folder, *folder.rglob("*")]:
+        path.chmod(0o500 if path.is_dir() else 0o400)
+    file.write_bytes(many(500))
+    with ordinary_user(home):
+        add_note("walrus")
+        assert "number 499" in search_notes("499") and ids(search_notes("walrus"))
+
+
+def test_a_server_killed_while_indexing_leaves_no_wrong_answer(launch, file):
+    file.write_bytes(many(30_000))
+    victim = launch()
+    victim.send("tools/call", {"name": "search_notes", "arguments": {"query": "note"}})
+    folder = book.current().store.index_folder / "words"
+    deadline = time.monotonic() + 60
+    while not (folder.exists() and any(name.endswith(".store") for name in os.listdir(folder))):
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+    victim.process.kill()
+    victim.process.wait()
+    for number in (0, 15_000, 29_999):
+        assert len(ids(search_notes(str(number)))) == 1
+    assert file.read_bytes() == many(30_000)
+
+
+@pytest.mark.parametrize("changed", [1, 600])
+def test_a_hand_edit_between_two_searches_is_seen(file, changed):
+    file.write_bytes(many(600, "walrus n{}"))
+    assert ids(search_notes("walrus n0", limit=1))
+    file.write_bytes(file.read_bytes().replace(b"walrus", b"narwhal", changed))
+    assert "narwhal n0" in search_notes("narwhal n0", limit=1)
+    assert "walrus n0" not in search_notes("walrus n0")
+
+
+def test_servers_see_each_other_s_commits(launch, file):
+    other = launch()
+    for turn in range(3):
+        with file.open("ab") as outside:
+            outside.write(many(300, f"round{turn} n{{}}"))
+        assert ids(other.call("search_notes", query=f"round{turn}"))
+        assert f"round{turn} n7\n" in search_notes(f"round{turn} n7")
+
+
+def test_a_search_that_runs_out_of_time_says_so_and_the_next_goes_on(file, monkeypatch):
+    file.write_bytes(many(5000))
+    monkeypatch.setattr(search, "PATIENCE", 0)
+    monkeypatch.setattr(index, "TURN", 0.001)
+    reply = search_notes("4999")
+    assert "number 4999" in reply and "indexed so far" in reply
+    monkeypatch.setattr(search, "PATIENCE", 60)
+    assert "indexed so far" not in search_notes("0")
