@@ -4,16 +4,20 @@ Try it with `uv run mcp dev notebook.py`. Each function below is a tool: its typ
 schema, and its docstring tells the model when to use it.
 """
 
-from datetime import datetime
+import asyncio
+from datetime import date, datetime, timedelta
 from typing import Annotated, Literal
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ResourceError
+from mcp.server.mcpserver.resources import ResourceSecurity
+from mcp.types import Completion, CompletionArgument
 from pydantic import Field
 
-from claude_notebook import render
+from claude_notebook import files, render
 from claude_notebook.book import current as notebook
 from claude_notebook.periods import Filter
-from claude_notebook.serving import Tools, embedding_in_background
+from claude_notebook.serving import Tools, answering, embedding_in_background
 
 mcp = MCPServer("notebook", log_level=None, lifespan=embedding_in_background)
 tool = Tools(mcp)
@@ -24,6 +28,8 @@ Since = Annotated[str, Field(description="First day: 2026, 2026-01, 2026-01-05, 
 Until = Annotated[str, Field(description="Last day, inclusive; same forms.")]
 Tag = Annotated[str, Field(description="Only notes with this #tag.")]
 Offset = Annotated[int, Field(description="Where to go on; a cut reply gives it.")]
+FilePath = Annotated[str, Field(description="Absolute, or from the first allowed folder.")]
+TITLES_ARE_NOT_PATHS = ResourceSecurity(exempt_params={"title"})
 
 
 @tool()
@@ -125,6 +131,51 @@ def current_time() -> str:
     """The user's local date, time and weekday. Use it to work out dates such as "last Friday"."""
     now = datetime.now().astimezone()
     return f"{now.isoformat(timespec='seconds')} {now:%A}"
+
+
+@tool(read_only=True, files=True)
+def read_file(path: FilePath, offset: Offset = 0) -> str:
+    """Read a text file of the user's, or list a folder."""
+    return render.window(files.read(path), offset, "read_file", path=path)
+
+
+@tool(destructive=True, idempotent=True, files=True)
+def write_file(
+    path: FilePath, content: Annotated[str, Field(description="The whole text.")]
+) -> str:
+    """Create a text file, and any missing folders, or replace all of one. undo reverts it."""
+    change = files.write(notebook().store, path, content)
+    return f"Wrote {len(content):,} characters: {change.summary} (change {change.number})."
+
+
+@mcp.resource("notebook://recent", mime_type="text/plain")
+@answering(ResourceError)
+def recent_notes() -> str:
+    """The twenty newest notes."""
+    return render.notes(notebook(), 20, Filter(), 0)
+
+
+@mcp.resource("notebook://note/{title}", mime_type="text/plain", security=TITLES_ARE_NOT_PATHS)
+@answering(ResourceError)
+def note_by_title(title: str) -> str:
+    """The note with this title."""
+    book = notebook()
+    return render.note(book, book.note(title), 0)
+
+
+@mcp.completion()  # type: ignore[no-untyped-call, untyped-decorator]
+async def complete_title(_: object, argument: CompletionArgument, __: object) -> Completion:
+    return Completion(values=await asyncio.to_thread(notebook().titles, argument.value))
+
+
+@mcp.prompt()
+def weekly_review() -> str:
+    """Look back over the last seven days of notes."""
+    return (
+        f'Review my week. Call read_notes(since="{date.today() - timedelta(6)}", last=200) and '
+        'browse_notes(show="todos"). Sum up what happened, list what is still open, and suggest '
+        "what to do first. Ask me before you change any note."
+    )
 
 
 def main() -> None:

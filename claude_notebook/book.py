@@ -1,13 +1,12 @@
 """Every operation on a notebook, once, for all front ends."""
 
-import difflib
 import functools
 import os
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from . import notes, settings
+from . import files, merging, notes, settings
 from .compare import Edit
 from .errors import NotebookError, check_at_least, check_length
 from .history import Change
@@ -15,7 +14,7 @@ from .notes import Note
 from .periods import Filter
 from .rewording import replace_once
 from .session import Piece, Saved, Session
-from .store import Store
+from .store import Progress, Store
 from .undo import Undone, undo_notes
 
 if TYPE_CHECKING:
@@ -63,6 +62,13 @@ class Notebook:
         if (model := settings.get(settings.MODEL)) and (meaning := self.searcher.meaning(model)):
             meaning.nudge()
 
+    def index_words(self, progress: Progress) -> None:
+        if not self.searcher.index_words(progress):
+            raise NotebookError(
+                f"Cannot write the index in {self.store.index_folder}, so every launch must build "
+                "it anew. Delete that folder, and check for free space."
+            )
+
     # Reading
 
     def search(self, query: str, limit: int, only: Filter) -> "Found":
@@ -77,6 +83,16 @@ class Notebook:
         if title.strip() or id.strip():
             return self.store.read(lambda now: _named(now, title, id))
         return next(iter(self.recent(1).notes), None)
+
+    def look_up(self, name: str) -> Note | None:
+        """As `note`, for a name that may be a title or an id."""
+        if code := notes.code_of(name):
+            present, former = self.store.read(
+                lambda now: (now.catalog.by_code(code), now.history.last_replaced(code))
+            )
+            if present or former:
+                return self.note(id=name)
+        return self.note(title=name)
 
     def recent(
         self, last: int, only: Filter | None = None, offset: int = 0, count: bool = False
@@ -100,8 +116,11 @@ class Notebook:
             lambda now: (now.catalog.labels(kind, limit, offset), now.catalog.total(kind))
         )
 
-    def titles(self) -> list[str]:
-        return self.store.read(lambda now: now.catalog.titles())
+    def titles(self, part: str) -> list[str]:
+        """The titles that contain `part`, those that start with it first."""
+        return self.store.read(
+            lambda now: now.catalog.titles(notes.name_key(part), 100), tell=False
+        )
 
     def tags(self) -> list[tuple[str, int]]:
         return self.store.read(lambda now: now.catalog.tags())
@@ -118,8 +137,7 @@ class Notebook:
 
     def unreadable_lines(self, note: Note) -> list[int]:
         """The numbers, in the file, of this note's lines that are not UTF-8."""
-        lines = enumerate(note.raw.splitlines())
-        bad = [n for n, line in lines if line.decode(errors="ignore").encode() != line]
+        bad = notes.broken_lines(note.raw)
         first = self.store.read(lambda now: now.mirror.line_number(note.start)) if bad else 0
         return [first + n for n in bad]
 
@@ -180,6 +198,9 @@ class Notebook:
 
         return self.store.write(delete)
 
+    def merge(self, items: list[merging.Item], progress: Progress) -> merging.Merged:
+        return self.store.write(lambda now: merging.merge(now, items, progress))
+
     def undo(self, number: int = 0) -> Undone:
         check_at_least("change", number, 0)
 
@@ -189,6 +210,8 @@ class Notebook:
                 raise NotebookError(
                     f"Change {number} is already undone. To have it back, call undo(change={by})."
                 )
+            if change.path:
+                return Undone(change, files.revert(now, change), [])
             return undo_notes(now, change)
 
         return self.store.write(undo)
@@ -238,10 +261,15 @@ def _named(now: Session, title: str, id: str) -> Note:
         raise NotebookError("Name the note by its title or its id. search_notes finds both.")
     if found := _titled(now, title):
         return found
-    titles = {notes.name_key(other): other for other in now.catalog.titles()}
-    key = notes.name_key(title)
-    near = [other for other in titles if key in other][:3] or difflib.get_close_matches(key, titles)
-    hint = "Near titles: " + ", ".join(f'"{titles[other][:200]}"' for other in near) + "."
+    near = now.catalog.titles(notes.name_key(title), 3)
+    if not near:
+        from rapidfuzz import fuzz, process
+
+        alike = process.extract(
+            title, now.catalog.titles(), scorer=fuzz.ratio, processor=str.lower, score_cutoff=60
+        )
+        near = [other for other, _, _ in alike[:3]]
+    hint = "Near titles: " + ", ".join(f'"{other[:200]}"' for other in near) + "."
     raise NotebookError(
         f'No note is titled "{title}". '
         + (hint if near else 'Try search_notes, or browse_notes(show="titles").')

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from .database import EACH
 from .listing import Listing
 from .mirror import Block
-from .notes import Note, name_key, read
+from .notes import TWINS, Note, name_key, read
 from .periods import Filter
 
 _COLUMNS = "n.block, n.at, n.size, n.day, n.code, n.key"
@@ -32,6 +32,11 @@ class Catalog(Listing):
         if not found and self.list_all():
             return self.by_code(code)
         return found[0] if found else None
+
+    def twins(self, first: int) -> int:
+        """How many notes have the date and text behind this code."""
+        sql = "SELECT count(*) FROM notes WHERE code BETWEEN ? AND ?"
+        return int(self._db.value(sql, first, first + TWINS - 1))
 
     def by_keys(self, keys: Iterable[int]) -> list[Note]:
         return self._notes(f"{_NOTES} WHERE key IN {EACH}", json.dumps([*keys]))
@@ -105,9 +110,13 @@ class Catalog(Listing):
         )
         return [(Note("", "", b"", 0, day, code), shown) for day, code, shown in rows]
 
-    def titles(self) -> list[str]:
+    def titles(self, part: str = "", limit: int = -1) -> list[str]:
         self.list_all()
-        return [t for (t,) in self._db.execute("SELECT shown FROM labels WHERE kind = 'title'")]
+        sql = (
+            "SELECT shown FROM labels WHERE kind != 'todo' AND kind = 'title' AND instr(value, ?1) "
+            "ORDER BY instr(value, ?1) > 1, value LIMIT ?2"
+        )
+        return [title for (title,) in self._db.execute(sql, (part, limit))]
 
     def tags(self) -> list[tuple[str, int]]:
         self.list_all()

@@ -214,7 +214,7 @@ def temporary(path: Path) -> Path:
     return path.with_name(f".{path.name[:60]}.claude-notebook.tmp")
 
 
-def replace(path: Path, chunks: Iterable[bytes], seen: str = "") -> str:
+def replace(path: Path, chunks: Iterable[bytes], seen: str = "", private: bool = True) -> str:
     """Give a file new content in one step, keeping its permissions. Returns its new signature."""
     check_writable(path)
     draft = temporary(path)
@@ -226,7 +226,7 @@ def replace(path: Path, chunks: Iterable[bytes], seen: str = "") -> str:
 
     try:
         draft.unlink(missing_ok=True)
-        with open(draft, "xb", opener=_private) as file:
+        with open(draft, "xb", opener=_private if private or path.exists() else None) as file:
             _copy_permissions(path, draft)
             file.writelines(chunks)
             file.flush()

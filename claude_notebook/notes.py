@@ -167,6 +167,12 @@ def check_encoding(name: str, data: bytes) -> None:
     raise NotebookError(f"{name} is saved as {kind}. Save it again as plain text in UTF-8.")
 
 
+def broken_lines(data: bytes) -> list[int]:
+    """The indexes of the lines that are not UTF-8."""
+    lines = enumerate(data.splitlines())
+    return [n for n, line in lines if line.decode(errors="ignore").encode() != line]
+
+
 def listed(note: Note, text: str) -> str:
     """A note as replies list it. Further lines are indented, so none can pose as another note."""
     return f"[{note.id}] {note.date or 'undated'}  " + text.replace("\n", "\n  ")
@@ -221,7 +227,7 @@ def check_text(what: str, text: str, limit: int = MAX_NOTE) -> None:
         what, text, limit, "Shorten it, or split it." if limit == MAX_NOTE else "Shorten it."
     )
     if readable(text) != text:
-        raise NotebookError(f"The {what} is not valid Unicode. Remove the broken character.")
+        raise NotebookError(f"The {what} is not valid Unicode. Give it as UTF-8.")
 
 
 def clean_text(text: str) -> str:

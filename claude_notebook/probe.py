@@ -52,6 +52,13 @@ class Probe:
         self.process.stdout.close()
         self._log.close()
 
+    def kill(self) -> None:
+        """Closing its input also ends a server that `uv run` started for us."""
+        assert self.process.stdin
+        self.process.kill()
+        with suppress(OSError):
+            self.process.stdin.close()
+
     def log(self) -> str:
         self._log.seek(0)
         return self._log.read().decode(errors="replace")
@@ -96,6 +103,6 @@ class Probe:
 
     def _write(self, message: dict[str, object]) -> None:
         assert self.process.stdin
-        with suppress(OSError):  # If the server has ended, `receive` will say why.
+        with suppress(OSError, ValueError):  # If the server has ended, `receive` will say why.
             self.process.stdin.write(json.dumps({"jsonrpc": "2.0"} | message).encode() + b"\n")
             self.process.stdin.flush()

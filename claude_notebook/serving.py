@@ -14,8 +14,9 @@ from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
-from . import book, render
+from . import book, render, settings
 from .errors import NotebookError
+from .notes import readable
 from .store import take_news
 
 P = ParamSpec("P")
@@ -32,8 +33,14 @@ class Tools:
         server.middleware.append(self._check_arguments)
 
     def __call__(
-        self, *, read_only: bool = False, destructive: bool = False, idempotent: bool = False
+        self,
+        *,
+        read_only: bool = False,
+        destructive: bool = False,
+        idempotent: bool = False,
+        files: bool = False,
     ) -> Callable[[Callable[P, str]], Callable[P, str]]:
+        """A tool for `files` is offered only if folders are granted, and names them."""
         hints = ToolAnnotations(
             read_only_hint=read_only,
             destructive_hint=destructive,
@@ -42,8 +49,12 @@ class Tools:
         )
 
         def register(function: Callable[P, str]) -> Callable[P, str]:
-            tool = answering(function, ToolError)
+            tool = answering(ToolError)(function)
             description = " ".join((function.__doc__ or "").split())
+            if files:
+                if not (folders := _granted()):
+                    return tool
+                description += f" Allowed folders: {folders}."
             self._server.add_tool(
                 tool, description=description, annotations=hints, structured_output=False
             )
@@ -64,6 +75,12 @@ class Tools:
                 text = render.reply([], f"{fault} The arguments of {name} are: {valid}.")
                 return CallToolResult(content=[TextContent(type="text", text=text)], is_error=True)
         return await call_next(ctx)
+
+
+def _granted() -> str:
+    with suppress(NotebookError):  # Unreadable settings must not stop the launch; calls report it.
+        return readable(", ".join(map(str, settings.granted_folders())))
+    return ""
 
 
 def _fault(parameters: dict[str, inspect.Parameter], arguments: dict[str, object]) -> str:
@@ -99,23 +116,27 @@ async def embedding_in_background(_: MCPServer) -> AsyncIterator[None]:
         _called.set()
 
 
-def answering(function: Callable[P, str], failure: type[Exception]) -> Callable[P, str]:
-    """Put any news at the top of the function's reply, and raise its errors as `failure`."""
+def answering(failure: type[Exception]) -> Callable[[Callable[P, str]], Callable[P, str]]:
+    """Put any news at the top of a function's reply, and raise its errors as `failure`."""
 
-    @functools.wraps(function)
-    def answer(*args: P.args, **kwargs: P.kwargs) -> str:
-        try:
-            text = function(*args, **kwargs)
-        except NotebookError as error:
-            raise failure(render.reply(take_news(), str(error))) from None
-        except Exception as error:
-            # The exception's own message may quote a note, so only its place is logged.
-            kind = type(error).__name__
-            log.error("%s\n%s", kind, "".join(traceback.format_tb(error.__traceback__)))
-            raise failure(
-                f"Internal error ({kind}). `claude-notebook doctor` may name the cause."
-            ) from None
-        _called.set()
-        return render.reply(take_news(), text)
+    def decorate(function: Callable[P, str]) -> Callable[P, str]:
+        @functools.wraps(function)
+        def answer(*args: P.args, **kwargs: P.kwargs) -> str:
+            try:
+                text = function(*args, **kwargs)
+            except Exception as error:
+                raise failure(render.reply(take_news(), _message(error))) from None
+            _called.set()
+            return render.reply(take_news(), text)
 
-    return answer
+        return answer
+
+    return decorate
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, NotebookError):
+        return str(error)
+    kind = type(error).__name__  # Its own message may quote a note, so only its place is logged.
+    log.error("%s\n%s", kind, "".join(traceback.format_tb(error.__traceback__)))
+    return f"Internal error ({kind}). `claude-notebook doctor` may name the cause."

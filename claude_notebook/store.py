@@ -17,6 +17,7 @@ from .listing import Unlisted
 from .session import Session
 
 T = TypeVar("T")
+Progress = Callable[[int, int], object]  # is told how much is done, out of how much
 
 LOCK_PATIENCE = 10.0  # seconds
 CALL_PATIENCE = 30.0  # well inside a host's time-out
@@ -76,6 +77,29 @@ class Store:
 
     def since(self, clock: int, ticks: int, size: int) -> Arrivals:
         return self.read(lambda now: now.catalog.since(clock, ticks, size), tell=False)
+
+    def purge(self) -> int:
+        """Erase every change and the index, leaving no removed text in their files."""
+
+        def purge(now: Session) -> int:
+            with now.db.transaction():
+                erased = now.history.forget(0, now.history.last_number())
+                now.db.execute("DELETE FROM gone")
+                now.db.execute("UPDATE state SET identity = hex(randomblob(8))")
+            now.db.execute("VACUUM")
+            if now.db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+                raise Busy(f"Another program is reading {self._history}. Close it and purge again.")
+            for folder in (self.index_folder, *self.folder.glob("damaged-*")):
+                disk.remove_folder(folder)
+            return erased
+
+        with (
+            disk.locked(self.words_lock, CALL_PATIENCE),
+            disk.locked(self.vectors_lock, CALL_PATIENCE),
+        ):
+            erased = self.write(purge)
+        take_news()  # What it said could be brought back no longer can.
+        return erased
 
     def _persist(self, attempt: Callable[[], T]) -> T:
         deadline = time.monotonic() + CALL_PATIENCE

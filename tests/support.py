@@ -11,6 +11,7 @@ from claude_notebook import book, notes, store
 
 ROOT = Path(__file__).parent.parent
 SERVER = [sys.executable, str(ROOT / "notebook.py")]
+TERMINAL = [sys.executable, "-m", "claude_notebook.cli"]
 posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows does not have this")
 
 

@@ -3,6 +3,8 @@ import json
 import os
 import subprocess
 import sys
+from datetime import date, timedelta
+from urllib.parse import quote
 
 import anyio
 import pytest
@@ -62,6 +64,29 @@ def test_bad_input_is_explained_and_the_server_goes_on_and_logs_no_text(launch, 
     server.process.stdin.close()
     assert server.process.stdout.read() == b"" and server.process.wait() == 0
     assert server.log() == ""
+
+
+@pytest.mark.parametrize("title", ["Shopping list", "../x", "/a/b: c?", "Café 100%"])
+def test_resources_give_recent_notes_and_a_note_by_title(launch, title):
+    add_note("milk", title)
+    add_note("other", "Zoo")
+    server = launch()
+
+    def read(uri):
+        return server.request("resources/read", {"uri": uri})["contents"][0]["text"]
+
+    assert "other" in read("notebook://recent")
+    assert read(f"notebook://note/{quote(title, safe='')}").endswith(f"# {title}\nmilk")
+    with pytest.raises(NotebookError, match="No note is titled"):
+        read("notebook://note/nothing")
+    template = {"type": "ref/resource", "uri": "notebook://note/{title}"}
+    typed = {"ref": template, "argument": {"name": "title", "value": title[:4].upper()}}
+    assert server.request("completion/complete", typed)["completion"]["values"] == [title]
+
+
+def test_the_weekly_review_asks_for_seven_days(launch):
+    (message,) = launch().request("prompts/get", {"name": "weekly_review"})["messages"]
+    assert f'since="{date.today() - timedelta(6)}"' in message["content"]["text"]
 
 
 def test_importing_creates_no_file_and_loads_nothing_heavy(home):

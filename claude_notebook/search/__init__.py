@@ -4,10 +4,11 @@ import threading
 import time
 from typing import NamedTuple
 
+from ..errors import NotebookError
 from ..periods import Filter
-from ..store import Store
-from .index import Progress, WordIndex
-from .meaning import Meaning
+from ..store import Progress, Store
+from .index import WordIndex
+from .meaning import Meaning, describe
 from .query import Query
 from .ranking import Hit, Likeness, rank
 from .text import SPAN
@@ -71,3 +72,9 @@ class Search:
         with self._turn:
             self._words.guarded(lambda: self._words.catch_up(float("inf"), progress))
             return self._words.on_disk
+
+    def index_meaning(self, model: str, progress: Progress) -> None:
+        try:
+            Meaning(self._store, model).catch_up(progress)
+        except Exception as error:
+            raise NotebookError(f"Cannot search by meaning: {describe(error)}.") from error

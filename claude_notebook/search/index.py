@@ -15,14 +15,13 @@ from ..catalog import Arrivals
 from ..errors import NotebookError
 from ..notes import Note
 from ..periods import Filter
-from ..store import Store
+from ..store import Progress, Store
 from .query import Query, understand
 from .segments import Segments, analyse
 from .text import SPAN, spread, stem
 from .vocabulary import Vocabulary
 
 T = TypeVar("T")
-Progress = Callable[[int, int], object]  # is told how much is done, out of how much
 
 WAITING_NOTES, WAITING_BYTES = 200, 200_000  # what may wait in memory
 TURN = 3.0  # seconds of indexing between commits

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 from .. import disk
 from ..errors import Busy
 from ..periods import Filter
-from ..store import Store
+from ..store import Progress, Store
 from .query import Query
 from .ranking import Likeness
 
 if TYPE_CHECKING:
-    from .index import Progress
     from .model import Model
     from .vectors import Vectors
 
@@ -62,7 +61,7 @@ class Meaning:
                     self._problem = describe(error)
                     self._retry_at = time.monotonic() + RETRY
 
-    def catch_up(self, progress: "Progress | None" = None) -> None:
+    def catch_up(self, progress: Progress | None = None) -> None:
         """Load the model and embed every note, taking turns with any other server."""
         from .model import Model
 
