@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from claude_notebook.book import Notebook
+
 ROOT = Path(__file__).resolve().parent.parent
 SERVER = [sys.executable, str(ROOT / "notebook.py")]
 TERMINAL = [str(Path(sys.executable).with_name("claude-notebook"))]
@@ -36,3 +38,17 @@ def scratch_home(model=""):
     with tempfile.TemporaryDirectory() as name:
         variables = {"HOME": name, "USERPROFILE": name, "NOTEBOOK_MODEL": model_folder(model)}
         yield Home(Path(name), variables)
+
+
+@contextmanager
+def own_notebook(folder=None):
+    """A notebook for this process and its children, in a home folder of its own."""
+    with tempfile.TemporaryDirectory() as name:
+        home = Path(folder or name).resolve()
+        os.environ.update(HOME=str(home), USERPROFILE=str(home), NOTEBOOK_MODEL="")
+        os.environ["NOTEBOOK_FILE"] = str(home / "claude-notebook.txt")
+        book = Notebook(home / "claude-notebook.txt")
+        try:
+            yield book
+        finally:
+            book.store.close()

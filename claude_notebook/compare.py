@@ -84,10 +84,7 @@ def follow(
 
     catalog.strike([block for inside in blocks for block in inside])
     catalog.bury([*{note.key for note in old} - {note.key for note in new}])
-    made = mirror.replace(runs)
-    starts = [block.start for block in made]
-    new = catalog.enter([(made[bisect.bisect(starts, note.start) - 1], note) for note in new])
-    catalog.mark_listed(made)
+    new = catalog.enter(mirror.replace(runs), new)
 
     added = [_Loose(new[index], spot) for index, spot in fresh]
     pairs = _pair(removed, added)

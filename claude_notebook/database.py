@@ -66,7 +66,7 @@ class Database(sqlite3.Connection):
         try:
             db.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;"
-                "PRAGMA journal_size_limit = 8000000; PRAGMA cache_size = -6000;"
+                "PRAGMA journal_size_limit = 8000000; PRAGMA cache_size = -3000;"
                 "PRAGMA secure_delete = FAST;"
             )
             version = db.value("PRAGMA user_version")

@@ -241,6 +241,24 @@ def replace(path: Path, chunks: Iterable[bytes], seen: str = "", private: bool =
     return new_signature
 
 
+def splice(path: Path, splices: list[Splice], seen: str) -> str:
+    """Replace parts of a file in one step. Returns its new signature."""
+    if sys.platform == "win32":  # There, a file that is open for writing cannot be replaced.
+        return replace(path, _spliced(path, splices), seen)
+    with open(path, "rb", buffering=0) as old:
+        size = old.seek(0, os.SEEK_END)
+        old.seek(max(size - 64, 0))
+        ending = old.read(size - old.tell())
+        new_signature = replace(path, _spliced(path, splices), seen)
+        # A program that was appending just then wrote to the file that we replaced.
+        old.seek(size - len(ending))
+        if len(now := old.read()) > len(ending) and now.startswith(ending):
+            with open(path, "ab") as new:
+                new.write(now[len(ending) :])
+            return ""
+    return new_signature
+
+
 def _copy_permissions(source: Path, target: Path) -> None:
     if sys.platform != "win32":
         with suppress(OSError):
@@ -251,7 +269,7 @@ def _copy_permissions(source: Path, target: Path) -> None:
         os.utime(target)
 
 
-def spliced(path: Path, splices: list[Splice]) -> Iterator[bytes]:
+def _spliced(path: Path, splices: list[Splice]) -> Iterator[bytes]:
     """The file's content with the splices made, a little at a time."""
     with open(path, "rb") as file:
         for start, end, data in splices:

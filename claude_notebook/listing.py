@@ -4,13 +4,14 @@ Blocks are listed when first needed, newest first, so saving a note or reading t
 waits for the rest. A note keeps its id and key for as long as it stays as it is.
 """
 
+import bisect
 import json
 import time
 from collections import Counter
 from typing import Any
 
 from .database import EACH, Database
-from .mirror import Block, Mirror
+from .mirror import Block, Mirror, Place
 from .notes import TWINS, Note, first_code, name_key, parse, readable
 
 TURN = 0.3  # seconds of listing before others get the lock
@@ -56,28 +57,26 @@ class Listing:
     def _list(self, blocks: list[Block]) -> None:
         for block in blocks:
             with self._db.transaction():
-                self.enter([(block, note) for note in parse(block.data, block.start)])
-                self.mark_listed([block])
+                self.enter([block.place], list(parse(block.data, block.start)))
 
-    def mark_listed(self, blocks: list[Block]) -> None:
-        numbers = [(block.number,) for block in blocks]
-        self._db.executemany("UPDATE blocks SET listed = 1 WHERE block = ?", numbers)
-
-    def enter(self, found: list[tuple[Block, Note]]) -> list[Note]:
-        """List notes, giving an id and a key to each that has none. Returns them complete."""
+    def enter(self, places: list[Place], found: list[Note]) -> list[Note]:
+        """List the notes of these blocks, giving an id and a key to each that has none."""
         clock = self.version()[1]
-        codes = self._codes([note for _, note in found])
+        starts = [place.start for place in places]
         notes, rows, labels = [], [], []
-        for (block, note), code in zip(found, codes, strict=True):
-            key = note.key or (clock := clock + 1)
-            notes.append(Note(*note[:5], code, key))
-            rows.append(
-                (key, code, block.number, note.start - block.start, len(note.raw), note.day)
-            )
-            for line, (kind, value, shown) in enumerate(_labels(note)):
-                labels.append((block.number, kind, value, key, line, note.day, shown))
+        for note, code in zip(found, self._codes(found), strict=True):
+            date, text, raw, start, day, _, key = note
+            key = key or (clock := clock + 1)
+            block, block_start = places[bisect.bisect(starts, start) - 1]
+            notes.append(Note(date, text, raw, start, day, code, key))
+            rows.append((key, code, block, start - block_start, len(raw), day))
+            if "#" in text or "[" in text:
+                for line, (kind, value, shown) in enumerate(_labels(note)):
+                    labels.append((block, kind, value, key, line, day, shown))
         self._db.executemany("INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?)", rows)
         self._db.executemany("INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", labels)
+        listed = "UPDATE blocks SET listed = 1 WHERE block = ? AND NOT listed"
+        self._db.executemany(listed, [place[:1] for place in places])
         self._db.execute("UPDATE state SET clock = ?", (clock,))
         self._tally(len(rows), [label[1:3] for label in labels], 1)
         return notes
@@ -134,8 +133,7 @@ class Listing:
 def _labels(note: Note) -> list[tuple[str, str, str]]:
     """Each as its kind, the value to find it by, and the text to show."""
     labels = [("todo", "", readable(todo)) for todo in note.todos]
-    if "#" in note.text:
-        labels += [("tag", tag, "") for tag in note.tags]
-        if title := note.title:
-            labels.append(("title", name_key(title), readable(title)))
+    labels += [("tag", tag, "") for tag in note.tags]
+    if title := note.title:
+        labels.append(("title", name_key(title), readable(title)))
     return labels

@@ -15,6 +15,11 @@ BLOCK_SIZE = 8000
 LOOK_AHEAD = 1 << 20  # how far a hand edit may push a block before we stop looking for it
 
 
+class Place(NamedTuple):
+    block: int
+    start: int
+
+
 class Block(NamedTuple):
     number: int
     start: int
@@ -23,6 +28,10 @@ class Block(NamedTuple):
     @property
     def end(self) -> int:
         return self.start + len(self.data)
+
+    @property
+    def place(self) -> Place:
+        return Place(self.number, self.start)
 
 
 _BLOCKS = "SELECT block, start, data FROM blocks CROSS JOIN contents USING (block)"
@@ -90,8 +99,8 @@ class Mirror:
             runs.append((start, end, inside))
         return [Splice(s, e, _apply(self.read(s, e), s, inside)) for s, e, inside in runs]
 
-    def replace(self, runs: list[Splice]) -> list[Block]:
-        """Replace runs of whole blocks. Returns the new blocks."""
+    def replace(self, runs: list[Splice]) -> list[Place]:
+        """Replace runs of whole blocks. Returns where the new ones are."""
         db = self._db
         starts = []
         shift = 0
@@ -110,7 +119,7 @@ class Mirror:
             "UPDATE blocks SET start = start + ? WHERE start >= ? AND start < ?", ordered
         )
         return [
-            self._insert(start + at, data)
+            self._insert(start + at, data).place
             for start, run in zip(starts, runs, strict=True)
             for at, data in _cut(run.data)
         ]
@@ -118,7 +127,7 @@ class Mirror:
     def extend(self, last: Block | None, data: bytes) -> Block:
         """Add whole dated notes after the last block. Returns the block that they went into."""
         if not last or len(last.data) + len(data) > BLOCK_SIZE:
-            return self._insert(last.end if last else 0, data, listed=True)
+            return self._insert(last.end if last else 0, data)
         whole = last.data + data
         self._db.execute("UPDATE contents SET data = ? WHERE block = ?", (whole, last.number))
         self._db.execute(
@@ -127,9 +136,9 @@ class Mirror:
         )
         return last._replace(data=whole)
 
-    def _insert(self, start: int, data: bytes, listed: bool = False) -> Block:
-        row = (start, len(data), _count_lines(data), listed)
-        number = self._db.execute("INSERT INTO blocks VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+    def _insert(self, start: int, data: bytes) -> Block:
+        row = (start, len(data), _count_lines(data))
+        number = self._db.execute("INSERT INTO blocks VALUES (NULL, ?, ?, ?, 0)", row).lastrowid
         self._db.execute("INSERT INTO contents VALUES (?, ?)", (number, data))
         return Block(number or 0, start, data)
 

@@ -26,12 +26,12 @@ _INDENTED = rb"[ \t\r\n]*(?<=[ \t])[^ \t\r\n]" + _REST  # Blank lines may come b
 _ITEM = rb"(?:[-*+]|\xe2\x80\xa2|\d{1,3}[.)])[ \t]" + _REST
 _PLAIN = rb"(?!(?:%b)?%b)[^ \t\r\n]%b" % (BOM, _STAMP, _REST)
 _GAP = rb"(?:[ \t\r\n]*[\r\n]|%b)*" % BOM
-_DATED = rb"(?P<stamp>%b)%b(?:%b|%b)*" % (_STAMP, _REST, _INDENTED, _ITEM)
+_DATED = rb"(%b)%b(?:%b|%b)*" % (_STAMP, _REST, _INDENTED, _ITEM)
 _UNDATED = rb"[ \t]*[^ \t\r\n]%b(?:%b|%b)*" % (_REST, _INDENTED, _PLAIN)
 
 STAMP = re.compile(_STAMP)
 DATE_LINE = re.compile(rb"(?<![^\r\n])" + _STAMP)
-_NOTE = re.compile(rb"%b(?:(?P<note>%b|%b)|[ \t]*\Z)" % (_GAP, _DATED, _UNDATED))
+_NOTE = re.compile(rb"%b(?:(%b|%b)|[ \t]*\Z)" % (_GAP, _DATED, _UNDATED))
 _OUR_STAMP = re.compile(rb"\d{4}-\d\d-\d\d \d\d:\d\d +")
 _FIELDS = re.compile(rb"(\d+).(\d+).(\d+)(?:\D+(\d+):(\d+)[^ap]*([ap])?)?", re.IGNORECASE)
 _LINE_END = re.compile(rb"\r\n?|\n")
@@ -79,7 +79,7 @@ class Note(NamedTuple):
 
 
 def title_of(text: str) -> str:
-    found = _TITLE.match(text)
+    found = _TITLE.match(text, 0, 5 * MAX_TITLE)
     return found[1].strip() if found else ""
 
 
@@ -99,8 +99,9 @@ def encode(text: str) -> bytes:
 
 def first_code(date: str, text: str) -> int:
     """The code of a note that has no twin."""
-    digest = hashlib.blake2b(encode(f"{date}\n{text}"), digest_size=5).digest()
-    return int.from_bytes(digest) * TWINS
+    digest = int.from_bytes(hashlib.blake2b(encode(f"{date}\n{text}"), digest_size=4).digest())
+    # A day's codes start alike, which keeps them together in the catalog and makes listing quick.
+    return (day_of(date[:10]) * 389 % 1024 << 30 | digest >> 2) * TWINS
 
 
 def code_of(id: str) -> int:
@@ -113,18 +114,22 @@ def parse(data: bytes, start: int = 0) -> Iterator[Note]:
     """Every note in `data`. Only blank lines and byte-order marks lie between them."""
     day = 0
     for found in _NOTE.finditer(data):
-        if raw := found["note"]:
-            date, text = read(raw)
-            day = day_of(date) if date else day
-            yield Note(date, text, raw, start + found.start("note"), day)
+        raw, stamp = found.groups()
+        if raw:
+            date, text = _read(raw, stamp)
+            day = day_of(date[:10]) if date else day
+            yield Note(date, text, raw, start + found.start(1), day)
 
 
 def read(raw: bytes) -> tuple[str, str]:
     """The date and text of one note's lines."""
     stamp = STAMP.match(raw)
-    date = _date(stamp[0]) if stamp else ""
-    text = raw[stamp.end() if stamp and date else 0 :].decode("utf-8", "surrogateescape")
-    text = text.strip(" \t\r\n")
+    return _read(raw, stamp[0] if stamp else b"")
+
+
+def _read(raw: bytes, stamp: bytes) -> tuple[str, str]:
+    date = _date(stamp) if stamp else ""
+    text = (raw[len(stamp) :] if date else raw).strip(b" \t\r\n").decode("utf-8", "surrogateescape")
     return date, _LINE_BREAK.sub("\n", text) if "\n" in text or "\r" in text else text
 
 
@@ -140,15 +145,12 @@ def _date(stamp: bytes) -> str:
             if half and hours <= 12:
                 hours = hours % 12 + (12 if half in b"pP" else 0)
             date += f" {hours:02}:{int(minute):02}"
-    return date if day_of(date) else ""
-
-
-def day_of(date: str) -> int:
-    return _day_number(date[:10])
+    return date if day_of(date[:10]) else ""
 
 
 @functools.lru_cache(maxsize=4096)
-def _day_number(day: str) -> int:
+def day_of(day: str) -> int:
+    """20260105 for "2026-01-05", or 0 if the calendar has no such day."""
     try:
         datetime.date.fromisoformat(day)
     except ValueError:

@@ -37,7 +37,7 @@ def replace_once(text: str, old: str, new: str) -> str | None:
 def _whole_lines(text: str, old: str) -> list[tuple[int, int, int]]:
     """Where `old` is a whole line or list item: the line's start, its own, and the line's end."""
     found = []
-    for match in re.finditer(re.escape(old) + r"[ \t]*$", text, re.MULTILINE):
+    for match in re.finditer(re.escape(old) + r"[ \t]{0,9}$", text, re.MULTILINE):
         start = text.rfind("\n", 0, match.start()) + 1
         if _MARKER.fullmatch(text, start, match.start()):
             found.append((start, match.start(), match.end()))

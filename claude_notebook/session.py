@@ -149,7 +149,7 @@ class Session:
         if not size:
             self.path.parent.mkdir(parents=True, exist_ok=True)
         if tail is None:
-            signature = disk.replace(self.path, disk.spliced(self.path, splices), self._seen)
+            signature = disk.splice(self.path, splices, self._seen)
         else:
             signature = disk.append(self.path, size, tail, self._seen)
         with suppress(DatabaseError):  # The change is safe; the next call will find it so.
@@ -189,7 +189,7 @@ class Session:
             if not last or last[0].data != notes.BOM:  # New dated notes disturb none above them.
                 block = self.mirror.extend(last[0] if last else None, data)
                 new = map(namer(named), notes.parse(data, size))
-                added = self.catalog.enter([(block, note) for note in new])
+                added = self.catalog.enter([block.place], list(new))
                 return [Edit(None, note) for note in added]
         return follow(self.mirror, self.catalog, self.mirror.widen(splices), splices, named)
 

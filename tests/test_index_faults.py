@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import sys
 import time
 
 import pytest
@@ -60,8 +61,9 @@ def test_a_read_only_index_is_done_without(file, home):
         assert "number 499" in search_notes("499") and ids(search_notes("walrus"))
 
 
-def test_a_server_killed_while_indexing_leaves_no_wrong_answer(launch, file):
-    file.write_bytes(many(30_000))
+@pytest.mark.parametrize("count", [index.BULK, 3 * index.BULK], ids=["itself", "by a helper"])
+def test_a_server_killed_while_indexing_leaves_no_wrong_answer(launch, file, count):
+    file.write_bytes(many(count))
     victim = launch()
     victim.send("tools/call", {"name": "search_notes", "arguments": {"query": "note"}})
     folder = book.current().store.index_folder / "words"
@@ -71,9 +73,9 @@ def test_a_server_killed_while_indexing_leaves_no_wrong_answer(launch, file):
         time.sleep(0.002)
     victim.process.kill()
     victim.process.wait()
-    for number in (0, 15_000, 29_999):
+    for number in (0, count // 2, count - 1):
         assert len(ids(search_notes(str(number)))) == 1
-    assert file.read_bytes() == many(30_000)
+    assert file.read_bytes() == many(count)
 
 
 @pytest.mark.parametrize("changed", [1, 600])
@@ -102,3 +104,9 @@ def test_a_search_that_runs_out_of_time_says_so_and_the_next_goes_on(file, monke
     assert "number 4999" in reply and "indexed so far" in reply
     monkeypatch.setattr(search, "PATIENCE", 60)
     assert "indexed so far" not in search_notes("0")
+
+
+def test_a_large_backlog_is_indexed_even_if_no_helper_can_start(file, monkeypatch):
+    file.write_bytes(many(index.BULK + 1))
+    monkeypatch.setattr(sys, "executable", str(file.with_name("nowhere")))
+    assert search_notes("0").endswith("number 0")

@@ -165,6 +165,21 @@ def test_a_line_appended_during_an_edit_is_kept(file, monkeypatch):
     assert texts(file) == ["# T\nnew", "typed meanwhile"]
 
 
+@posix_only
+def test_a_line_appended_just_as_the_file_is_replaced_is_kept(file, monkeypatch):
+    write_note("T", "old")
+    replace = os.replace
+
+    def meddle(*paths):
+        with file.open("ab") as outside:
+            replace(*paths)
+            outside.write(b"2020-01-01 typed meanwhile\n")
+
+    monkeypatch.setattr(os, "replace", meddle)
+    write_note("T", "new")
+    assert texts(file) == ["# T\nnew", "typed meanwhile"] and "meanwhile" in read_note()
+
+
 @pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (1, 0, 2)])
 def test_near_twins_and_twins_are_each_deletable_alone(file, order):
     pills = ["Pill at 8am", "Pill at 8pm", "Pill at 8pm"]

@@ -104,6 +104,12 @@ def test_a_tag_filter_is_exact(save, tag):
     assert ids(search_notes("plan", tag=tag)) == [first]
 
 
+def test_a_note_with_very_many_tags_is_filtered_exactly(save):
+    saved = save("plan " + " ".join(f"#t{n}" for n in range(300)))
+    assert ids(search_notes("plan", tag="t299")) == saved
+    assert not ids(search_notes("plan", tag="t300"))
+
+
 def test_nothing_matches(save):
     save("call the plumber", "a coat for the winter")
     for query in ("submarine", "Where is the boat?", "???"):

@@ -1,5 +1,7 @@
 """The `claude-notebook` command. Each command imports only what it needs, to start at once."""
 
+import atexit
+import gc
 import io
 import re
 import sys
@@ -37,6 +39,9 @@ EVERYTHING = 2**60
 
 
 def main() -> None:
+    # Collecting garbage, while importing and on the way out, is much of what a quick command costs.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe would use the ANSI code page.
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")

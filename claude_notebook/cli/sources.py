@@ -100,7 +100,13 @@ def _journal(path: Path, data: bytes, found: list[notes.Note]) -> Iterator[Item]
             groups.append([note])
     for first, *rest in groups:
         text = notes.read(data[first.start : rest[-1].end])[1] if rest else first.text
-        yield Item(f"{path.name}, {first.date or 'undated'}", first.date, text)
+        when = first.date
+        if not when:  # An indented first line may hide a date, which the import would uncover.
+            when, text = notes.read(
+                notes.encode(text.lstrip("\ufeff \t\n")).replace(b"\n", b"\n  ")
+            )
+        if when or text:
+            yield Item(f"{path.name}, {when or 'undated'}", when, text)
 
 
 def _memory(path: Path, data: bytes) -> Iterator[Item | Skipped]:

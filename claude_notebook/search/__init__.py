@@ -13,7 +13,7 @@ from .query import Query
 from .ranking import Hit, Likeness, rank
 from .text import SPAN
 
-PATIENCE = 25.0  # seconds of indexing before a search answers from what it has
+PATIENCE = 30.0  # seconds of indexing before a search answers from what it has
 CANDIDATES = 24  # from each source, at the least
 
 
@@ -63,14 +63,15 @@ class Search:
         numbers |= likeness.keys()
         # The indexes only suggest. What is shown comes from the notebook as it is now.
         keys = {number // SPAN for number in numbers}
-        notes = {n.key: n for n in self._store.read(lambda now: now.catalog.by_keys(keys))}
+        present = self._store.read(lambda now: now.catalog.by_keys(keys))
+        notes = {note.key: note for note in present if not only.tag or only.tag in note.tags}
         passages = [(notes[n // SPAN], n % SPAN) for n in numbers if n // SPAN in notes]
         return Found(rank(query, passages, likeness)[:limit], remarks)
 
     def index_words(self, progress: Progress) -> bool:
         """Index every note by its words. Returns whether that could be kept on disk."""
         with self._turn:
-            self._words.guarded(lambda: self._words.catch_up(float("inf"), progress))
+            self._words.guarded(lambda: self._words.complete(progress))
             return self._words.on_disk
 
     def index_meaning(self, model: str, progress: Progress) -> None:

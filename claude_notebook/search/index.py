@@ -4,10 +4,13 @@ A commit costs more than a whole search, so the latest changes wait in memory un
 enough of them. Every process follows the catalog by itself and shares what was committed.
 """
 
+import subprocess
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
 from typing import TypeVar
 
 from .. import disk
@@ -24,7 +27,8 @@ from .vocabulary import Vocabulary
 T = TypeVar("T")
 
 WAITING_NOTES, WAITING_BYTES = 200, 200_000  # what may wait in memory
-TURN = 3.0  # seconds of indexing between commits
+BULK = 10_000  # notes; more than this are indexed by a process of their own
+TURN = 4.0  # seconds of indexing between commits
 
 
 class WordIndex:
@@ -33,6 +37,7 @@ class WordIndex:
         self._segments = Segments(store.index_folder / "words")
         self._vocabulary = Vocabulary()
         self._vocabulary_at = ("", 0)
+        self._helper: subprocess.Popen[bytes] | None = None
         self._forget_waiting()
 
     def _forget_waiting(self) -> None:
@@ -63,30 +68,65 @@ class WordIndex:
     def _lock(self, patience: float) -> AbstractContextManager[None]:
         return disk.locked(self._store.words_lock, patience) if self.on_disk else nullcontext()
 
-    def catch_up(self, deadline: float, progress: Progress | None = None) -> float:
-        """Take in what has changed, and return the share that is done. `progress` commits all."""
+    def catch_up(self, deadline: float) -> float:
+        """Take in what has changed, and return the share of the notebook that is indexed."""
         identity, clock = self._store.version()
+        delegated = False
+        while not (self._current(identity) and self._take_in(clock)):
+            if self._current(identity) and time.monotonic() > deadline:
+                self._learn_words()
+                return self._segments.seal.clock / clock
+            behind = clock - self._segments.seal.clock
+            if self._current(identity) and behind > BULK and self.on_disk and not delegated:
+                delegated = True
+                self._delegate(deadline)
+                identity, clock = self._advance(commit=False)
+            else:
+                identity, clock = self._advance(commit=self._current(identity))
+        return 1.0
+
+    def complete(self, progress: Progress) -> None:
+        """Commit everything, in this process."""
+        while self._advance(commit=True, progress=progress)[1] > self._segments.seal.clock:
+            pass
+
+    def _current(self, identity: str) -> bool:
+        return self._segments.seal.identity == identity and self._segments.intact()
+
+    def _advance(self, commit: bool, progress: Progress | None = None) -> tuple[str, int]:
+        """Take up what is on disk and, if asked, add a turn's worth to it."""
         segments = self._segments
-        while True:
-            if segments.seal.identity == identity and segments.intact():
-                if self._take_in(clock) and not (progress and segments.seal.clock < clock):
-                    return 1.0
-                if time.monotonic() > deadline:
-                    self._learn_words()
-                    return segments.seal.clock / clock
-            with self._lock(TURN * 5):
-                identity, clock = self._store.version()
-                before = segments.seal
-                segments.load(identity)
-                if not segments.seal.clock or segments.seal[:2] == before[:2]:
-                    segments.commit(self._batches(clock, progress))
-                self._forget_waiting()
-            time.sleep(2 * disk.POLL)
+        with self._lock(TURN * 5):
+            identity, clock = self._store.version(tell=False)
+            segments.load(identity)
+            if commit and segments.seal.clock < clock:
+                segments.commit(self._batches(clock, progress))
+            elif not segments.seal.clock:  # A new index, which a small notebook fills at once.
+                segments.commit(self._batches(clock if clock <= BULK else 0, progress))
+            self._forget_waiting()
+        time.sleep(2 * disk.POLL * commit)
+        return identity, clock
+
+    def _delegate(self, deadline: float) -> None:
+        """Index a large backlog in a process of its own, which slows no save, gives its memory
+        back when done, and goes on past the deadline. What it fails to do is left for us.
+        """
+        with suppress(OSError, subprocess.TimeoutExpired):
+            if not self._helper or self._helper.poll() is not None:
+                self._helper = subprocess.Popen(
+                    [sys.executable, "-m", __package__, self._store.path],
+                    cwd=Path(__file__).parents[2],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+            self._helper.wait(max(deadline - time.monotonic(), 0))
 
     def _batches(self, until: int, progress: Progress | None) -> Iterator[Arrivals]:
         clock, end = self._segments.seal.clock, time.monotonic() + TURN
         while clock < until and time.monotonic() < end:
-            yield (batch := self._store.since(clock, 2000, 500_000))
+            yield (batch := self._store.since(clock, 1000, 200_000))
             if batch.clock == clock:
                 break  # The history was replaced under us; the caller will see that.
             clock = batch.clock
@@ -115,7 +155,6 @@ class WordIndex:
 
     def _learn_words(self) -> None:
         if self._vocabulary_at != self._segments.seal[:2]:
-            self._vocabulary = Vocabulary()  # Frees the old one first.
             self._vocabulary = Vocabulary(self._segments.words())
             self._vocabulary_at = self._segments.seal[:2]
 
@@ -138,8 +177,9 @@ class WordIndex:
             if query.periods[0].holds(note.day) and (query.only_a_date or key * SPAN in scores):
                 scores[key * SPAN] += 2
         ranked = sorted(scores, key=lambda number: (scores[number], number), reverse=True)
-        live = (n for n in ranked if n // SPAN not in self._gone)
-        found = set(spread([n for n in live if only.admits(self._waiting[n // SPAN])], limit))
+        keys = {number // SPAN for number in ranked} - self._gone
+        admitted = {key for key in keys if only.admits(self._waiting[key])} if any(only) else keys
+        found = set(spread([number for number in ranked if number // SPAN in admitted], limit))
 
         passed = set(self._gone)
         for _ in range(limit):  # One long note can fill a whole list, so look again past it.

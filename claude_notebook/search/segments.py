@@ -4,7 +4,7 @@ import itertools
 import json
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,14 +17,16 @@ from ..catalog import Arrivals
 from ..notes import Note
 from ..periods import Filter
 from .query import Period, Query, rarity
-from .text import passage, passage_starts, reference, stem, words
+from .text import STEMMER, for_stemmer, passage, passage_starts, reference, words
 
 FORMAT = 1  # Raise it when the schema or the cutting of words changes.
+# Each passage repeats its note's tags. A note with too many passes for any tag until it is read.
+MOST_TAGS, ANY_TAG = 200, "*"
 
 
 def _schema() -> tantivy.Schema:
     fields = tantivy.SchemaBuilder()
-    fields.add_text_field("stems", tokenizer_name="whitespace", index_option="freq")
+    fields.add_text_field("stems", tokenizer_name="stemmer", index_option="freq")
     for name in ("words", "tags"):
         fields.add_text_field(name, tokenizer_name="whitespace", index_option="basic")
     fields.add_integer_field("key", indexed=True)
@@ -97,24 +99,24 @@ class Segments:
             if self.folder:
                 disk.make_private(self.folder)
             self._index = tantivy.Index(SCHEMA, str(self.folder) if self.folder else None)
+            self._index.register_tokenizer("stemmer", STEMMER)
             self._index.config_reader("manual")
         return self._index
 
     def commit(self, batches: Iterable[Arrivals]) -> None:
         index, clock = self._open(), self.seal.clock
-        seen: set[str] = set()
-        writer = index.writer(heap_size=15_000_000, num_threads=1)
+        writer = index.writer(heap_size=30_000_000, num_threads=1)
         try:
             for notes, gone, clock in batches:  # noqa: B007
                 for key in gone:
                     writer.delete_documents_by_term("key", key)
+                seen: set[str] = set()
                 for note in notes:
-                    for number, found in analyse(note):
-                        seen.update(found)
-                        writer.add_document(_document(note, number, found))
-            # One document carries the spellings, which the stems have lost.
-            spellings = " ".join(itertools.filterfalse(str.isdigit, seen))
-            writer.add_document(tantivy.Document(words=spellings))
+                    for document in _documents(note, seen):
+                        writer.add_document(document)
+                # One more document carries the spellings, which the stems have lost.
+                spellings = " ".join(itertools.filterfalse(str.isdigit, seen))
+                writer.add_document(tantivy.Document(words=spellings))
             writer.commit()
         finally:
             writer.wait_merging_threads()
@@ -155,7 +157,7 @@ class Segments:
         every_word = Clause.boolean_query([(Occur.Must, _any(c)) for c in each_term if c])
         filters = [_during(Period(*only.days))] if only.since or only.until else []
         if only.tag:
-            filters.append(Clause.term_query(SCHEMA, "tags", only.tag, "basic"))
+            filters.append(_any([_has(tag, "tags") for tag in (only.tag, ANY_TAG)]))
 
         def top(clause: Clause, count: int, *more: Clause, order: str | None = None) -> list[int]:
             narrowed = _narrowed(clause, [*filters, *more], gone)
@@ -170,21 +172,25 @@ class Segments:
         return found
 
 
-def _document(note: Note, number: int, found: list[str]) -> tantivy.Document:
-    document = tantivy.Document()
-    if "#" in note.text:
-        found = found + words(note.title[:200]) * 2
-        document.add_text("tags", " ".join(note.tags))
-    document.add_text("stems", " ".join(map(stem, found)))
-    document.add_integer("key", note.key)
-    document.add_integer("passage", number)
-    document.add_integer("day", note.day)
-    document.add_integer("day_of_year", note.day % 10000)
-    return document
+def _documents(note: Note, seen: set[str]) -> Iterator[tantivy.Document]:
+    """One for each passage. Adds their words to `seen`."""
+    tags, title = (note.tags, words(note.title[:200])) if "#" in note.text else (set(), [])
+    tagged = " ".join(tags) if len(tags) <= MOST_TAGS else ANY_TAG
+    for number, found in analyse(note):
+        seen.update(found)
+        document = tantivy.Document()
+        document.add_text("stems", for_stemmer(found + title * 2))
+        if tagged:
+            document.add_text("tags", tagged)
+        document.add_integer("key", note.key)
+        document.add_integer("passage", number)
+        document.add_integer("day", note.day)
+        document.add_integer("day_of_year", note.day % 10000)
+        yield document
 
 
-def _has(term: str) -> Clause:
-    return Clause.term_query(SCHEMA, "stems", term, "freq")
+def _has(term: str, field: str = "stems") -> Clause:
+    return Clause.term_query(SCHEMA, field, term, "freq")
 
 
 def _any(clauses: list[Clause]) -> Clause:

@@ -10,7 +10,6 @@ import tantivy
 from ..notes import LETTER, Note, readable
 
 PASSAGE = 600  # characters; within what the recommended model reads at once
-LONGEST_WORD = 80
 SPAN = 1 << 29  # more than the length of any note
 
 STOP_WORDS = frozenset(
@@ -54,8 +53,9 @@ _PLAIN_LETTERS = str.maketrans(
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _UMLAUT_WORD = re.compile(r"\b\w*[äöüøå]\w*")
 _BREAK = re.compile(r".*(?:\n|[.!?] |[。！？])|.*\s", re.DOTALL)
-_STEMMER = (
-    tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw())
+# The index runs this itself, on a thread of its own.
+STEMMER = (
+    tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
     .filter(tantivy.Filter.stemmer("english"))
     .build()
 )
@@ -73,7 +73,16 @@ def _unaccented(text: str) -> str:
 
 def words(text: str, query: bool = False) -> list[str]:
     """The words to find a text by. `C++` and `kim@x.example` count whole, and by their parts."""
-    text = lower(readable(text))
+    found = []
+    for chunk in lower(readable(text)).split():
+        if chunk.isalnum() and chunk.isascii():
+            found.append(chunk)
+        else:
+            found += _cut(chunk, query)
+    return found
+
+
+def _cut(text: str, query: bool) -> list[str]:
     found = []
     if not text.isascii():
         spelled_out = " ".join(_UMLAUT_WORD.findall(text)).translate(_SPELLED_OUT)
@@ -88,12 +97,16 @@ def words(text: str, query: bool = False) -> list[str]:
         else:
             parts = _PART.findall(chunk := _ENDING.sub("", chunk))
             found += parts if parts == [chunk] else [*parts, re.sub("[-']", "", chunk)]
-    return found if len(text) <= LONGEST_WORD else [word[:LONGEST_WORD] for word in found]
+    return found
 
 
-@functools.lru_cache(maxsize=20_000)
+def for_stemmer(found: list[str]) -> str:
+    return " ".join(map(_IRREGULAR.get, found, found))
+
+
+@functools.lru_cache(maxsize=10_000)
 def stem(word: str) -> str:
-    return _STEMMER.analyze(_IRREGULAR.get(word, word))[0] if word.isalpha() else word
+    return "".join(STEMMER.analyze(for_stemmer([word])))
 
 
 def passage_end(text: str, start: int) -> int:

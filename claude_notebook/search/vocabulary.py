@@ -12,21 +12,21 @@ MOST = 8  # stand-ins of each kind for one word
 
 class Vocabulary:
     def __init__(self, words: Iterable[str] = ()) -> None:
-        self._lines = [
-            "\n",
-            "\n",
-        ]  # All words, a line each: a long settled part, and a short new one.
-        self._by_length: dict[int, list[str]] = defaultdict(list)
-        self._add(0, words)
+        """Words are kept joined in strings, which take a tenth of the memory and scan quickly."""
+        every = list(words)
+        self._lines = ["\n".join(["", *every, ""]), "\n"]  # those at first, and those added since
+        groups = defaultdict(list)
+        for word in filter(str.isalpha, every):
+            for group in _groups(word, len(word)):
+                groups[group].append(word)
+        self._groups = {group: " ".join(members) for group, members in groups.items()}
 
     def add(self, words: Iterable[str]) -> None:
-        self._add(1, (word for word in words if f"\n{word}\n" not in self._lines[1]))
-
-    def _add(self, part: int, words: Iterable[str]) -> None:
-        new = list(words)
-        self._lines[part] += "\n".join([*new, ""])
-        for word in filter(str.isalpha, new):
-            self._by_length[len(word)].append(word)
+        for word in words:
+            if f"\n{word}\n" not in self._lines[1] and not word.isdigit():
+                self._lines[1] += word + "\n"
+                for group in _groups(word, len(word)) if word.isalpha() else ():
+                    self._groups[group] = f"{self._groups.get(group, '')} {word}"
 
     def longer(self, word: str, known: bool) -> list[str]:
         """Words that start with this one or, if it is long enough to be a part, contain it."""
@@ -48,22 +48,25 @@ class Vocabulary:
         if len(word) < 4 or not word.isalpha():
             return []
         for slips in (1, 2) if len(word) >= 9 else (1,):
+            lengths = range(len(word) - slips, len(word) + slips + 1)
+            groups = (self._groups.get(g, "") for length in lengths for g in _groups(word, length))
+            near = process.extract(
+                word, " ".join(groups).split(), scorer=OSA.distance, score_cutoff=slips, limit=None
+            )
             found = [
                 other
-                for length in range(len(word) - slips, len(word) + slips + 1)
-                for other, _, _ in process.extract(
-                    word,
-                    self._by_length[length],
-                    scorer=OSA.distance,
-                    score_cutoff=slips,
-                    limit=MOST,
-                )
+                for other in dict.fromkeys(other for other, _, _ in near)
                 # In a short word, another letter makes another word: "boat" is not "coat".
                 if len(word) > 4 or not word.isascii() or set(word) <= set(other)
             ]
             if found:
                 return found[:MOST]
         return []
+
+
+def _groups(word: str, length: int) -> tuple[tuple[str, int], ...]:
+    """One slip leaves a word its first letter or its last."""
+    return (word[0], length), (word[-1], -length)
 
 
 def pieces(word: str) -> list[str]:

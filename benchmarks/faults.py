@@ -1,0 +1,275 @@
+"""Counts the confirmed writes lost, and the notes damaged, by crowding, kills and a full disk.
+
+    uv run benchmarks/faults.py [--quick] [crowd] [steps] [kills] [full]
+
+Exits with 1 unless both counts are zero. `full` mounts a small disk, so on Linux run it under
+`unshare --map-root-user --mount`.
+"""
+
+import argparse
+import itertools
+import multiprocessing
+import os
+import random
+import re
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import contextmanager, suppress
+
+from harness import own_notebook
+
+from claude_notebook import disk, notes
+from claude_notebook.book import Notebook
+from claude_notebook.errors import NotebookError
+from claude_notebook.merging import Item
+from claude_notebook.store import take_news
+
+PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+START = ["MY LIST", "# First\none", "# Middle\ntwo", "# Last\nthree"]
+BIG = "\n".join(["a large note"] * 70_000)
+# Each write path, with the notes that it should leave, given those before it
+WRITES = {
+    "add": (lambda book: book.add(BIG), lambda was: [*was, BIG]),
+    "add to the last note": (
+        lambda book: book.add("more", "Last"),
+        lambda was: [text + "\nmore" * text.startswith("# Last") for text in was],
+    ),
+    "write": (
+        lambda book: book.write("First", "uno"),
+        lambda was: [text.replace("\none", "\nuno") for text in was],
+    ),
+    "edit": (
+        lambda book: book.edit("two", "dos", "Middle"),
+        lambda was: [text.replace("two", "dos") for text in was],
+    ),
+    "delete": (
+        lambda book: book.delete("Middle"),
+        lambda was: [text for text in was if not text.startswith("# Middle")],
+    ),
+    "import": (
+        lambda book: book.merge([Item("", "2019-01-01", "old")], lambda *_: None),
+        lambda was: [was[0], "old", *was[1:]],
+    ),
+}
+PATHS = WRITES | {"undo": (lambda book: book.undo(), lambda was: was[:-1])}
+
+
+def texts(path):
+    return [note.text for note in notes.parse(path.read_bytes())]
+
+
+@contextmanager
+def started(folder=None):
+    """A notebook that holds START, its last note saved through the product."""
+    with own_notebook(folder) as book:
+        dated = (notes.compose("2020-01-01 09:00", text, b"\n") for text in START[1:-1])
+        book.path.write_bytes(b"MY LIST\n" + b"".join(dated))
+        book.add(START[-1])
+        book.store.close()  # A connection must not cross a fork.
+        yield book
+
+
+def judge(book, allowed, counts):
+    """After one more call, the file must hold one of the allowed lists of notes, and be alone."""
+    listed = [note.text for note in reversed(book.recent(10**6).notes)]
+    found = texts(book.path)
+    counts["trials"] += 1
+    if found not in allowed or listed != found:
+        counts["lost"] += len(set(allowed[0]).intersection(*allowed) - set(found))
+        counts["damaged"] += max(len(set(found).difference(*allowed)), 1)
+    counts["stray files"] += disk.temporary(book.path).exists()
+    counts["false notices"] += len(take_news())
+
+
+def die_at(step, name, path):
+    """Make a write, and stop dead at its `step`th line that touches the disk or the history."""
+    lines = itertools.count()
+
+    def trace(frame, event, _):
+        if not frame.f_code.co_filename.endswith(("disk.py", "session.py", "database.py")):
+            return None
+        if event == "line" and next(lines) == step:
+            if frame.f_code.co_name == "append" and frame.f_locals.get("done") == 0:
+                data = frame.f_locals["data"]  # A kill can also land inside the write itself.
+                frame.f_locals["file"].write(data[: len(data) // 2])
+            os._exit(9)
+        return trace
+
+    sys.settrace(trace)
+    PATHS[name][0](Notebook(path))
+
+
+def steps(quick):
+    counts = Counter()
+    stride = (7 if sys.platform == "linux" else 61) if quick else 1
+    for number, (name, (_, after)) in enumerate(PATHS.items()):
+        for step in itertools.count(number % stride, stride):
+            with started() as book:
+                child = PROCESSES.Process(target=die_at, args=(step, name, book.path))
+                child.start()
+                child.join()
+                assert child.exitcode in (0, 9)
+                judge(book, [after(START)] + [START] * bool(child.exitcode), counts)
+            if not child.exitcode:
+                break
+    return counts
+
+
+def plan(seed):
+    """Every kind of write in a random order, each followed by the notes that it should leave."""
+    names = random.Random(seed).sample(list(WRITES), len(WRITES))
+    names.remove("delete")
+    names.insert(names.index("edit") + 1, "delete")
+    states = list(
+        itertools.accumulate(names, lambda was, name: WRITES[name][1](was), initial=START)
+    )
+    return names + ["undo"] * len(names), states + states[-2::-1]
+
+
+def work_through(seed, path, confirmed):
+    book = Notebook(path)
+    for name in plan(seed)[0]:
+        confirmed.value += 1  # It starts at -1, so this also tells that the work has begun.
+        PATHS[name][0](book)
+    confirmed.value += 1
+    time.sleep(60)
+
+
+def kills(quick):
+    counts, rng = Counter(), random.Random(1)
+    for seed in range(12 if quick else 500):
+        with started() as book:
+            names, states = plan(seed)
+            confirmed, during = PROCESSES.RawValue("i", -1), rng.randrange(len(names))
+            child = PROCESSES.Process(target=work_through, args=(seed, book.path, confirmed))
+            child.start()
+            while confirmed.value < during and child.is_alive():
+                time.sleep(0.0002)
+            time.sleep(rng.random() ** 3 * 0.15)
+            assert child.is_alive()
+            child.kill()
+            child.join()
+            judge(book, states[confirmed.value : confirmed.value + 2], counts)
+    return counts
+
+
+def full(quick):
+    """The notebook on a small disk, with its history there too or elsewhere."""
+    counts, rng = Counter(), random.Random(1)
+    for seed in range(6 if quick else 200):
+        with small_disk() as folder, started(folder) as book:
+            if seed % 2:
+                book.store.close()
+                os.environ["HOME"] = str(folder.with_name("elsewhere"))
+                book = Notebook(book.path)
+            state, room = START, rng.choice([0, 5_000, 100_000, 600_000, 4_000_000])
+            with suppress(OSError), open(folder / "ballast", "wb", buffering=0) as ballast:
+                while True:
+                    ballast.write(bytes(1 << 16))
+            os.truncate(folder / "ballast", os.path.getsize(folder / "ballast") - room)
+            for name in plan(seed)[0][: len(WRITES)]:
+                before = book.path.read_bytes()
+                try:
+                    WRITES[name][0](book)
+                    state = WRITES[name][1](state)
+                except NotebookError as error:
+                    counts["refused"] += 1
+                    counts["unclear errors"] += "disk is full" not in str(error)
+                    counts["damaged"] += book.path.read_bytes() != before
+                judge(book, [state], counts)
+            os.unlink(folder / "ballast")
+            book.add("room again")
+            judge(book, [[*state, "room again"]], counts)
+            book.store.close()
+    assert counts["refused"]
+    return counts
+
+
+@contextmanager
+def small_disk():
+    with own_notebook() as book:
+        folder = book.path.with_name("disk")
+        folder.mkdir()
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", folder], check=True)
+        try:
+            yield folder
+        finally:
+            subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def writer(number, path, rounds):
+    """Returns the texts that must survive, and the number of confirmed writes."""
+    book, rng = Notebook(path), random.Random(number)
+    standing, confirmed = Counter(), 0
+    for turn in range(rounds):
+        title, word, last = f"w{number}t{rng.randrange(5)}", f"w{number}n{turn}", None
+        with suppress(NotebookError):  # An unconfirmed write promises nothing.
+            for write in [
+                rng.choice(
+                    [
+                        lambda: book.add(word),  # noqa: B023
+                        lambda: book.add(word, title),  # noqa: B023
+                        lambda: book.write(title, word),  # noqa: B023
+                        lambda: book.edit(title, f"{title}\n{word}", title),  # noqa: B023
+                        lambda: book.delete(title),  # noqa: B023
+                    ]
+                ),
+                *[lambda: book.undo(last.change).saved] * (rng.random() < 0.2),  # noqa: B023
+            ]:
+                last = write()
+                confirmed += 1
+                standing.update(edit.new.text for edit in last.edits if edit.new)
+                standing.subtract(edit.old.text for edit in last.edits if edit.old)
+    return +standing, confirmed
+
+
+def crowd(quick):
+    """Eight writers, and a person who appends lines and saves whole copies, heeding no lock."""
+    counts, rng = Counter(), random.Random(1)
+    with own_notebook() as book, PROCESSES.Pool(8) as pool:
+        book.path.write_bytes(b"")
+        jobs = pool.starmap_async(writer, [(n, book.path, 40 if quick else 2000) for n in range(8)])
+        typed = []
+        while not jobs.ready():
+            time.sleep(rng.random() * 0.03)
+            line, draft = f"typed{len(typed)}", book.path.with_name("draft")
+            with suppress(PermissionError):  # Windows may refuse the person, too.
+                if rng.random() < 0.7:
+                    with book.path.open("ab") as file:
+                        file.write(f"2001-01-01 {line}\n".encode())
+                else:
+                    draft.write_bytes(f"2001-01-01 {line}\n".encode() + book.path.read_bytes())
+                    os.replace(draft, book.path)
+                typed.append(line)
+        standing = sum((texts for texts, _ in jobs.get()), Counter())
+        counts["trials"] = sum(confirmed for _, confirmed in jobs.get())
+        counts["outside edits"] = len(typed)
+
+        def reported(now):
+            losses = (now.history.edits(loss.number) for loss in now.history.losses(0))
+            return {edit.old.text for edits in losses for edit in edits}
+
+        undoable, found = book.store.read(reported), set(texts(book.path))
+        counts["overwritten by a stale save, and undoable"] = len(undoable & set(standing) - found)
+        counts["lost"] = len(set(standing) - found - undoable)
+        counts["outside edits overwritten"] = len(set(typed) - found - undoable)
+        whole = re.compile(r"typed\d+|w\d+n\d+|# w(\d+)t\d(\nw\1n\d+)+")
+        counts["damaged"] = sum(not whole.fullmatch(text) for text in found)
+    return counts
+
+
+if __name__ == "__main__":
+    runs = {run.__name__: run for run in (crowd, steps, kills, full)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(runs))
+    parser.add_argument("--quick", action="store_true")
+    options, faults = parser.parse_args(), 0
+    for name in options.names:
+        counts = Counter(lost=0, damaged=0)
+        counts.update(runs[name](options.quick))
+        print(f"{name}: " + ", ".join(f"{what} {count:,}" for what, count in counts.items()))
+        bad = ("lost", "damaged", "stray files", "false notices", "unclear errors")
+        faults += sum(counts[what] for what in bad)
+    sys.exit(bool(faults))

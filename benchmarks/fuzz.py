@@ -1,0 +1,186 @@
+"""Feeds mangled input to the parser, the search and the importers, and tries each limit.
+
+    uv run benchmarks/fuzz.py [--quick] [parser] [queries] [imports] [limits]
+
+Any failure raises. `limits` needs a system with resource limits, which Windows is not.
+"""
+
+import argparse
+import random
+import sys
+import time
+
+from harness import SERVER, own_notebook, scratch_home
+
+from claude_notebook import notes, render
+from claude_notebook.cli import sources
+from claude_notebook.errors import NotebookError
+from claude_notebook.merging import Item
+from claude_notebook.periods import Filter
+from claude_notebook.probe import Probe
+
+SAMPLES = {
+    "notes.txt": "LIST\n2026-01-05 09:30  Müller #a\n  - [ ] 東京\n\n2026/1/6 9:30 PM # T\n- x\n",
+    "journal.txt": "[2026-01-05 09:30] A day.\nIt rained.\n\n[2026-01-06 09:30:00 PM] # B\n",
+    "page.md": "---\ndate: 2026-01-05\n---\n# Page\n2026-01-06 text\n",
+    "memory.jsonl": '{"type":"entity","name":"A","entityType":"t","observations":["x\\ud800"]}\n'
+    '{"type":"relation","from":"A","to":"B","relationType":"r"}\n',
+}
+QUERIES = 'when is C++ "due" on 31 March, 2026 or 2026-02-30 last week? Müller 東京 a@b.c #a ß ǆ İ'
+SCRAPS = [
+    b"\r",
+    b"\n",
+    b"\n\n",
+    b" ",
+    b"\t",
+    b"\0",
+    b"\xff",
+    notes.BOM,
+    b"# ",
+    b"- ",
+    b"[",
+    b'"',
+    b"9",
+]
+
+
+def mangled(rng, text):
+    data = bytearray(text.encode())
+    for _ in range(rng.randint(0, 8)):
+        at, other = rng.randint(0, len(data)), rng.randint(0, len(data))
+        scrap = rng.choice([rng.choice(SCRAPS), data[other : other + 25], rng.randbytes(1), b""])
+        data[at : at + rng.choice([0, 0, 1, 9])] = scrap
+    return bytes(data)
+
+
+def contents(found):
+    return [(note.date, note.text) for note in found]
+
+
+def parser(rng, rounds):
+    """Whatever is in the file, we list what a fresh parse finds, and a write disturbs no other."""
+    with own_notebook() as book:
+        for _ in range(rounds):
+            book.path.write_bytes(
+                data := mangled(rng, SAMPLES["notes.txt"] * rng.choice([1, 1, 200]))
+            )
+            try:
+                found = book.recent(10**6).notes[::-1]
+            except NotebookError as error:
+                assert "UTF-16" in str(error), data
+                continue
+            expected = contents(notes.parse(data))
+            assert contents(found) == expected, data
+            if found:
+                book.delete(id=found[at := rng.randrange(len(found))].id)
+                assert (
+                    contents(notes.parse(book.path.read_bytes()))
+                    == expected[:at] + expected[at + 1 :]
+                ), data
+                book.undo()
+            book.add("tea")
+            assert contents(notes.parse(book.path.read_bytes()))[:-1] == expected, data
+
+
+def queries(rng, rounds):
+    with own_notebook() as book:
+        book.path.write_bytes(
+            b"".join(mangled(rng, "2026-03-31 " + QUERIES) + b"\n" for _ in range(99))
+        )
+        for _ in range(rounds):
+            query = mangled(rng, QUERIES)[rng.randrange(60) :][: rng.randint(1, 90)].decode(
+                errors="replace"
+            )
+            if query.strip():
+                only = Filter.of(rng.choice(["", "2026"]), "", rng.choice(["", "", "a", query]))
+                assert len(render.search(book, query, 10, only)) <= render.MAX_REPLY, query
+        book.index_words(lambda *_: None)  # Raises if a query made us give up the index on disk.
+
+
+def imports(rng, rounds):
+    """An import adds what it says, nothing the second time, and is undone as a whole."""
+    with own_notebook() as book:
+        book.path.write_bytes(SAMPLES["notes.txt"].encode())
+        before = contents(notes.parse(book.path.read_bytes()))
+        for _ in range(rounds):
+            name = rng.choice(list(SAMPLES))
+            (source := book.path.with_name(name)).write_bytes(data := mangled(rng, SAMPLES[name]))
+            try:
+                items = [item for item in sources.read(source, book.path) if isinstance(item, Item)]
+            except NotebookError:
+                continue
+            merged = book.merge(items, lambda *_: None)
+            assert len(book.recent(1000).notes) == len(before) + merged.added, data
+            assert not book.merge(items, lambda *_: None).added, data
+            if merged.change:
+                book.undo()
+            assert contents(notes.parse(book.path.read_bytes())) == before, data
+
+
+def limits(rng, rounds):
+    """Each limit from both sides, in a server held to 2 GiB and each call to 45 seconds."""
+    capped = "import os, resource as r, sys; r.setrlimit(r.RLIMIT_DATA, [2**31] * 2); "
+    command = [sys.executable, "-c", capped + "os.execv(sys.argv[1], sys.argv[1:])", *SERVER]
+    slowest = {"taken": 0, "refused": 0}
+    with scratch_home() as home, Probe(command, home.variables) as server:
+        server.start()
+
+        def expect(outcome, tool, **arguments):
+            began = time.monotonic()
+            try:
+                assert (
+                    len(server.call(tool, **arguments)) <= render.MAX_REPLY and outcome == "taken"
+                )
+            except NotebookError as error:
+                assert outcome == "refused" and "limit" in str(error), str(error)[:300]
+            slowest[outcome] = max(slowest[outcome], time.monotonic() - began)
+
+        shapes = [
+            "x",
+            "a\n",
+            "#a ",
+            "東",
+            "- [ ] a\n",
+            "a.",
+            "ü",
+            " \n",
+            "# ",
+            "2020-01-01\n",
+            "\t",
+        ]
+        for shape in shapes if rounds > 1000 else rng.sample(shapes, 1):
+            text = "# T\nx" + (shape * 10**6)[: 10**6 - 6] + "z"
+            expect("refused", "add_note", text=text + "z")
+            expect("taken", "add_note", text=text)
+            expect("refused", "add_note", text="z", title="T")
+            expect("refused", "search_notes", query=text[:1001])
+            expect("taken", "search_notes", query=text[:1000])
+            expect("taken", "edit_note", title="T", old="z", new="y")
+            expect("taken", "read_notes")
+            expect("taken", "undo")
+            expect("taken", "delete_note", title="T")
+        expect("taken", "write_note", title="t" * 200, content="x")
+        expect("refused", "write_note", title="t" * 201, content="x")
+        if rounds > 1000:
+            with home.file.open("ab") as file:
+                line = b"2020-01-01 09:00  %09d " + b"filler " * 1000 + b"\n"
+                file.writelines(line % n for n in range((2**29 - 20_000) // len(line % 0)))
+            expect("taken", "add_note", text="x" * (2**29 - home.file.stat().st_size - 19))
+            expect("refused", "add_note", text="x")
+            expect("taken", "read_notes")
+            with home.file.open("ab") as file:
+                file.write(b"\n")
+            expect("refused", "read_notes")
+    assert max(slowest.values()) < 45
+    return ", ".join(f"slowest {outcome} {seconds:.2f} s" for outcome, seconds in slowest.items())
+
+
+if __name__ == "__main__":
+    runs = {run.__name__: run for run in (parser, queries, imports, limits)}
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("names", nargs="*", default=list(runs))
+    arguments.add_argument("--quick", action="store_true")
+    options = arguments.parse_args()
+    for name in options.names:
+        rounds = 100 if options.quick else 10_000
+        print(f"{name}: passed, {runs[name](random.Random(1), rounds) or f'{rounds:,} inputs'}")

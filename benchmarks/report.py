@@ -1,0 +1,108 @@
+"""The speed benchmark's measurements as Markdown tables and a chart."""
+
+import math
+
+# What is measured (by the start of its name), what against, and the most that the ratio may be
+TARGETS = [
+    (["add_note"], "bare append", 2),
+    (["read_notes$", "read_note ("], "empty call", 2),
+    (["search_notes", "read_notes (", "browse_notes"], "server-memory search", 1 / 25),
+    (["write_note", "edit_note", "delete_note", "undo"], "server-memory write", 1 / 8),
+    (["search by meaning"], "empty call", 25),
+    (["search after a hand edit"], "server-memory search", 1),
+    (["launch"], "bare launch", 1.1),
+    (["claude-notebook add"], "bare launch", 1 / 4),
+]
+
+
+def number(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def row(*cells):
+    print("| " + " | ".join(cells) + " |")
+
+
+def heading(*cells):
+    print()
+    row(*cells)
+    print("|" + "---|" * len(cells))
+
+
+def figures(runs):
+    sizes = [f"{run.size:,} notes ({number(run.megabytes)} MB)" for run in runs]
+
+    def timing(run, name):
+        times = sorted(run.times.get(name, []))
+        if len(times) < 2:
+            return number(times[0]) if times else "not run"
+        return f"{number(run.median(name))} / {number(times[math.ceil(0.99 * len(times)) - 1])}"
+
+    heading("ms: median / 99th percentile", *sizes)
+    for name in dict.fromkeys(name for run in runs for name in run.times):
+        row(name, *(timing(run, name) for run in runs))
+    heading("peak MiB", *sizes)
+    for name in dict.fromkeys(name for run in runs for name in run.peaks):
+        row(name, *(f"{run.peaks[name]:.0f}" if name in run.peaks else "not run" for run in runs))
+
+
+def targets(runs):
+    """Prints each target with the slowest of the calls it covers. Returns whether all hold."""
+    checks = []
+    for run in runs:
+        wanted = {100_000: TARGETS, 1000: [(["search by meaning"], "empty call", 8)]}
+        for starts, base, most in wanted.get(run.size, []):
+            if names := [name for name in run.times if f"{name}$".startswith(tuple(starts))]:
+                worst = max(names, key=run.median)
+                checks.append((run, worst, base, run.median(worst) / run.median(base), most))
+        if run.size == 100_000:
+            peak = max(run.peaks["server"], run.peaks["first search"]) / run.peaks["bare server"]
+            checks.append((run, "peak memory", "bare server", peak, 1.75))
+
+    def ratio(value):
+        return f"{value:.2f}" if value > 0.4 else f"1/{1 / value:.3g}"
+
+    heading("notes", "slowest of its kind", "against", "ratio", "target", "met")
+    for run, name, base, value, most in checks:
+        row(
+            f"{run.size:,}", name, base, ratio(value), ratio(most), "yes" if value <= most else "NO"
+        )
+    return all(value <= most for *_, value, most in checks)
+
+
+def chart(runs):
+    """Median time against size, both on log scales."""
+    series = {
+        "server-memory write": "#b3261e",
+        "server-memory search": "#d9730d",
+        "edit_note": "#6750a4",
+        "search_notes (question)": "#0b57d0",
+        "add_note": "#146c2e",
+        "empty call": "#666666",
+    }
+    span = math.log10(runs[-1].size / runs[0].size) or 1
+
+    def x(run):
+        return round(80 + 420 * math.log10(run.size / runs[0].size) / span)
+
+    def y(ms):
+        return round(330 - 68 * math.log10(ms / 0.5))
+
+    parts = ['<rect width="720" height="370" fill="white"/>']
+    for ms in (1, 10, 100, 1000, 10_000):
+        parts.append(f'<path d="M80 {y(ms)}H500" stroke="#ddd"/>')
+        parts.append(f'<text x="72" y="{y(ms) + 4}" text-anchor="end">{ms:,} ms</text>')
+    for run in runs:
+        parts.append(f'<text x="{x(run)}" y="355" text-anchor="middle">{run.size:,} notes</text>')
+    label = 0
+    for name in sorted(series, key=runs[-1].median, reverse=True):
+        points = " ".join(f"{x(run)},{y(run.median(name))}" for run in runs)
+        label, colour = max(label + 15, y(runs[-1].median(name)) + 4), series[name]
+        parts.append(
+            f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>'
+        )
+        parts.append(f'<text x="510" y="{label}" fill="{colour}">{name}</text>')
+    opening = (
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 370" font-family="sans-serif"'
+    )
+    return "\n".join([opening + ' font-size="13">', *parts, "</svg>\n"])

@@ -1,0 +1,241 @@
+"""Times every tool and command beside a bare SDK server and the reference memory server.
+
+    uv run --extra semantic benchmarks/speed.py [--model Xenova/all-MiniLM-L6-v2] [--chart FILE]
+
+Needs Linux (for peak memory) and npm. Prints Markdown; exits with 1 if a target is missed.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import report
+from generate import Writer, as_file
+from harness import SERVER, TERMINAL, model_folder, scratch_home
+
+from claude_notebook import notes
+from claude_notebook.probe import Probe, host_environment
+
+BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
+PEER = "@modelcontextprotocol/server-memory"
+# A small parent, since a child's peak memory starts from its parent's.
+PEAK_OF_CHILD = """
+import os, sys, time
+began = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(1000 * (time.perf_counter() - began), usage.ru_maxrss)
+sys.exit(status != 0)
+"""
+
+
+class Run:
+    """The measurements at one size."""
+
+    def __init__(self, size, home, seed):
+        self.size, self.home = size, home
+        self.times, self.peaks = defaultdict(list), {}
+        self.writer = Writer(seed)
+        self.rng = self.writer.rng
+        self.dated = list(self.writer.notes(size))
+        self.titles = [title for _, text in self.dated if (title := notes.title_of(text))]
+        home.file.write_bytes(as_file(self.dated))
+        self.megabytes = home.file.stat().st_size / 1e6
+
+    def timed(self, name, function, /, *arguments, **keywords):
+        began = time.perf_counter()
+        result = function(*arguments, **keywords)
+        self.times[name].append(1000 * (time.perf_counter() - began))
+        return result
+
+    def peak(self, name, server):
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+        self.peaks[name] = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
+
+    def launched(self, command, **variables):
+        server = Probe(command, self.home.variables | variables)
+        server.start()
+        return server
+
+    def question(self):
+        return self.writer.question(self.rng.choice(self.dated)[1])
+
+    def first_calls(self):
+        with self.launched(SERVER) as server:
+            self.timed("first add_note on a new file", server.call, "add_note", text="first")
+            reply = "indexed so far"
+            while "indexed so far" in reply:
+                reply = self.timed("first search", server.call, "search_notes", query="first")
+            self.peak("first search", server)
+
+    def launches(self, model):
+        kinds = {"launch": (SERVER, ""), "bare launch": (BARE, "")}
+        kinds |= {"launch with a model": (SERVER, model)} if model else {}
+        for _ in range(15):
+            for name, (command, model) in kinds.items():
+                with self.timed(name, self.launched, command, NOTEBOOK_MODEL=model):
+                    pass
+
+    def tools(self):
+        with self.launched(SERVER) as server, self.launched(BARE) as bare:
+            for _ in range(300):  # In turns, so that noise falls on all alike.
+                self.reads_and_adds(server, bare)
+            for _ in range(100 if self.size < 500_000 else 20):
+                self.rewrites(server)
+            for _ in range(10):
+                self.hand_edit(server)
+            self.peak("server", server)
+            self.peak("bare server", bare)
+
+    def reads_and_adds(self, server, bare):
+        def call(tool, kind="", **arguments):
+            return self.timed(f"{tool} {kind}".strip(), server.call, tool, **arguments)
+
+        text, month = self.writer.sentence(), self.rng.choice(self.dated)[0][:7]
+        for _ in range(2):  # The second call finds the server warm, as ours do.
+            self.timed("empty call", bare.call, "empty")
+        self.timed("bare append", bare.call, "append", text=text)
+        call("current_time")
+        call("add_note", text=text)
+        found = call("search_notes", "(question, after a save)", query=self.question())
+        call("search_notes", "(question)", query=self.question())
+        call("search_notes", "(keywords)", query=" ".join(self.writer.words(2)))
+        call("search_notes", "(typo)", query=self.writer.typo())
+        call(
+            "search_notes", "(filtered)", query=self.question(), since=month, tag=self.writer.tag()
+        )
+        call("read_notes")
+        call("read_note", "(title)", title=self.rng.choice(self.titles))
+        call("read_note", "(id)", id=re.search(r"^\[(\w+)\]", found, re.MULTILINE)[1])
+        call("read_notes", "(month)", since=month, until=month)
+        call("read_notes", "(tag)", tag=self.writer.tag())
+        for show in ("todos", "titles", "tags", "changes"):
+            call("browse_notes", f"({show})", show=show)
+
+    def rewrites(self, server):
+        title = self.rng.choice(self.titles)
+        for tool, arguments in [
+            ("write_note", {"title": title, "content": self.writer.sentence() + " zzz"}),
+            ("edit_note", {"title": title, "old": "zzz", "new": "longer"}),
+            ("delete_note", {"title": title}),
+            ("undo", {}),
+        ]:
+            self.timed(tool, server.call, tool, **arguments)
+
+    def hand_edit(self, server):
+        """Two places far apart, as an editor would save them."""
+        data, word = self.home.file.read_bytes(), f"typed{self.rng.getrandbits(30)}"
+        for share in (0.9, 0.1):
+            at = data.index(b"\n20", int(len(data) * share))
+            data = data[:at] + f" {word}".encode() + data[at:]
+        self.home.file.write_bytes(data)
+        reply = self.timed("search after a hand edit", server.call, "search_notes", query=word)
+        assert reply.count(word) >= 2
+
+    def file_tools(self):
+        folder = self.home.folder / "granted"
+        folder.mkdir()
+        with self.launched(SERVER, NOTEBOOK_FOLDERS=str(folder)) as server:
+            for _ in range(100):
+                content = self.writer.sentence(300)
+                self.timed("write_file", server.call, "write_file", path="a.txt", content=content)
+                self.timed("read_file", server.call, "read_file", path="a.txt")
+
+    def command(self, *arguments, name="", repeat=5, **variables):
+        name = f"claude-notebook {name or arguments[0]}"
+        given = {"env": host_environment() | self.home.variables | variables}
+        given |= {"stdout": subprocess.PIPE, "check": True}
+        measured = [sys.executable, "-S", "-c", PEAK_OF_CHILD, *TERMINAL, *arguments]
+        milliseconds, peak = subprocess.run(measured, **given).stdout.split()[-2:]
+        self.times[name], self.peaks[name] = [float(milliseconds)], int(peak) / 1024
+        for _ in range(repeat - 1):
+            self.timed(name, subprocess.run, [*TERMINAL, *arguments], **given)
+
+    def terminal(self):
+        self.command("add", "a note from the terminal", repeat=15)
+        self.command("show", self.titles[0])
+        self.command("search", self.question())
+        for name in ("list", "todos", "changes", "undo", "index"):
+            self.command(name)
+        other = self.home.folder / "other.txt"
+        other.write_bytes(as_file(Writer(-1).notes(1000)))
+        self.command("import", str(other), name="import (1,000 notes)", repeat=1)
+        for name in ("install", "doctor", "uninstall"):
+            self.command(name, repeat=1)
+        self.command("purge", "--yes", repeat=1)
+        self.command("index", name="index, from nothing", repeat=1)
+
+    def meaning(self, model):
+        self.command("index", name="index with a model", repeat=1, NOTEBOOK_MODEL=model)
+        with self.launched(SERVER, NOTEBOOK_MODEL=model) as server:
+            while re.search("words only|meaning covers", server.call("search_notes", query="x")):
+                time.sleep(0.1)
+            for _ in range(300):
+                self.timed("search by meaning", server.call, "search_notes", query=self.question())
+            self.peak("server with a model", server)
+
+    def peer(self, command):
+        def entity(name, text):
+            return {"name": name, "entityType": "note", "observations": [text]}
+
+        graph = self.home.folder / "memory.jsonl"
+        lines = (entity(f"{date} {n}", text) for n, (date, text) in enumerate(self.dated))
+        graph.write_text("\n".join(json.dumps({"type": "entity"} | line) for line in lines))
+        with self.launched(command, MEMORY_FILE_PATH=str(graph)) as peer:
+            for n in range(20 if self.size < 500_000 else 3):
+                new = [entity(f"new {n}", self.writer.sentence())]
+                self.timed("server-memory write", peer.call, "create_entities", entities=new)
+                word = self.rng.choice(self.writer.vocabulary[2000:])  # Few hits: its best case.
+                self.timed("server-memory search", peer.call, "search_nodes", query=word)
+            self.peak("server-memory", peer)
+
+    def median(self, name):
+        return statistics.median(self.times[name]) if self.times.get(name) else None
+
+
+def install_peer(folder):
+    subprocess.run(
+        ["npm", "install", "--silent", "--prefix", folder, f"{PEER}@2026.8.31"], check=True
+    )
+    return [shutil.which("node"), f"{folder}/node_modules/{PEER}/dist/index.js"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000, 1_000_000])
+    parser.add_argument("--model", default="", help="also time meaning, up to 100,000 notes")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--chart", type=Path, help="write an SVG chart here")
+    options = parser.parse_args()
+    model, runs = model_folder(options.model), []
+    with tempfile.TemporaryDirectory() as folder:
+        peer = install_peer(folder)
+        for size in options.sizes:
+            with scratch_home() as home:
+                run = Run(size, home, options.seed)
+                os.sync()
+                run.first_calls()
+                run.tools()
+                run.peer(peer)
+                run.launches(model)
+                run.file_tools()
+                if model and size <= 100_000:
+                    run.meaning(model)
+                run.terminal()
+                runs.append(run)
+    if options.chart:
+        options.chart.write_text(report.chart(runs), encoding="utf-8")
+    report.figures(runs)
+    sys.exit(not report.targets(runs))
+
+
+if __name__ == "__main__":
+    main()

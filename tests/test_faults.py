@@ -1,0 +1,35 @@
+"""Quick, seeded runs of the fault and fuzz benchmarks, each in a process of its own."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, posix_only
+
+OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
+
+
+def quick(script, name, wrapper=()):
+    command = [*wrapper, sys.executable, ROOT / "benchmarks" / script, "--quick", name]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("name", ["crowd", "steps", "kills"])
+def test_crowding_and_kills_lose_and_damage_nothing(name):
+    assert "lost 0, damaged 0" in quick("faults.py", name)
+
+
+def test_a_full_disk_loses_and_damages_nothing():
+    if not shutil.which("unshare") or subprocess.run([*OWN_MOUNTS, "true"]).returncode:
+        pytest.skip("cannot mount a small disk here")
+    assert "lost 0, damaged 0" in quick("faults.py", "full", OWN_MOUNTS)
+
+
+@pytest.mark.parametrize(
+    "name", ["parser", "queries", "imports", pytest.param("limits", marks=posix_only)]
+)
+def test_mangled_and_extreme_input_is_handled(name):
+    assert "passed" in quick("fuzz.py", name)
