@@ -33,6 +33,10 @@ class Catalog(Listing):
             return self.by_code(code)
         return found[0] if found else None
 
+    def has(self, code: int) -> bool:
+        found = self._db.value("SELECT 1 FROM notes WHERE code = ?", code)
+        return bool(found) or (self.list_all() and self.has(code))
+
     def twins(self, first: int) -> int:
         """How many notes have the date and text behind this code."""
         sql = "SELECT count(*) FROM notes WHERE code BETWEEN ? AND ?"

@@ -1,6 +1,7 @@
 """What stands between the SDK and a tool: annotations, argument checks, errors and notices."""
 
 import functools
+import gc
 import inspect
 import logging
 import threading
@@ -107,6 +108,8 @@ async def embedding_in_background(_: MCPServer) -> AsyncIterator[None]:
             with suppress(NotebookError):  # The next call will report it.
                 book.current().embed_later()
 
+    # Reading a large notebook in makes many objects and no cycles; looking for some is wasted.
+    gc.set_threshold(50_000)
     _called.set()
     threading.Thread(target=watch, daemon=True).start()
     try:

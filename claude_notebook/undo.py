@@ -68,7 +68,7 @@ class _Plan:
                 self.blocked_by.append(later)
         elif present[:2] == edit.new[:2]:
             self.pieces.append(Piece(present.start, present.end, (edit.old.raw,)))
-            if not self._now.catalog.by_code(edit.old.code):
+            if not self._now.catalog.has(edit.old.code):
                 self.named.append(edit.old)
         elif not (text := revert(edit.old.text, edit.new.text, present.text)):
             self.blocked_by.append(later)
@@ -90,7 +90,7 @@ class _Plan:
 
     def _restore(self, edit: Edit) -> None:
         assert edit.old
-        if self._now.catalog.by_code(edit.old.code):
+        if self._now.catalog.has(edit.old.code):
             return  # It has come back by itself, as when a sync service catches up.
         follows = self._restored and self._restored[0] == edit.above
         at = self._restored[1] if self._restored and follows else self._place(edit, edit.old)

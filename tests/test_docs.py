@@ -1,0 +1,34 @@
+import inspect
+import re
+
+import pytest
+import typer
+from support import ROOT
+
+import notebook
+from claude_notebook import cli
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+
+
+def test_every_tool_is_in_the_manual_with_its_parameters(launch, home):
+    for tool in launch(NOTEBOOK_FOLDERS=str(home)).request("tools/list", {})["tools"]:
+        parameters = inspect.signature(getattr(notebook, tool["name"])).parameters.values()
+        listed = ", ".join(str(p.replace(annotation=p.empty)) for p in parameters)
+        assert f"`{tool['name']}({listed})`".replace("'", '"') in MANUAL
+
+
+def test_every_command_and_option_is_in_the_manual():
+    table = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    for name, command in typer.main.get_command(cli.app).commands.items():
+        assert f"`{name}" in table
+        for parameter in command.params:
+            assert all(option in MANUAL for option in parameter.opts if option.startswith("--"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([\w./-]+)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
+        headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.M)
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
