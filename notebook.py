@@ -38,7 +38,8 @@ def add_note(
     title: Annotated[str, Field(description="For a list or topic that will be added to.")] = "",
 ) -> str:
     """Save something the user wants noted or remembered, in their notebook, dated now. If a note
-    already has this title, the text is added to its end instead. Write real dates, not "tomorrow".
+    already has this title, the text is added to its end instead and the note keeps its old date,
+    so start a log entry with its own. Write real dates, not "tomorrow".
     """
     return render.saved(notebook().add(text, title), "Saved", "Added to the note")
 
@@ -58,7 +59,7 @@ def read_notes(
     tag: Tag = "",
     offset: Offset = 0,
 ) -> str:
-    """List the newest notes, oldest first: to catch up, or to see a period or a tag."""
+    """List the notebook's last notes, in order: to catch up, or to see a period or a tag."""
     return render.notes(notebook(), last, Filter.of(since, until, tag), offset)
 
 
@@ -93,8 +94,8 @@ def edit_note(
     title: Title = "",
     id: Id = "",
 ) -> str:
-    """Replace one piece of text in the note with this title or id (give one): to correct it, drop
-    a list item, or tick a todo ("[ ] milk" to "[x] milk"). The note gets a new id.
+    """Replace one piece of text in the note with this title or id (give one): to correct or
+    retitle it, drop a list item, or tick a todo ("[ ] milk" to "[x] milk"). The note gets a new id.
     """
     return render.saved(notebook().edit(old, new, title, id), "Edited", "Edited")
 

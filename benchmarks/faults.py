@@ -27,6 +27,8 @@ from claude_notebook.merging import Item
 from claude_notebook.store import take_news
 
 PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+# Seconds between outside edits, at most. A write starts over if the file changes under it.
+PAUSE = 0.03 if sys.platform == "linux" else 1.0
 START = ["MY LIST", "# First\none", "# Middle\ntwo", "# Last\nthree"]
 BIG = "\n".join(["a large note"] * 70_000)
 # Each write path, with the notes that it should leave, given those before it
@@ -233,7 +235,7 @@ def crowd(quick):
         jobs = pool.starmap_async(writer, [(n, book.path, 40 if quick else 2000) for n in range(8)])
         typed = []
         while not jobs.ready():
-            time.sleep(rng.random() * 0.03)
+            time.sleep(rng.random() * PAUSE)
             line, draft = f"typed{len(typed)}", book.path.with_name("draft")
             with suppress(PermissionError):  # Windows may refuse the person, too.
                 if rng.random() < 0.7:

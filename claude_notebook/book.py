@@ -174,11 +174,10 @@ class Notebook:
 
         def edit(now: Session) -> Saved:
             note = _named(now, title, id)
-            text = replace_once(note.text, notes.unix_lines(old), notes.unix_lines(new))
-            if text is None:
-                raise NotebookError(
-                    f"old is not in that note. Copy it exactly from:\n{_quote(note)}"
-                )
+            try:
+                text = replace_once(note.text, notes.unix_lines(old), notes.unix_lines(new))
+            except NotebookError as error:
+                raise NotebookError(f"{error} It reads:\n{notes.excerpt(note, 4000)}") from None
             if not (text := text.strip()):
                 raise NotebookError(
                     "That would leave the note empty. Use delete_note to remove it."
@@ -219,12 +218,27 @@ class Notebook:
 
 def _create(now: Session, action: str, text: str) -> Saved:
     check_length("note with its title", text, notes.MAX_NOTE)
-    date, size, named = time.strftime("%Y-%m-%d %H:%M"), now.mirror.size, []
-    first = notes.first_code(date, text)
-    if removed := now.history.highest_removed(first):  # A removed twin keeps its id, for undo.
-        named.append(Note(date, text, b"", code=max(removed, now.catalog.highest_twin(first)) + 1))
+    date, size = time.strftime("%Y-%m-%d %H:%M"), now.mirror.size
+    remark = _title_remark(now, notes.title_of(text))
     piece = Piece(size, size, (notes.compose(date, text, now.line_end()),))
-    return now.write(action, [piece], named=named)
+    return now.write(action, [piece], named=_unused_id(now, date, text))._replace(remark=remark)
+
+
+def _title_remark(now: Session, title: str) -> str:
+    """Keeps a second shopping list from being started unawares."""
+    if not (title and (others := now.catalog.titles_like(title))):
+        return ""
+    return (
+        f'This is a new note, apart from "{others[0][:200]}". To add to that one, give its title.'
+    )
+
+
+def _unused_id(now: Session, date: str, text: str) -> list[Note]:
+    """A note that reads like a removed one must not take its id, which an undo may need."""
+    first = notes.first_code(date, text)
+    if removed := now.history.highest_removed(first):
+        return [Note(date, text, b"", code=max(removed, now.catalog.highest_twin(first)) + 1)]
+    return []
 
 
 def _reword(now: Session, action: str, note: Note, text: str) -> Saved:
@@ -233,13 +247,15 @@ def _reword(now: Session, action: str, note: Note, text: str) -> Saved:
     if len(text) > len(note.text):  # One typed past the limit by hand can still be shortened.
         check_length("note, so changed,", text, notes.MAX_NOTE, "Start another note.")
     raw = notes.rewrite(note, text, now.line_end())
-    return now.write(action, [Piece(note.start, note.end, (raw,))])
+    return now.write(
+        action, [Piece(note.start, note.end, (raw,))], named=_unused_id(now, note.date, text)
+    )
 
 
 def _titled(now: Session, title: str) -> Note | None:
     found = now.catalog.by_title(title)
     if len(found) > 1:
-        listed = "\n".join(_quote(note, 100) for note in found[:10])
+        listed = "\n".join(notes.excerpt(note, 100) for note in found[:10])
         raise NotebookError(
             f'{len(found)} notes are titled "{title}". Name one by its id alone, and give it '
             f"another title with edit_note:\n{listed}"
@@ -286,11 +302,7 @@ def _identified(now: Session, id: str) -> Note:
         if present := now.catalog.by_code(last.code):
             raise NotebookError(
                 f"The note has changed since you read it, and has a new id. It now reads:\n"
-                f"{_quote(present)}"
+                f"{notes.excerpt(present, 4000)}"
             )
         raise NotebookError(f"That note was removed. undo(change={last.change}) brings it back.")
     raise NotebookError(f"No note has the id {id!r}. Get ids from read_notes or search_notes.")
-
-
-def _quote(note: Note, most: int = 4000) -> str:
-    return notes.listed(note, note.text[:most] + "…" * (len(note.text) > most))

@@ -122,6 +122,16 @@ class Catalog(Listing):
         )
         return [title for (title,) in self._db.execute(sql, (part, limit))]
 
+    def titles_like(self, title: str) -> list[str]:
+        """Titles that are this one, or this one with more or fewer words at the end."""
+        self.list_all()
+        words = name_key(title).split()
+        shorter = json.dumps([" ".join(words[:n]) for n in range(1, len(words) + 1)])
+        titles = "SELECT shown FROM labels WHERE kind != 'todo' AND kind = 'title'"
+        sql = f"{titles} AND value IN {EACH} UNION ALL {titles} AND value BETWEEN ? AND ? LIMIT 1"
+        longer = (" ".join(words) + ending for ending in " !")  # "!" follows the space
+        return [shown for (shown,) in self._db.execute(sql, (shorter, *longer))]
+
     def tags(self) -> list[tuple[str, int]]:
         self.list_all()
         sql = "SELECT value, count FROM totals WHERE kind = 'tag' AND count ORDER BY -count, value"

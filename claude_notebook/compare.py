@@ -2,7 +2,6 @@
 
 import bisect
 import itertools
-import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from .catalog import Catalog
 from .disk import Splice
 from .mirror import Mirror
 from .notes import Note, name_key, parse
+from .rewording import likeness
 
 
 class Edit(NamedTuple):
@@ -145,37 +145,6 @@ def _match(olds: list[Note], news: list[Note]) -> Iterator[tuple[int, Note]]:
         yield from ((old.code, new) for old, new in zip(olds, news, strict=True))
     elif len(olds) * len(news) <= 100:
         for old in olds:
-            if alike := next((new for new in news if _mostly_in(old.text, _words(new.text))), None):
-                news.remove(alike)
-                yield old.code, alike
-
-
-def without(edits: list[Edit], failed: list[Edit]) -> list[Edit]:
-    """The edits, as they would have been found had the mirror never taken in `failed`."""
-    was = {edit.new.code: edit.old for edit in failed if edit.new}
-    kept = {edit.old[:2] for edit in failed if edit.old and not edit.new}
-    real = []
-    for edit in edits:
-        old = was.get(edit.old.code, edit.old) if edit.old else None
-        new = None if edit.new and edit.new[:2] in kept else edit.new
-        if (old and old[:2]) != (new and new[:2]):
-            real.append(edit._replace(old=old, new=new))
-    return real
-
-
-def loses_text(edit: Edit) -> bool:
-    """Whether a note or a line of it went, as opposed to being added, ticked or corrected."""
-    if not edit.old or not edit.new:
-        return bool(edit.old)
-    before, after = set(edit.old.text.split("\n")), set(edit.new.text.split("\n"))
-    typed = _words(" ".join(after - before))
-    return not all(_mostly_in(line, typed) for line in before - after)
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
-
-
-def _mostly_in(text: str, words: set[str]) -> bool:
-    own = _words(text)
-    return not own or len(own & words) * 2 > len(own)
+            scores = [likeness(old.text, new.text) for new in news]
+            if scores and max(scores) >= 0.6:
+                yield old.code, news.pop(scores.index(max(scores)))

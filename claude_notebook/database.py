@@ -49,6 +49,7 @@ CREATE TABLE edits (
 );
 CREATE INDEX edits_by_change ON edits (change);
 CREATE INDEX edits_by_old ON edits (old_code, change) WHERE old_code IS NOT NULL;
+CREATE INDEX edits_by_new ON edits (new_code, change) WHERE old_code IS NOT NULL;
 PRAGMA user_version = {VERSION};
 COMMIT;
 """

@@ -102,8 +102,10 @@ def _granted(given: str) -> Path:
     notes.check_text("path", given, 4000)
     if not (folders := settings.granted_folders()):
         raise NotebookError("No folder is granted. Run `claude-notebook install --allow FOLDER`.")
+    if "\0" in given:
+        raise NotebookError("A path cannot hold a null character.")
     path = folders[0] / os.path.expanduser(given)
-    if "\0" not in given and not _is_windows_trick(path, folders):
+    if not _is_windows_trick(path, folders):
         path = Path(os.path.realpath(path))
         # `realpath` gives up at a loop of links, and leaves the rest of the path unresolved.
         if any(map(path.is_relative_to, folders)) and os.path.realpath(path) == str(path):

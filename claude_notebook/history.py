@@ -1,5 +1,6 @@
 """The numbered log of changes behind undo."""
 
+import itertools
 import time
 from typing import NamedTuple
 
@@ -103,8 +104,8 @@ class History:
         rows.close()
         if not change:
             raise NotebookError(
-                "There is nothing left to undo. To revert a change made outside, find its number "
-                'with browse_notes(show="changes") and pass it as change.'
+                "There is nothing left to undo. A change made by hand is undone by its number: "
+                'browse_notes(show="changes") lists any.'
             )
         return change
 
@@ -136,6 +137,18 @@ class History:
             code, after = step.code or code, step.change
         return steps
 
+    def earlier_texts(self, code: int, before: int) -> list[str]:
+        """What a note read before each of its last few changes, newest first."""
+        sql = (
+            "SELECT change, old_code, old FROM edits WHERE old_code IS NOT NULL AND new_code = ? "
+            "AND change < ? ORDER BY change DESC LIMIT 1"
+        )
+        texts: list[str] = []
+        while len(texts) < 30 and (rows := self._db.execute(sql, (code, before)).fetchall()):
+            before, code, raw = rows[0]
+            texts.append(read(raw)[1])
+        return texts
+
     def last_replaced(self, code: int) -> int:
         """The last change that reworded or removed the note with this code, or 0."""
         return self._db.value("SELECT max(change) FROM edits WHERE old_code = ?", code) or 0
@@ -159,13 +172,38 @@ def verb(edit: Edit) -> str:
 
 
 def summarise(edits: list[Edit]) -> str:
-    """Such as `removed "Call the plumber"` or `added 3 notes, changed "# Shopping"`."""
+    """Such as `removed "Call the plumber"` or `changed "Shopping" (less "- eggs")`."""
     parts = []
     for name in ("added", "changed", "removed"):
-        notes = [note for edit in edits if verb(edit) == name and (note := edit.new or edit.old)]
-        if len(notes) > 1:
-            parts.append(f"{name} {len(notes):,} notes")
-        elif notes:
-            words = " ".join(readable(notes[0].text[:200]).split())
-            parts.append(f'{name} "{words[:60]}{"…" * (len(words) > 60)}"')
+        alike = [edit for edit in edits if verb(edit) == name]
+        if len(alike) > 1:
+            parts.append(f"{name} {len(alike):,} notes (first {_describe(alike[0])})")
+        elif alike:
+            parts.append(f"{name} {_describe(alike[0])}")
     return ", ".join(parts) or "changed nothing"
+
+
+def _describe(edit: Edit) -> str:
+    if not (edit.old and edit.new):
+        return _quoted(next(note.text for note in (edit.old, edit.new) if note))
+    before, after = edit.old.text.split("\n"), edit.new.text.split("\n")
+    went, came = (_quoted(_only_in(*sides)) for sides in ((before, after), (after, before)))
+    how = (
+        f"{went} to {came}"
+        if went and came
+        else f"less {went}"
+        if went
+        else came and f"plus {came}"
+    )
+    if before[0] != after[0] and went and came:
+        return how
+    return _quoted(edit.new.title or after[0]) + f" ({how})" * bool(how)
+
+
+def _only_in(lines: list[str], others: list[str]) -> str:
+    return " ".join(itertools.islice(itertools.filterfalse(set(others).__contains__, lines), 5))
+
+
+def _quoted(text: str) -> str:
+    words = " ".join(readable(text[:200]).split())
+    return words and f'"{words[:60]}{"…" * (len(words) > 60)}"'

@@ -17,9 +17,10 @@ BOM = b"\xef\xbb\xbf"
 
 _SPACE = rb"(?:[ \t]|\xc2\xa0|\xe2\x80\xaf)"  # Also the no-break spaces that macOS types.
 _DAY = rb"[12]\d{3}[-/.]\d\d?[-/.]\d\d?"
-_CLOCK = rb"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
-_HALF = rb"(?:%b?[AaPp]\.?[Mm]\.?)?" % _SPACE
-_TIME = rb"(?:T%b(?:Z|[-+]\d\d:?\d\d)?|,?%b+%b%b)" % (_CLOCK, _SPACE, _CLOCK, _HALF)
+_MINUTES = rb":[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
+_CLOCK = rb"(?:[01]?\d|2[0-3])" + _MINUTES
+_HALF_DAY = rb"(?:0?\d|1[0-2])%b%b?(?:[AP]\.?M|[ap]\.?m)\.?" % (_MINUTES, _SPACE)
+_TIME = rb"(?:T%b(?:Z|[-+]\d\d:?\d\d)?|,?%b+(?:%b|%b))" % (_CLOCK, _SPACE, _HALF_DAY, _CLOCK)
 _STAMP = rb"\[?%b%b?\]?[:,]?(?:%b+|(?![^\r\n]))" % (_DAY, _TIME, _SPACE)
 _REST = rb"[^\r\n]*(?:\r\n?|\n|\Z)"
 _INDENTED = rb"[ \t\r\n]*(?<=[ \t])[^ \t\r\n]" + _REST  # Blank lines may come before it.
@@ -41,7 +42,7 @@ _LINE_BREAK = re.compile(r"(?:\r\n?|\n)(?:  |\t| )?")
 LETTER = r"\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e\u0eb1-\u0ecd\u102b-\u103e"
 _TAG = re.compile(rf"#(?<![A-Za-z0-9_/#&=?]#)([{LETTER}]+(?:[-/][{LETTER}]+)*)")
 _TITLE = re.compile(r"#[^\S\n]+(\S.*)")
-_TODO = re.compile(r"^[ \t]*([-*+] \[ \][ \t]+\S.*)", re.MULTILINE)
+_TODO = re.compile(r"^[ \t]*((?:[-*+] ?)?\[ ?\][ \t]+\S.*)", re.MULTILINE)
 
 TWINS = 1 << 23  # A code is a 40-bit digest times this, plus the note's number among its twins.
 
@@ -75,7 +76,7 @@ class Note(NamedTuple):
     @property
     def todos(self) -> list[str]:
         """The open ones."""
-        return _TODO.findall(self.text) if "[ ]" in self.text else []
+        return _TODO.findall(self.text)
 
 
 def title_of(text: str) -> str:
@@ -142,7 +143,7 @@ def _date(stamp: bytes) -> str:
         date = f"{int(year)}-{int(month):02}-{int(day):02}"
         if hour:
             hours = int(hour)
-            if half and hours <= 12:
+            if half:
                 hours = hours % 12 + (12 if half in b"pP" else 0)
             date += f" {hours:02}:{int(minute):02}"
     return date if day_of(date[:10]) else ""
@@ -178,6 +179,16 @@ def broken_lines(data: bytes) -> list[int]:
 def listed(note: Note, text: str) -> str:
     """A note as replies list it. Further lines are indented, so none can pose as another note."""
     return f"[{note.id}] {note.date or 'undated'}  " + text.replace("\n", "\n  ")
+
+
+def excerpt(note: Note, most: int) -> str:
+    """A listed note cut to about `most` characters, with the call that gives the rest."""
+    if len(note.text) + 2 * note.text.count("\n") > most:
+        most = max(most // 3, most - 2 * note.text.count("\n", 0, most))  # Indents take room too.
+    if (left := len(note.text) - most) <= 0:
+        return listed(note, note.text)
+    rest = f'({left:,} more characters: read_note(id="{note.id}", offset={most}))'
+    return f"{listed(note, note.text[:most])}\n  {rest}"
 
 
 def line_end(data: bytes, default: bytes = b"\n") -> bytes:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from .book import MAX_HITS, Notebook
 from .errors import NotebookError, check_at_least
 from .history import LOST, OUTSIDE, Change, verb
-from .notes import Note, listed, readable
+from .notes import Note, excerpt, listed, readable
 from .periods import Filter
 from .session import Saved
 from .undo import Undone
@@ -56,21 +56,8 @@ def window(text: str, offset: int, tool: str, **arguments: object) -> str:
         raise NotebookError(f"offset must be below {len(text)}, the length of the text.")
     if (end := offset + ROOM) >= len(text):
         return text[offset:]
-    return f"{text[offset:end]}\n{_more(len(text) - end, tool, **arguments, offset=end)}"
-
-
-def _more(left: int, tool: str, **arguments: object) -> str:
-    return f"({left:,} more characters: {call(tool, **arguments)})"
-
-
-def entry(note: Note, most: int) -> str:
-    """A listed note, cut to about `most` characters."""
-    if len(note.text) + 2 * note.text.count("\n") > most:
-        most = max(most // 3, most - 2 * note.text.count("\n", 0, most))  # Indents take room too.
-    text = listed(note, note.text[:most])
-    if (left := len(note.text) - most) > 0:
-        text += "\n  " + _more(left, "read_note", id=note.id, offset=most)
-    return text
+    go_on = call(tool, **arguments, offset=end)
+    return f"{text[offset:end]}\n({len(text) - end:,} more characters: {go_on})"
 
 
 def encoding_notes(book: Notebook, shown: list[Note]) -> list[str]:
@@ -105,9 +92,9 @@ def notes(book: Notebook, last: int, only: Filter, offset: int) -> str:
         if total:
             return f"There are only {plural(total, 'note')}{scope(only)}. Use a smaller offset."
         return f"There are no notes{scope(only)}." if any(only) else EMPTY
-    entries = fitting(entry(note, ROOM - 1000) for note in found)
+    entries = fitting(excerpt(note, ROOM - 1000) for note in found)
     if len(entries) < len(found):
-        entries = fitting(entry(note, 2000) for note in found)
+        entries = fitting(excerpt(note, 2000) for note in found)
     lines = entries[::-1] + encoding_notes(book, found[: len(entries)])
     if any(only):
         lines.insert(0, f"{plural(total or 0, 'note')}{scope(only)}:")
@@ -190,25 +177,24 @@ def change(made: Change, undone_by: int) -> str:
 
 
 def saved(result: Saved, created: str, changed: str = "") -> str:
-    """Confirms what is now stored: its end, if text was added there, or else its beginning."""
+    """Confirms what is now stored or, of a long note, the part around the change."""
     old, new = result.edits[0][:2]
     heading = f"{changed if old and new else created} (change {result.change}):"
     if not result.change:
         heading = "Nothing changed; the note already reads:"
     shown = new or old
     assert shown
-    if old and new and len(new.text) > 2000:
-        same = len(commonprefix([old.text, new.text]))
-        if (start := same - 300) > 0:
-            part = new.text[start : start + 1500]
-            return f"{heading}\n{listed(new, '…' + part + '…' * (start + 1500 < len(new.text)))}"
-    if not new and len(shown.text) > 2000:
-        return f"{heading}\n{listed(shown, shown.text[:2000])}… ({len(shown.text):,} characters)"
-    return f"{heading}\n{entry(shown, 2000)}"
+    start = len(commonprefix([old.text, new.text])) - 300 if old and new else 0
+    if len(shown.text) > 2000 and (start > 0 or not new):
+        part = shown.text[start : start + 1500]
+        body = listed(shown, "…" * bool(start) + part + "…" * (start + 1500 < len(shown.text)))
+    else:
+        body = excerpt(shown, 2000)
+    return "\n".join(filter(None, [heading, body, result.remark]))
 
 
 def undone(result: Undone) -> str:
-    target, (number, edits), blocked_by, removed_by = result
+    target, (number, edits, remark), blocked_by, removed_by = result
     lines = [f"Undid change {target.number}, which {target.summary} (this is change {number})."]
     if not edits and not target.path:
         lines = [f"Change {target.number} ({target.summary}) had nothing left to undo."]
@@ -223,7 +209,7 @@ def undone(result: Undone) -> str:
             f"Left {plural(len(blocked_by), 'note')} alone, reworded since by change {later}. "
             f"To revert the rest, undo that first, then change {target.number} again."
         )
-    return "\n".join([*lines, *_effects(result.saved)])
+    return "\n".join(filter(None, [*lines, *_effects(result.saved), remark]))
 
 
 def _effects(result: Saved) -> Iterator[str]:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from . import disk, notes
 from .catalog import Catalog
-from .compare import Edit, follow, loses_text, namer, without
+from .compare import Edit, follow, namer
 from .database import Database
 from .disk import Splice
 from .errors import NotebookError
 from .history import LOST, OUTSIDE, Change, History
 from .mirror import Mirror
+from .outside import typed_and_lost, without
 
 MAX_SIZE = 512 * 2**20
 TOO_LARGE = "the limit of 512 MiB. Move older notes to another file"
@@ -30,6 +31,7 @@ class Piece(NamedTuple):
 class Saved(NamedTuple):
     change: int  # 0 if the note was already as asked
     edits: list[Edit]
+    remark: str = ""
 
 
 class Session:
@@ -97,11 +99,7 @@ class Session:
         if pending and (others := without(edits, self.history.edits(pending))) != edits:
             self.history.forget(pending, pending)  # It never reached the file.
             edits = others
-        typed: list[Edit] = []
-        lost: list[Edit] = []
-        for edit in edits:
-            went_back = edit.old and edit.new and self.history.last_replaced(edit.new.code)
-            (lost if went_back or loses_text(edit) else typed).append(edit)
+        typed, lost = typed_and_lost(edits, self.history)
         if typed:
             self.history.record(OUTSIDE, typed)
         if lost:

@@ -8,7 +8,8 @@ from .compare import Edit
 from .errors import NotebookError
 from .history import LOST, Change
 from .notes import Note
-from .rewording import revert
+from .outside import stale_base
+from .rewording import merge
 from .session import Piece, Saved, Session
 
 
@@ -32,11 +33,20 @@ def undo_notes(now: Session, change: Change) -> Undone:
     # An undo in part leaves the change open, so that the rest can follow later.
     undoes = 0 if plan.blocked_by else change.number
     if plan.pieces:
-        saved = now.write("undo", plan.pieces, undoes, plan.named)
+        remark = _title_remark(now, plan)
+        saved = now.write("undo", plan.pieces, undoes, plan.named)._replace(remark=remark)
     else:
         with now.db.transaction():
             saved = Saved(now.history.record("undo", [], undoes), [])
     return Undone(change, saved, plan.blocked_by, plan.removed_by)
+
+
+def _title_remark(now: Session, plan: "_Plan") -> str:
+    leaving = {piece.start for piece in plan.pieces if piece.end > piece.start}
+    for title in filter(None, (note.title for note in plan.named[:10])):
+        if any(other.start not in leaving for other in now.catalog.by_title(title)):
+            return f'Another note is also titled "{title[:200]}". Rename one of them, by its id.'
+    return ""
 
 
 class _Plan:
@@ -47,6 +57,7 @@ class _Plan:
         self.removed_by = 0
         self._now = now
         self._number = change.number
+        self._is_loss = change.action == LOST
         self._restored: tuple[int, int] | None = None  # the last note's code, and where it goes
 
     def add(self, edit: Edit) -> None:
@@ -55,7 +66,7 @@ class _Plan:
             return
         present, later = self._trace(edit.new.code)
         if not present:
-            if edit.old and self._now.history.get(self._number).action == LOST:
+            if edit.old and self._is_loss:
                 self._restore(edit)
             elif edit.old:
                 self.blocked_by.append(later)
@@ -66,12 +77,19 @@ class _Plan:
                 self.pieces.append(Piece(present.start, present.end))
             else:
                 self.blocked_by.append(later)
-        elif present[:2] == edit.new[:2]:
-            self.pieces.append(Piece(present.start, present.end, (edit.old.raw,)))
-            if not self._now.catalog.has(edit.old.code):
-                self.named.append(edit.old)
-        elif not (text := revert(edit.old.text, edit.new.text, present.text)):
+        else:
+            self._reword(present, edit.old, edit.new, later)
+
+    def _reword(self, present: Note, old: Note, new: Note, later: int) -> None:
+        wanted = old.text
+        if self._is_loss and (base := stale_base(old, new, self._now.history, self._number)):
+            wanted = merge(base, old.text, new.text) or wanted  # Keep what was typed, too.
+        if not (text := merge(new.text, wanted, present.text)):
             self.blocked_by.append(later)
+        elif (text, present.date) == (old.text, new.date):
+            self.pieces.append(Piece(present.start, present.end, (old.raw,)))
+            if not self._now.catalog.has(old.code):
+                self.named.append(old)
         elif text != present.text:
             raw = notes.rewrite(present, text, self._now.line_end())
             self.pieces.append(Piece(present.start, present.end, (raw,)))
@@ -113,7 +131,9 @@ class _Plan:
                 break
             removed.add(code)
         at = above.end if above else 0
-        while (other := self._now.catalog.below(at)) and other.code != edit.below:
+        chain = self._neighbours(edit.below, self._number - 2, "below")
+        below = next(filter(self._now.catalog.has, chain), 0)
+        while (other := self._now.catalog.below(at)) and other.code != below:
             stood_above = removed.intersection(self._neighbours(other.code, 0, "below"))
             if not (stood_above or "" < other.date < note.date):
                 break

@@ -29,6 +29,8 @@ def test_every_command_and_option_is_in_the_manual():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\(([\w./-]+)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
+    for target, anchor in re.findall(
+        r"\]\(([\w./-]+)#?([\w-]*)\)", page.read_text(encoding="utf-8")
+    ):
         headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(encoding="utf-8"), re.M)
         assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]

@@ -70,10 +70,14 @@ def test_undo_leaves_a_file_that_has_changed_since(work):
 
 
 @pytest.mark.parametrize(
-    "path", ["../work-private/secret.txt", "~/work-private/secret.txt", "no/../../x", "a\0"]
+    "path", ["../work-private/secret.txt", "~/work-private/secret.txt", "no/../../x"]
 )
 def test_a_path_that_leads_out_is_refused(work, path):
     assert_refused(path, "outside the granted")
+
+
+def test_a_null_character_is_refused(work):
+    assert_refused("~a\0", "null character")
 
 
 def test_a_link_that_leads_out_is_refused(work, home):

@@ -44,6 +44,16 @@ def test_what_is_not_a_date_stays_in_the_text(line):
     assert parsed(line.encode()) == [("", line)]
 
 
+@pytest.mark.parametrize(("time", "text"), [("14:30", "PM interview"), ("12:15", "Am Bahnhof")])
+def test_a_word_after_the_time_is_not_taken_for_am_or_pm(time, text):
+    assert parsed(f"2026-01-05 {time} {text}".encode()) == [(f"2026-01-05 {time}", text)]
+
+
+def test_todos_are_read_as_people_type_them():
+    note = notes.Note("", "- [ ] a\n* [] b\n[ ] c\n-[ ] d\n- [x] e\nlist[] f\n- [ ]", b"")
+    assert [todo[-1] for todo in note.todos] == list("abcd")
+
+
 def test_indented_lines_and_list_items_continue_a_note():
     data = b"2026-01-05 a\n- b\n\n  c\n\td\nloose\nlines\n\n- alone\n2026-01-06 e"
     assert parsed(data) == [

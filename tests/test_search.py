@@ -110,6 +110,16 @@ def test_a_note_with_very_many_tags_is_filtered_exactly(save):
     assert not ids(search_notes("plan", tag="t300"))
 
 
+def test_every_compound_of_a_word_is_found(save):
+    saved = save(*(f"{'x' * n}versicherung" for n in range(1, 41)))
+    assert set(ids(search_notes("Versicherung", limit=50))) == set(saved)
+
+
+def test_a_match_in_part_says_which_word_is_nowhere(save):
+    save("the wifi password")
+    assert 'no note has "bank"' in search_notes("bank password")
+
+
 def test_nothing_matches(save):
     save("call the plumber", "a coat for the winter")
     for query in ("submarine", "Where is the boat?", "???"):

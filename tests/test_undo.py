@@ -1,8 +1,11 @@
+import random
+import re
 import time
 
 import pytest
 from support import change, ids, many, refused, restart, texts
 
+from claude_notebook.rewording import merge
 from notebook import (
     add_note,
     browse_notes,
@@ -171,3 +174,90 @@ def test_removed_text_is_kept_for_ninety_days(monkeypatch):
     monkeypatch.setattr(time, "time", lambda: now + 91 * 86400)
     with refused("no change 4"):
         undo(b)
+
+
+def test_undo_in_a_list_moves_no_tick_and_is_refused_only_for_the_same_item():
+    rng = random.Random(1)
+    for _ in range(1500):
+        names = rng.sample(["milk", "eggs", "tea", "bread", "apples", "soap", "rice", "jam"], 8)
+        states, touched = [dict.fromkeys(names[:5], " ")], []
+        for spare in names[5:]:
+            state = dict(states[-1])
+            touched.append(item := rng.choice([spare, *(n for n in state if n not in touched)]))
+            state[item] = "x" if item in state else " "
+            if item != spare and rng.random() < 0.5:
+                del state[item]
+            states.append(state)
+        expected = {n: box for n, box in states[-1].items() if n != touched[0]}
+        expected |= {n: box for n, box in states[0].items() if n == touched[0]}
+        before, after, _, present, wanted = (
+            "\n".join(["# L", *(f"- [{box}] {name}" for name, box in state.items())])
+            for state in [*states, expected]
+        )
+        assert sorted(merge(after, before, present).split("\n")) == sorted(wanted.split("\n"))
+
+
+def test_undo_finds_one_tick_in_a_long_list(file):
+    write_note("L", "\n".join(f"- [ ] item number {n}." for n in range(2000)))
+    for n in (1500, 1, 1999):
+        edit_note(f"[ ] item number {n}.", f"[x] item number {n}.", title="L")
+    undo(2)
+    assert re.findall(r"\[x\] item number (\d+)", texts(file)[0]) == ["1", "1999"]
+
+
+def test_a_line_typed_in_a_stale_window_stays_when_the_lost_one_returns(file):
+    write_note("Jobs", "- [ ] milk")
+    older = file.read_bytes()
+    add_note("- [ ] call the dentist", title="Jobs")
+    file.write_bytes(older + b"  - [ ] call the plumber\n")
+    notice = read_notes().split("\n")[0]
+    assert "call the dentist" in notice
+    undo(change(notice))
+    assert texts(file) == ["# Jobs\n- [ ] milk\n- [ ] call the dentist\n- [ ] call the plumber"]
+
+
+def test_an_unrelated_note_in_the_place_of_a_lost_one_stays(file):
+    file.write_bytes(b"alpha idea\n\nbeta idea\n")
+    read_notes()
+    file.write_bytes(b"alpha idea\n\nwifi password\n")
+    undo(change(read_notes()))
+    assert texts(file) == ["alpha idea", "beta idea", "wifi password"]
+
+
+def test_an_edit_does_not_take_the_id_of_a_deleted_note(file):
+    file.write_bytes(before := b"2026-01-05  pill 8am\n2026-01-05  pill 9am\n")
+    first, second = ids(read_notes())
+    delete_note(id=ids(edit_note("9am", "8pm", id=second))[0])
+    edit_note("8am", "8pm", id=first)
+    undo(2), undo(1), undo(3)
+    assert file.read_bytes() == before
+
+
+def test_lost_notes_return_in_order_when_the_dates_are_not(file):
+    file.write_bytes(before := b"2026-01-05 A\nB\n2026-01-01 C\n")
+    read_notes()
+    file.write_bytes(b"2026-01-01 C\n")
+    undo(change(read_notes()))
+    assert file.read_bytes() == before
+
+
+def test_the_list_of_changes_says_what_each_did():
+    write_note("Shop", "- milk")
+    add_note("- eggs", title="Shop")
+    edit_note("milk", "tea", title="Shop")
+    edit_note("eggs", "", title="Shop")
+    assert [line.split("  ")[2] for line in browse_notes("changes").split("\n")] == [
+        'changed "Shop" (less "- eggs")',
+        'changed "Shop" ("- milk" to "- tea")',
+        'changed "Shop" (plus "- eggs")',
+        'added "# Shop - milk"',
+    ]
+
+
+def test_a_second_note_with_the_same_or_a_near_title_is_pointed_out():
+    write_note("Shopping list", "milk")
+    assert 'apart from "Shopping list"' in add_note("tea", title="shopping")
+    assert "apart from" not in add_note("tea", title="Shop")
+    number = change(delete_note(title="Shop"))
+    write_note("Shop", "new")
+    assert 'also titled "Shop"' in undo(number)

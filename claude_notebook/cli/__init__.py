@@ -188,7 +188,7 @@ def todos(json: Json = False) -> None:
     """Show the open todos, newest note first."""
     found, _ = book.current().labels("todo", EVERYTHING)
     if json:
-        dump([{"id": note.id, "text": line[5:].strip()} for note, line in found])
+        dump([{"id": note.id, "text": line.partition("]")[2].strip()} for note, line in found])
     elif found:
         show("\n".join(render.label(*pair) for pair in found))
     else:

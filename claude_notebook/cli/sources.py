@@ -45,7 +45,9 @@ def _file(path: Path) -> Iterator[Item | Skipped]:
         found = list(notes.parse(data))
         if any(note.date for note in found):
             return _journal(path, data, found)
-    return iter([_document(path, path.name)])
+    if isinstance(document := _document(path, path.name), Skipped):
+        raise NotebookError(f"Cannot import {path}: {document.reason}.")
+    return iter([document])
 
 
 def _folder(folder: Path, notebook: Path) -> Iterator[Item | Skipped]:

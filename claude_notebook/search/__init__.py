@@ -66,7 +66,11 @@ class Search:
         present = self._store.read(lambda now: now.catalog.by_keys(keys))
         notes = {note.key: note for note in present if not only.tag or only.tag in note.tags}
         passages = [(notes[n // SPAN], n % SPAN) for n in numbers if n // SPAN in notes]
-        return Found(rank(query, passages, likeness)[:limit], remarks)
+        hits = rank(query, passages, likeness)[:limit]
+        unknown = [f'"{term.word}"' for term in query.terms if term.unknown][:5]
+        if hits and unknown and share == 1 and not (likeness or query.periods):
+            remarks.append(f"(These match only in part: no note has {', '.join(unknown)}.)")
+        return Found(hits, remarks)
 
     def index_words(self, progress: Progress) -> bool:
         """Index every note by its words. Returns whether that could be kept on disk."""

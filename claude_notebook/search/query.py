@@ -13,6 +13,7 @@ from .text import STOP_WORDS, lower, stem, words
 from .vocabulary import Vocabulary, pieces
 
 FORGIVEN = 0.55  # what a stand-in is worth, where the word itself is worth 1
+LONGER = 200  # longer forms of a lone word; among several words, each gets far fewer
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS.split())
@@ -26,6 +27,7 @@ class Term(NamedTuple):
     word: str
     rarity: float
     stems: dict[str, float]  # its own and its stand-ins', each with its worth
+    unknown: bool  # No note has any of them.
 
 
 class Period(NamedTuple):
@@ -63,12 +65,12 @@ def understand(
     for word in counting:
         own = stem(word)
         matches = frequency(own)
-        others = vocabulary.longer(word, known=bool(matches))
+        others = vocabulary.longer(word, bool(matches), max(LONGER // len(counting) ** 2, 16))
         if not matches:
             others += vocabulary.misspelt(word) or [p for p in pieces(word) if frequency(stem(p))]
         stems = {stem(other): FORGIVEN for other in others if other not in STOP_WORDS} | {own: 1.0}
         matches = matches or max(map(frequency, stems))
-        terms.setdefault(own, Term(word, rarity(matches, total), stems))
+        terms.setdefault(own, Term(word, rarity(matches, total), stems, not matches))
     periods, said = named_date(lower(text))
     only_a_date = bool(periods) and set(counting) <= {*words(said), "note", "notes", "happened"}
     return Query(text, list(terms.values()), periods, only_a_date)

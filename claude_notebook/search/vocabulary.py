@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-MOST = 8  # stand-ins of each kind for one word
+MOST = 8  # spellings that one misspelt word may stand for
 
 
 class Vocabulary:
@@ -28,13 +28,13 @@ class Vocabulary:
                 for group in _groups(word, len(word)) if word.isalpha() else ():
                     self._groups[group] = f"{self._groups.get(group, '')} {word}"
 
-    def longer(self, word: str, known: bool) -> list[str]:
+    def longer(self, word: str, known: bool, most: int) -> list[str]:
         """Words that start with this one or, if it is long enough to be a part, contain it."""
         size = len(word) + (word[0] > "\u036f") + (not known)  # Other scripts say more per letter.
         if size < 4:
             return []
         found = [*itertools.islice(self._containing("\n" + word if size < 5 else word), 200)]
-        return sorted(set(found) - {word}, key=lambda other: (len(other), other))[: 2 * MOST]
+        return sorted(set(found) - {word}, key=lambda other: (len(other), other))[:most]
 
     def _containing(self, part: str) -> Iterator[str]:
         for lines in self._lines:
