@@ -2,7 +2,7 @@
 
     uv run benchmarks/fuzz.py [--quick] [parser] [queries] [imports] [limits]
 
-Any failure raises. `limits` needs a system with resource limits, which Windows is not.
+Any failure raises. `limits` needs Linux, for its cap on memory.
 """
 
 import argparse

@@ -21,6 +21,9 @@ _CONFIG = re.compile(
     r"/(claude_desktop_config\.json|\.claude\.json|\.mcp\.json|\.claude/settings[^/]*\.json"
     r"|(\.cursor|\.vscode|code/user)/mcp\.json)[^/]*(/|$)"
 )
+_NOT_A_FILE_ON_WINDOWS = re.compile(
+    r"(?i)(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\..*)?|.*:.*|.*[. ]"
+)
 
 
 def read(given: str) -> str:
@@ -124,8 +127,7 @@ def _is_windows_trick(path: Path, folders: list[Path]) -> bool:
     """A device, a hidden stream of another file, or a share that even a look would log in to."""
     shares = {folder.drive.lower() for folder in folders}
     return sys.platform == "win32" and (
-        path.is_reserved()
-        or any(":" in part or (part != ".." and part[-1] in ". ") for part in path.parts[1:])
+        any(_NOT_A_FILE_ON_WINDOWS.fullmatch(part) for part in path.parts[1:] if part != "..")
         or (path.drive.startswith("\\\\") and path.drive.lower() not in shares)
     )
 

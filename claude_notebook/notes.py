@@ -23,7 +23,7 @@ _HALF_DAY = rb"(?:0?\d|1[0-2])%b%b?(?:[AP]\.?M|[ap]\.?m)\.?" % (_MINUTES, _SPACE
 _TIME = rb"(?:T%b(?:Z|[-+]\d\d:?\d\d)?|,?%b+(?:%b|%b))" % (_CLOCK, _SPACE, _HALF_DAY, _CLOCK)
 _STAMP = rb"\[?%b%b?\]?[:,]?(?:%b+|(?![^\r\n]))" % (_DAY, _TIME, _SPACE)
 _REST = rb"[^\r\n]*(?:\r\n?|\n|\Z)"
-_INDENTED = rb"[ \t\r\n]*(?<=[ \t])[^ \t\r\n]" + _REST  # Blank lines may come before it.
+_INDENTED = rb"[ \t\r\n]*(?:(?<=[ \t])[^ \t\r\n]|\xc2\xa0)" + _REST  # even after blank lines
 _ITEM = rb"(?:[-*+]|\xe2\x80\xa2|\d{1,3}[.)])[ \t]" + _REST
 _PLAIN = rb"(?!(?:%b)?%b)[^ \t\r\n]%b" % (BOM, _STAMP, _REST)
 _GAP = rb"(?:[ \t\r\n]*[\r\n]|%b)*" % BOM
@@ -36,13 +36,13 @@ _NOTE = re.compile(rb"%b(?:(%b|%b)|[ \t]*\Z)" % (_GAP, _DATED, _UNDATED))
 _OUR_STAMP = re.compile(rb"\d{4}-\d\d-\d\d \d\d:\d\d +")
 _FIELDS = re.compile(rb"(\d+).(\d+).(\d+)(?:\D+(\d+):(\d+)[^ap]*([ap])?)?", re.IGNORECASE)
 _LINE_END = re.compile(rb"\r\n?|\n")
-_LINE_BREAK = re.compile(r"(?:\r\n?|\n)(?:  |\t| )?")
+_LINE_BREAK = re.compile(r"(?:\r\n?|\n)(?:[ \xa0]{1,2}|\t)?")
 
 # `\w` leaves out the accents and vowel signs that many scripts write as separate marks.
 LETTER = r"\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e\u0eb1-\u0ecd\u102b-\u103e"
 _TAG = re.compile(rf"#(?<![A-Za-z0-9_/#&=?]#)([{LETTER}]+(?:[-/][{LETTER}]+)*)")
 _TITLE = re.compile(r"#[^\S\n]+(\S.*)")
-_TODO = re.compile(r"^[ \t]*((?:[-*+] ?)?\[ ?\][ \t]+\S.*)", re.MULTILINE)
+_TODO = re.compile(r"^[ \t\xa0]*((?:[-*+][ \xa0]?)?\[[ \xa0]?\][ \t\xa0]+\S.*)", re.MULTILINE)
 
 TWINS = 1 << 23  # A code is a 40-bit digest times this, plus the note's number among its twins.
 

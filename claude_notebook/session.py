@@ -13,7 +13,7 @@ from .database import Database
 from .disk import Splice
 from .errors import NotebookError
 from .history import LOST, OUTSIDE, Change, History
-from .mirror import Mirror
+from .mirror import BLOCK_SIZE, Mirror
 from .outside import typed_and_lost, without
 
 MAX_SIZE = 512 * 2**20
@@ -121,7 +121,7 @@ class Session:
         size = self.mirror.size
         tail = self.mirror.read(size - 2, size)
         if not tail.endswith((b"\r", b"\n")):
-            return notes.line_end(self.mirror.read(0, size and 4096))
+            return notes.line_end(self.mirror.read(0, BLOCK_SIZE))
         return tail if tail == b"\r\n" else tail[-1:]
 
     def write(
@@ -182,13 +182,12 @@ class Session:
 
     def _follow(self, splices: list[Splice], size: int, named: Sequence[notes.Note]) -> list[Edit]:
         start, _, data = splices[0]
-        if start == size and notes.STAMP.match(data) and len(data) < 2 * notes.MAX_NOTE:
+        if start == size and notes.STAMP.match(data) and len(data) <= BLOCK_SIZE:
+            # New dated notes disturb none above them, so those need not be listed anew.
             last = self.catalog.list_between(size - 1, size)
-            if not last or last[0].data != notes.BOM:  # New dated notes disturb none above them.
-                block = self.mirror.extend(last[0] if last else None, data)
-                new = map(namer(named), notes.parse(data, size))
-                added = self.catalog.enter([block.place], list(new))
-                return [Edit(None, note) for note in added]
+            block = self.mirror.extend(last[0] if last else None, data)
+            new = list(map(namer(named), notes.parse(data, size)))
+            return [Edit(None, note) for note in self.catalog.enter([block.place], new)]
         return follow(self.mirror, self.catalog, self.mirror.widen(splices), splices, named)
 
 

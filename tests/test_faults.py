@@ -5,9 +5,10 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, posix_only
+from support import ROOT
 
 OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
 
 
 def quick(script, name, wrapper=()):
@@ -29,7 +30,7 @@ def test_a_full_disk_loses_and_damages_nothing():
 
 
 @pytest.mark.parametrize(
-    "name", ["parser", "queries", "imports", pytest.param("limits", marks=posix_only)]
+    "name", ["parser", "queries", "imports", pytest.param("limits", marks=linux_only)]
 )
 def test_mangled_and_extreme_input_is_handled(name):
     assert "passed" in quick("fuzz.py", name)

@@ -50,7 +50,7 @@ def test_a_word_after_the_time_is_not_taken_for_am_or_pm(time, text):
 
 
 def test_todos_are_read_as_people_type_them():
-    note = notes.Note("", "- [ ] a\n* [] b\n[ ] c\n-[ ] d\n- [x] e\nlist[] f\n- [ ]", b"")
+    note = notes.Note("", "- [ ] a\n* [] b\n[ ] c\n-\xa0[\xa0]\xa0d\n- [x] e\nlist[] f\n- [ ]", b"")
     assert [todo[-1] for todo in note.todos] == list("abcd")
 
 
@@ -84,6 +84,10 @@ PARTS = [
 ]
 
 
+def visible(data):
+    return data.replace("\xa0".encode(), b" ").split()
+
+
 def any_text(rng):
     return "".join(rng.choices(PARTS, k=rng.randint(1, 12)))
 
@@ -108,7 +112,7 @@ def test_parsing_accounts_for_every_byte_of_any_file():
         for note in notes.parse(data):
             assert note.start >= at and data[note.start : note.end] == note.raw
             body = note.raw[notes.STAMP.match(note.raw).end() :] if note.date else note.raw
-            assert notes.encode(note.text).split() == body.split()
+            assert visible(notes.encode(note.text)) == visible(body)
             between.append(data[at : note.start])
             at = note.end
         assert not b"".join([*between, data[at:]]).replace(notes.BOM, b"").strip(b" \t\r\n")

@@ -20,7 +20,7 @@ def vault(tmp_path):
         "Plain.txt": "\ufeffcafé\r\n2020-01-01 not a note\r\n".encode(),
         "daily/2021-06-01.md": b"sunny",
         "daily/Ideas.md": b"other ideas",
-        "Ideas.md": b"---\ncreated: 2019-03-04T05:06\n---\nfly",
+        "Ideas.md": b"--- \ncreated: 2019-03-04T05:06\n---\nfly",
         "empty.md": b"\n",
         "latin.txt": b"ok\ncaf\xe9",
         "wide.txt": "hi".encode("utf-16"),
@@ -40,7 +40,7 @@ def test_a_folder_goes_in_by_date_once_as_one_change(run, file, vault):
     report = run("import", vault)
     assert dated(file) == [
         ("", "MY LIST"),
-        ("2019-03-04 05:06", "# Ideas\n---\ncreated: 2019-03-04T05:06\n---\nfly"),
+        ("2019-03-04 05:06", "# Ideas\n--- \ncreated: 2019-03-04T05:06\n---\nfly"),
         ("2020-01-01", "old"),
         ("", "loose"),
         ("2021-06-01", "# 2021-06-01\nsunny"),

@@ -86,6 +86,7 @@ def test_a_note_cannot_pose_as_another_in_a_listing():
         CLEAN.replace(b"\n", b"\r\n"),
         CLEAN.replace(b"\n", b"\r\n", 2),
         CLEAN.replace(b"\n", b"\r"),
+        CLEAN.replace(b"  ", "\xa0\xa0".encode()),
         CLEAN.replace(b"\n  ", b"\n\t").rstrip(),
         CLEAN.replace(b"\n2026", b"\n\n" + notes.BOM + b"2026"),
     ],

@@ -14,8 +14,10 @@ from ..errors import NotebookError, explain
 from ..merging import Item
 from ..session import MAX_SIZE
 
-_FRONT_MATTER = re.compile(r"---\n(.*?)\n---", re.DOTALL)
-_DATE_FIELD = re.compile(r"^(?:date|created):[ \t]*[\"']?([^\"'\n]+)", re.MULTILINE | re.IGNORECASE)
+_FRONT_MATTER = re.compile(r"---[^\S\n]*\n(.*?)\n---", re.DOTALL)
+_DATE_FIELD = re.compile(
+    r"^(?:date|created):[^\S\n]*[\"']?([^\"'\n]+)", re.MULTILINE | re.IGNORECASE
+)
 _TOO_LONG = f"longer than {notes.MAX_NOTE:,} characters"
 
 

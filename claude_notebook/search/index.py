@@ -71,18 +71,20 @@ class WordIndex:
     def catch_up(self, deadline: float) -> float:
         """Take in what has changed, and return the share of the notebook that is indexed."""
         identity, clock = self._store.version()
-        delegated = False
+        delegated, reloads = False, 0
         while not (self._current(identity) and self._take_in(clock)):
-            if self._current(identity) and time.monotonic() > deadline:
+            if not self._current(identity):
+                if (reloads := reloads + 1) > 20:
+                    raise OSError("something keeps changing the index's files")
+                identity, clock = self._advance(commit=False)
+            elif time.monotonic() > deadline:
                 self._learn_words()
                 return self._segments.seal.clock / clock
-            behind = clock - self._segments.seal.clock
-            if self._current(identity) and behind > BULK and self.on_disk and not delegated:
+            elif clock - self._segments.seal.clock > BULK and self.on_disk and not delegated:
                 delegated = True
                 self._delegate(deadline)
-                identity, clock = self._advance(commit=False)
             else:
-                identity, clock = self._advance(commit=self._current(identity))
+                identity, clock = self._advance(commit=True)
         return 1.0
 
     def complete(self, progress: Progress) -> None:
