@@ -212,7 +212,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000, 1_000_000])
     parser.add_argument("--model", default="", help="also time meaning, up to 100,000 notes")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--chart", type=Path, help="write an SVG chart here")
     options = parser.parse_args()
     model, runs = model_folder(options.model), []

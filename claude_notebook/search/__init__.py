@@ -1,5 +1,6 @@
 """Search: by words always, and by meaning when a model is set."""
 
+import os
 import threading
 import time
 from typing import NamedTuple
@@ -79,7 +80,11 @@ class Search:
             return self._words.on_disk
 
     def index_meaning(self, model: str, progress: Progress) -> None:
+        """Embed every note. Someone is waiting for this, so it uses every core."""
+        from concurrent.futures import ThreadPoolExecutor
+
         try:
-            Meaning(self._store, model).catch_up(progress)
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                Meaning(self._store, model).catch_up(progress, pool.map)
         except Exception as error:
             raise NotebookError(f"Cannot search by meaning: {describe(error)}.") from error

@@ -4,8 +4,9 @@ import atexit
 import sqlite3
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .. import disk
 from ..errors import Busy
@@ -61,7 +62,7 @@ class Meaning:
                     self._problem = describe(error)
                     self._retry_at = time.monotonic() + RETRY
 
-    def catch_up(self, progress: Progress | None = None) -> None:
+    def catch_up(self, progress: Progress | None = None, each: Callable[..., Any] = map) -> None:
         """Load the model and embed every note, taking turns with any other server."""
         from .model import Model
 
@@ -70,7 +71,7 @@ class Meaning:
         while not self._stopping.is_set():
             try:
                 with suppress(Busy), disk.locked(self._store.vectors_lock, 1):
-                    done, clock = self._step(self._model)
+                    done, clock = self._step(self._model, each)
                     if progress:
                         progress(done, clock)
                     if done >= clock:
@@ -82,16 +83,14 @@ class Meaning:
                 self._vectors.path.unlink(missing_ok=True)
             time.sleep(2 * disk.POLL)
 
-    def _step(self, model: "Model") -> tuple[int, int]:
+    def _step(self, model: "Model", each: Callable[..., Any]) -> tuple[int, int]:
         from .vectors import Vectors
 
         identity, clock = self._store.version(tell=False)
         path = self._store.index_folder / f"vectors-{identity}-{model.fingerprint}.db"
         vectors = self._vectors if self._vectors and self._vectors.path == path else None
         self._vectors = vectors = vectors or Vectors(path, model)
-        done = vectors.extend(
-            lambda at: self._store.since(at, BATCH, 20_000), self._stopping.is_set
-        )
+        done = vectors.extend(lambda at: self._store.since(at, BATCH, 20_000), self._stopping, each)
         with self._memory:
             vectors.load()
         self._problem = ""

@@ -55,7 +55,7 @@ class Model:
         return self._run(self._ids(readable(text)))
 
     def embed_query(self, text: str) -> tuple[Embedding, list[tuple[str, Floats]]]:
-        """The query as a whole, and the mean of the tokens of each of its words."""
+        """The query as a whole, and the tokens of each of its words."""
         pieces = [(piece, self._ids(piece)) for piece in _PIECE.findall(text)]
         embedding = self._run([token for _, ids in pieces for token in ids])
         each, at = [], 0

@@ -6,6 +6,8 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from threading import Event
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +22,7 @@ from .query import Query
 from .ranking import Likeness
 from .text import SPAN, passage, passage_starts, reference, spread, stem, words
 
-SHORTLIST = 200  # passages that go from the rough comparison to the exact one
+SHORTLIST = 120  # passages that go from the rough comparison to the exact one
 # How far from chance towards identity a passage must be, to count with no word in common. The bar
 # rises with each tenfold of passages, since among more of them some come nearer by luck.
 RELATED, LUCK = 0.14, 0.045
@@ -55,21 +57,28 @@ class Vectors:
         with closing(sqlite3.connect(f"{self.path.as_uri()}?mode={mode}", 2, uri=True)) as db, db:
             yield db
 
-    def extend(self, since: Callable[[int], Arrivals], stopping: Callable[[], bool]) -> int:
-        """Embed the next batch, and return the file's clock. Needs the lock."""
+    def extend(
+        self, since: Callable[[int], Arrivals], stopping: Event, each: Callable[..., Any]
+    ) -> int:
+        """Embed the next batch with `each`, a `map`. Returns the file's clock. Needs the lock."""
         disk.make_private(self.path.parent)
         with self._open("rwc") as db:
             db.execute("PRAGMA synchronous = OFF")
             db.executescript(_SCHEMA)
             ((before,),) = db.execute("SELECT clock FROM state")
             notes, gone, clock = since(before)
-            rows = []
-            for note in notes:
-                for start in passage_starts(note.text):
-                    if stopping():
-                        return int(before)
-                    vectors = self._embed(db, passage(note, start))
-                    rows.append((reference(note.key, start), note.day, *vectors))
+            places = [(note, start) for note in notes for start in passage_starts(note.text)]
+            texts = [passage(*place) for place in places]
+            known = {text: _stored(db, text) for text in texts}
+            new = [text for text, vectors in known.items() if not vectors]
+            for text, vectors in zip(new, each(self._embed, new), strict=True):
+                if stopping.is_set():
+                    return int(before)
+                known[text] = vectors
+            rows = [
+                (reference(note.key, start), note.day, _digest(text), *known[text])
+                for (note, start), text in zip(places, texts, strict=True)
+            ]
             db.executemany("REPLACE INTO passages VALUES (?, ?, ?, ?)", (row[:4] for row in rows))
             db.executemany("REPLACE INTO tokens VALUES (?, ?)", ((row[0], row[4]) for row in rows))
             spans = [(key * SPAN, (key + 1) * SPAN) for key in gone]
@@ -79,17 +88,10 @@ class Vectors:
                 db.execute("UPDATE state SET clock = ?", (clock,))
         return clock
 
-    def _embed(self, db: sqlite3.Connection, text: str) -> tuple[bytes, bytes, bytes]:
-        """A passage that an edit left alone keeps its vectors."""
-        digest = hashlib.blake2b(encode(text), digest_size=8).digest()
-        sql = (
-            "SELECT whole, signs FROM passages JOIN tokens USING (number) WHERE digest = ? LIMIT 1"
-        )
-        for whole, signs in db.execute(sql, (digest,)).fetchall():
-            return digest, whole, signs
+    def _embed(self, text: str) -> tuple[bytes, bytes]:
         embedding = self._model.embed(text)
         scaled = np.clip(np.rint(embedding.whole * _SCALE), -127, 127).astype(np.int8)
-        return digest, scaled.tobytes(), np.packbits(embedding.tokens > 0, axis=1).tobytes()
+        return scaled.tobytes(), np.packbits(embedding.tokens > 0, axis=1).tobytes()
 
     def load(self) -> None:
         """Bring into memory what any server has embedded since the last time."""
@@ -159,10 +161,11 @@ class Vectors:
             places = np.flatnonzero(allowed)
             if len(places) > SHORTLIST:
                 places = places[np.argpartition(distance[places], SHORTLIST)[:SHORTLIST]]
-            wanted = json.dumps([*found.union(self._numbers[places].tolist())])
+            near = self._numbers[places].tolist()
+            wanted = json.dumps([*found.union(near)])
             sql = f"SELECT number, whole FROM passages WHERE number IN {EACH}"
             rows = dict(db.execute(sql, (wanted,)).fetchall())
-            removed = places[~np.isin(self._numbers[places], [*rows])]
+            removed = places[[number not in rows for number in near]]
             self._days[removed], allowed[removed] = -1, False  # No filter admits that day.
             if len(removed) < SHORTLIST // 4:
                 return tuple(rows), self._wholes(tuple(rows.values()))
@@ -177,15 +180,25 @@ class Vectors:
         bits = np.unpackbits(packed, axis=1, count=size).astype(np.float32)
         starts = np.cumsum([0] + [len(each) // width for each in signs[:-1]])
         tokens = {stem(word): vectors for piece, vectors in pieces for word in words(piece, True)}
-        columns = []
-        for term in query.terms:
-            own = tokens.get(stem(term.word), ())
-            if len(own):
-                cosines = (2 * (bits @ np.transpose(own)) - np.sum(own, axis=1)) / size**0.5
-                columns.append(np.maximum.reduceat(cosines, starts).mean(axis=1))
-            else:
-                columns.append(np.zeros(len(signs)))
-        return list(np.array(columns).reshape(-1, len(signs)).T.tolist())
+        own = [tokens.get(stem(term.word), np.zeros((0, size), np.float32)) for term in query.terms]
+        if not any(map(len, own)):
+            return [[0.0] * len(own) for _ in signs]
+        every = np.concatenate(own)
+        # With signs as 0 and 1 for -1 and 1, a dot product is twice this less the token's sum.
+        nearest = 2 * np.maximum.reduceat(every @ bits.T, starts, axis=1).T - every.sum(axis=1)
+        counts = [len(each) for each in own]
+        means = np.repeat(np.diag(1 / np.maximum(counts, 1)), counts, axis=0)
+        return list((nearest @ means / size**0.5).tolist())
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(encode(text), digest_size=8).digest()
+
+
+def _stored(db: sqlite3.Connection, text: str) -> tuple[bytes, ...]:
+    """A passage that an edit left alone keeps its vectors."""
+    sql = "SELECT whole, signs FROM passages JOIN tokens USING (number) WHERE digest = ? LIMIT 1"
+    return next(iter(db.execute(sql, (_digest(text),)).fetchall()), ())
 
 
 def _sign_words(vectors: Floats) -> NDArray[np.uint64]:
