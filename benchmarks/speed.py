@@ -152,7 +152,7 @@ class Run:
     def command(self, *arguments, name="", repeat=5, **variables):
         name = f"claude-notebook {name or arguments[0]}"
         given = {"env": host_environment() | self.home.variables | variables}
-        given |= {"stdout": subprocess.PIPE, "check": True}
+        given |= {"capture_output": True, "check": True}
         measured = [sys.executable, "-S", "-c", PEAK_OF_CHILD, *TERMINAL, *arguments]
         milliseconds, peak = subprocess.run(measured, **given).stdout.split()[-2:]
         self.times[name], self.peaks[name] = [float(milliseconds)], int(peak) / 1024

@@ -162,14 +162,33 @@ def remove_folder(folder: Path) -> None:
         shutil.rmtree(folder)
 
 
-def read_plain(path: Path, limit: int, what: str) -> bytes:
-    """The bytes of an ordinary file of at most `limit` bytes. `what` words the limit."""
+def open_plain(path: Path, limit: int, what: str) -> BinaryIO:
+    """Open an ordinary file of at most `limit` bytes for reading. `what` words the limit."""
     found = os.stat(path)
     if not S_ISREG(found.st_mode):
         raise NotebookError(f"{path} is a folder, a device or a pipe. Name an ordinary file.")
     if found.st_size > limit:
         raise NotebookError(f"{path} is larger than {what}.")
-    return path.read_bytes()
+    return open(path, "rb")
+
+
+def read_plain(path: Path, limit: int, what: str) -> bytes:
+    with open_plain(path, limit, what) as file:
+        return file.read()
+
+
+class View:
+    """Any part of a file as long as it was when opened, without holding it all in memory."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self.size = file.seek(0, os.SEEK_END)
+
+    def read(self, start: int, end: int) -> bytes:
+        length = max(min(end, self.size) - self._file.seek(start), 0)
+        if len(data := self._file.read(length)) < length:
+            raise Changed
+        return data
 
 
 def _private(path: str, flags: int) -> int:

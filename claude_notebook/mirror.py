@@ -5,10 +5,11 @@ the blocks that it touches, however long the notebook is.
 """
 
 from collections.abc import Iterator
+from contextlib import closing
 from typing import NamedTuple
 
 from .database import Database
-from .disk import Splice
+from .disk import Splice, View
 from .notes import DATE_LINE
 
 BLOCK_SIZE = 8000
@@ -64,23 +65,26 @@ class Mirror:
         above = self._db.value("SELECT total(lines) FROM blocks WHERE start < ?", block.start)
         return int(above) + _count_lines(block.data[: offset - block.start]) + 1
 
-    def differences(self, data: bytes) -> list[Splice]:
-        """The runs of whole blocks to replace for the mirror to equal `data`."""
+    def differences(self, file: View) -> list[Splice]:
+        """The runs of whole blocks to replace for the mirror to equal the file."""
         splices = []
         old_end = new_end = 0  # of the last block that is still there
-        for _, start, block in self._db.execute(f"{_BLOCKS} ORDER BY start"):
-            at = new_end
-            if start > old_end or not data.startswith(block, at):
-                if len(block) < BLOCK_SIZE // 2:
-                    continue  # Too little to go by: it could be found at a twin of its notes.
-                at = data.find(block, at, at + len(block) + LOOK_AHEAD)
-            if at < 0 or not (_is_edge(data, at) and _is_edge(data, at + len(block))):
-                continue
-            if start > old_end or at > new_end:
-                splices.append(Splice(old_end, start, data[new_end:at]))
-            old_end, new_end = start + len(block), at + len(block)
-        if old_end < self.size or new_end < len(data):
-            splices.append(Splice(old_end, self.size, data[new_end:]))
+        with closing(self._db.execute(f"{_BLOCKS} ORDER BY start")) as blocks:
+            for _, start, block in blocks:
+                at = new_end
+                if start > old_end or file.read(at, at + len(block)) != block:
+                    if len(block) < BLOCK_SIZE // 2:
+                        continue  # Too little to go by: it could be found at a twin of its notes.
+                    at += file.read(at, at + len(block) + LOOK_AHEAD).find(block)
+                    if at < new_end or not _is_edge(file, at):
+                        continue
+                if not _is_edge(file, at + len(block)):
+                    continue
+                if start > old_end or at > new_end:
+                    splices.append(Splice(old_end, start, file.read(new_end, at)))
+                old_end, new_end = start + len(block), at + len(block)
+        if old_end < self.size or new_end < file.size:
+            splices.append(Splice(old_end, self.size, file.read(new_end, file.size)))
         return splices
 
     def widen(self, splices: list[Splice]) -> list[Splice]:
@@ -147,8 +151,8 @@ def _count_lines(data: bytes) -> int:
     return data.count(b"\n") + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
 
 
-def _is_edge(data: bytes, at: int) -> bool:
-    return at in (0, len(data)) or bool(DATE_LINE.match(data, at))
+def _is_edge(file: View, at: int) -> bool:
+    return at in (0, file.size) or bool(DATE_LINE.match(file.read(at - 1, at + 200), 1))
 
 
 def _apply(data: bytes, offset: int, splices: list[Splice]) -> bytes:

@@ -1,10 +1,11 @@
 """The notebook while its lock is held: brought up to date with the file, then read or written."""
 
+import io
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Error as DatabaseError
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from . import disk, notes
 from .catalog import Catalog
@@ -48,16 +49,17 @@ class Session:
         known, pending, appended_at = self.db.execute(
             "SELECT signature, pending, appended_at FROM state"
         ).fetchall()[0]
+        if pending:
+            self._tidy(appended_at)
         self._seen = disk.signature(self.path)
         if self._seen == known != "missing":
             return
         settled = disk.settled(self.path)
-        data = self._read()
-        if pending:
-            data = self._tidy(data, appended_at)
         first_sight = not self.mirror.size and not pending
-        runs = self.mirror.differences(data)
-        del data
+        with self._open() as file:
+            view = disk.View(file)
+            notes.check_encoding(str(self.path), view.read(0, 8))
+            runs = self.mirror.differences(view)
         with self.db.transaction():
             if first_sight:
                 self.mirror.replace(runs)
@@ -65,9 +67,9 @@ class Session:
                 self._record_outside(follow(self.mirror, self.catalog, runs), pending)
             self._settle(self._seen if settled else "")
 
-    def _read(self) -> bytes:
+    def _open(self) -> BinaryIO:
         try:
-            data = disk.read_plain(self.path, MAX_SIZE, TOO_LARGE)
+            return disk.open_plain(self.path, MAX_SIZE, TOO_LARGE)
         except FileNotFoundError:
             if self.path.with_name(f".{self.path.name}.icloud").exists():
                 raise NotebookError(
@@ -78,22 +80,19 @@ class Session:
                     f"The notebook's folder {self.path.parent} is not there. Connect its drive or "
                     "cloud service. If it was deleted, create it again; undo can then restore it."
                 ) from None
-            return b""
-        notes.check_encoding(str(self.path), data)
-        return data
+            return io.BytesIO()
 
-    def _tidy(self, data: bytes, appended_at: int | None) -> bytes:
+    def _tidy(self, appended_at: int | None) -> None:
         """Remove what an interrupted write left: its draft, or the first part of its append."""
         disk.temporary(self.path).unlink(missing_ok=True)
-        if appended_at is not None and len(data) > appended_at:
-            meant = self.mirror.read(appended_at, self.mirror.size)
-            tail = data[appended_at:]
-            # After a power cut, the part that was never written can read as zeros.
-            if tail != meant and meant.startswith(tail.rstrip(b"\0")):
-                disk.truncate(self.path, appended_at)
-                self._seen = disk.signature(self.path)
-                return data[:appended_at]
-        return data
+        if appended_at is None:
+            return
+        meant = self.mirror.read(appended_at, self.mirror.size)
+        with self._open() as file:
+            tail = disk.View(file).read(appended_at, MAX_SIZE)
+        # After a power cut, the part that was never written can read as zeros.
+        if tail and tail != meant and meant.startswith(tail.rstrip(b"\0")):
+            disk.truncate(self.path, appended_at)
 
     def _record_outside(self, edits: list[Edit], pending: int) -> None:
         if pending and (others := without(edits, self.history.edits(pending))) != edits:

@@ -15,7 +15,7 @@ from .ranking import Hit, Likeness, rank
 from .text import SPAN
 
 PATIENCE = 30.0  # seconds of indexing before a search answers from what it has
-CANDIDATES = 24  # from each source, at the least
+CANDIDATES = 20  # from each source, at the least
 
 
 class Found(NamedTuple):

@@ -102,9 +102,9 @@ class WordIndex:
             identity, clock = self._store.version(tell=False)
             segments.load(identity)
             if commit and segments.seal.clock < clock:
-                segments.commit(self._batches(clock, progress))
+                self._commit(clock, progress)
             elif not segments.seal.clock:  # A new index, which a small notebook fills at once.
-                segments.commit(self._batches(clock if clock <= BULK else 0, progress))
+                self._commit(clock if clock <= BULK else 0, progress)
             self._forget_waiting()
         time.sleep(2 * disk.POLL * commit)
         return identity, clock
@@ -125,15 +125,25 @@ class WordIndex:
                 )
             self._helper.wait(max(deadline - time.monotonic(), 0))
 
-    def _batches(self, until: int, progress: Progress | None) -> Iterator[Arrivals]:
-        clock, end = self._segments.seal.clock, time.monotonic() + TURN
-        while clock < until and time.monotonic() < end:
-            yield (batch := self._store.since(clock, 1000, 200_000))
-            if batch.clock == clock:
-                break  # The history was replaced under us; the caller will see that.
-            clock = batch.clock
-            if progress:
-                progress(clock, until)
+    def _commit(self, until: int, progress: Progress | None) -> None:
+        seal = self._segments.seal
+        few = until - seal.clock <= 2 * WAITING_NOTES
+        # Learning a few notes' words is far cheaper than reading the whole vocabulary again.
+        learn = few and self._vocabulary_at == seal[:2]
+
+        def batches() -> Iterator[Arrivals]:
+            clock, end = seal.clock, time.monotonic() + TURN
+            while clock < until and time.monotonic() < end:
+                yield (batch := self._store.since(clock, 1000, WAITING_BYTES))
+                if batch.clock == clock:
+                    break  # The history was replaced under us; the caller will see that.
+                clock = batch.clock
+                if progress:
+                    progress(clock, until)
+
+        self._segments.commit(batches(), self._vocabulary.add if learn else None, bulk=not few)
+        if learn:
+            self._vocabulary_at = self._segments.seal[:2]
 
     def _take_in(self, clock: int) -> bool:
         """Hold the changes up to `clock` in memory. Returns False if they are too many."""
@@ -145,12 +155,14 @@ class WordIndex:
         notes, gone, reached = self._store.since(self._clock, WAITING_NOTES, WAITING_BYTES)
         if sum(len(note.raw) for note in [*notes, *self._waiting.values()]) > WAITING_BYTES:
             return False
+        seen: set[str] = set()
         for note in notes:
             self._waiting[note.key] = note
             for number, found in analyse(note):
-                self._vocabulary.add(set(found))
+                seen.update(found)
                 for word in found:
                     self._postings[stem(word)].add(number)
+        self._vocabulary.add(seen)
         self._gone.update(gone)
         self._clock = reached
         return True

@@ -4,7 +4,7 @@ import itertools
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -103,9 +103,11 @@ class Segments:
             self._index.config_reader("manual")
         return self._index
 
-    def commit(self, batches: Iterable[Arrivals]) -> None:
+    def commit(
+        self, batches: Iterable[Arrivals], learn: Callable[[set[str]], None] | None, bulk: bool
+    ) -> None:
         index, clock = self._open(), self.seal.clock
-        writer = index.writer(heap_size=30_000_000, num_threads=1)
+        writer = index.writer(heap_size=15_000_000 * (1 + bulk), num_threads=1)
         try:
             for notes, gone, clock in batches:  # noqa: B007
                 for key in gone:
@@ -117,6 +119,8 @@ class Segments:
                 # One more document carries the spellings, which the stems have lost.
                 spellings = " ".join(itertools.filterfalse(str.isdigit, seen))
                 writer.add_document(tantivy.Document(words=spellings))
+                if learn:
+                    learn(seen)
             writer.commit()
         finally:
             writer.wait_merging_threads()

@@ -3,7 +3,6 @@
 import functools
 import re
 import unicodedata
-from collections import Counter
 
 import tantivy
 
@@ -104,7 +103,7 @@ def for_stemmer(found: list[str]) -> str:
     return " ".join(map(_IRREGULAR.get, found, found))
 
 
-@functools.lru_cache(maxsize=10_000)
+@functools.lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     return "".join(STEMMER.analyze(for_stemmer([word])))
 
@@ -137,10 +136,10 @@ def reference(key: int, start: int) -> int:
 
 def spread(numbers: list[int], limit: int) -> list[int]:
     """The first passages, but only a few from any one note."""
-    taken: Counter[int] = Counter()
-    kept = []
+    taken: dict[int, int] = {}
+    kept: list[int] = []
     for number in numbers:
-        taken[number // SPAN] += 1
-        if taken[number // SPAN] <= 4:
+        taken[number // SPAN] = count = taken.get(number // SPAN, 0) + 1
+        if count <= 4 and len(kept) < limit:
             kept.append(number)
-    return kept[:limit]
+    return kept

@@ -22,7 +22,7 @@ from .query import Query
 from .ranking import Likeness
 from .text import SPAN, passage, passage_starts, reference, spread, stem, words
 
-SHORTLIST = 120  # passages that go from the rough comparison to the exact one
+SHORTLIST = 100  # passages that go from the rough comparison to the exact one
 # How far from chance towards identity a passage must be, to count with no word in common. The bar
 # rises with each tenfold of passages, since among more of them some come nearer by luck.
 RELATED, LUCK = 0.14, 0.045

@@ -13,20 +13,23 @@ MOST = 8  # spellings that one misspelt word may stand for
 class Vocabulary:
     def __init__(self, words: Iterable[str] = ()) -> None:
         """Words are kept joined in strings, which take a tenth of the memory and scan quickly."""
-        every = list(words)
-        self._lines = ["\n".join(["", *every, ""]), "\n"]  # those at first, and those added since
+        self._text = "\n"
+        self._added: set[str] = set()
+        self._groups: dict[tuple[str, int], str] = {}
+        self._take(list(words))
+
+    def add(self, words: set[str]) -> None:
+        self._take([word for word in words - self._added if not word.isdigit()])
+        self._added |= words
+
+    def _take(self, words: list[str]) -> None:
+        self._text += "\n".join([*words, ""])
         groups = defaultdict(list)
-        for word in filter(str.isalpha, every):
+        for word in filter(str.isalpha, words):
             for group in _groups(word, len(word)):
                 groups[group].append(word)
-        self._groups = {group: " ".join(members) for group, members in groups.items()}
-
-    def add(self, words: Iterable[str]) -> None:
-        for word in words:
-            if f"\n{word}\n" not in self._lines[1] and not word.isdigit():
-                self._lines[1] += word + "\n"
-                for group in _groups(word, len(word)) if word.isalpha() else ():
-                    self._groups[group] = f"{self._groups.get(group, '')} {word}"
+        for group, members in groups.items():
+            self._groups[group] = " ".join([self._groups.get(group, ""), *members])
 
     def longer(self, word: str, known: bool, most: int) -> list[str]:
         """Words that start with this one or, if it is long enough to be a part, contain it."""
@@ -37,11 +40,10 @@ class Vocabulary:
         return sorted(set(found) - {word}, key=lambda other: (len(other), other))[:most]
 
     def _containing(self, part: str) -> Iterator[str]:
-        for lines in self._lines:
-            end = 0
-            while (at := lines.find(part, end)) >= 0:
-                end = lines.index("\n", at + 1)
-                yield lines[lines.rindex("\n", 0, at + 1) + 1 : end]
+        text, end = self._text, 0
+        while (at := text.find(part, end)) >= 0:
+            end = text.index("\n", at + 1)
+            yield text[text.rindex("\n", 0, at + 1) + 1 : end]
 
     def misspelt(self, word: str) -> list[str]:
         """The nearest words, within one slip of the finger or, for a long word, two."""
