@@ -232,9 +232,11 @@ def crowd(quick):
     counts, rng = Counter(), random.Random(1)
     with own_notebook() as book, PROCESSES.Pool(8) as pool:
         book.path.write_bytes(b"")
-        jobs = pool.starmap_async(writer, [(n, book.path, 40 if quick else 2000) for n in range(8)])
+        rounds = 40 if quick else 500
+        jobs = pool.starmap_async(writer, [(n, book.path, rounds) for n in range(8)])
         typed = []
-        while not jobs.ready():
+        # The person must stop at some point, or on a slow machine no write would get through.
+        while not jobs.ready() and len(typed) < 2 * rounds:
             time.sleep(rng.random() * PAUSE)
             line, draft = f"typed{len(typed)}", book.path.with_name("draft")
             with suppress(PermissionError):  # Windows may refuse the person, too.

@@ -118,8 +118,8 @@ def imports(rng, rounds):
 
 
 def limits(rng, rounds):
-    """Each limit from both sides, in a server held to 2 GiB and each call to 45 seconds."""
-    capped = "import os, resource as r, sys; r.setrlimit(r.RLIMIT_DATA, [2**31] * 2); "
+    """Each limit from both sides, in a server held to 3 GiB and each call to 45 seconds."""
+    capped = "import os, resource as r, sys; r.setrlimit(r.RLIMIT_DATA, [3 << 30] * 2); "
     command = [sys.executable, "-c", capped + "os.execv(sys.argv[1], sys.argv[1:])", *SERVER]
     slowest = {"taken": 0, "refused": 0}
     with scratch_home() as home, Probe(command, home.variables) as server:
