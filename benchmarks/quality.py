@@ -15,7 +15,7 @@ from pathlib import Path
 from harness import SERVER, scratch_home
 
 from claude_notebook import notes
-from claude_notebook.probe import Probe
+from claude_notebook.install.probe import Probe
 
 
 def ranks(data, model):

@@ -23,7 +23,7 @@ from generate import Writer, as_file
 from harness import SERVER, TERMINAL, model_folder, scratch_home
 
 from claude_notebook import notes
-from claude_notebook.probe import Probe, host_environment
+from claude_notebook.install.probe import Probe, host_environment
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
 PEER = "@modelcontextprotocol/server-memory"

@@ -8,7 +8,7 @@ import pytest
 from support import SERVER, restart
 
 from claude_notebook import cli
-from claude_notebook.probe import Probe
+from claude_notebook.install.probe import Probe
 
 LEFT_OUT = ("XDG_CONFIG_HOME", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
 

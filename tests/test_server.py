@@ -12,7 +12,7 @@ from mcp import Client, StdioServerParameters
 from support import ROOT, SERVER, texts
 
 from claude_notebook.errors import NotebookError
-from claude_notebook.probe import host_environment
+from claude_notebook.install.probe import host_environment
 from notebook import add_note, mcp, read_note, read_notes
 
 
@@ -105,7 +105,7 @@ def test_a_variable_points_the_functions_at_another_notebook(home, monkeypatch):
 
 
 def test_imports_run_one_way():
-    front_ends = {"notebook", "cli", "serving", "render", "mcp", "typer", "rich"}
+    front_ends = {"notebook", "cli", "install", "serving", "render", "mcp", "typer", "rich"}
     for path in (ROOT / "claude_notebook").rglob("*.py"):
         tree = ast.parse(path.read_bytes())
         nodes = [n for n in ast.walk(tree) if isinstance(n, ast.Import | ast.ImportFrom)]

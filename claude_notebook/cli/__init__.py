@@ -82,7 +82,7 @@ def install(
     dry_run: Annotated[bool, Option("--dry-run", help="Only show what would change.")] = False,
 ) -> None:
     """Connect the notebook to Claude Desktop or another app."""
-    from .install import install
+    from ..install.install import install
 
     install(hosts.find(client), file, semantic, allow or [], dry_run)
 
@@ -90,7 +90,7 @@ def install(
 @app.command()
 def uninstall(client: Client = "desktop") -> None:
     """Disconnect it again. No note is removed."""
-    from .install import uninstall
+    from ..install.install import uninstall
 
     uninstall(hosts.find(client))
 
@@ -98,7 +98,7 @@ def uninstall(client: Client = "desktop") -> None:
 @app.command()
 def doctor(client: Client = "desktop", json: Json = False) -> None:
     """Find out what is wrong, and how to fix it."""
-    from .doctor import examine
+    from ..install.doctor import examine
 
     reinstall = "claude-notebook install" + f" --client {client}" * (client != "desktop")
     findings = []

@@ -16,7 +16,7 @@ from mcp import Client, ClientSession, StdioServerParameters
 from mcp.types import CallToolResult, TextContent
 
 from ..errors import NotebookError
-from . import runtime
+from ..install import runtime
 from .output import inert, warn
 
 MODEL = "claude-sonnet-5-6"

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
-from .errors import NotebookError
+from ..errors import NotebookError
 
 _PASSED_ON = (
     *("HOME", "LOGNAME", "USER", "TMPDIR"),

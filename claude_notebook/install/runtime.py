@@ -13,7 +13,7 @@ from pathlib import Path
 
 from .. import disk, settings
 from ..errors import NotebookError
-from ..probe import Probe
+from .probe import Probe
 
 PACKAGE = "claude-notebook"
 PATIENCE = 60  # seconds, as a host allows

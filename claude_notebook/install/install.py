@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 
 from .. import disk, settings
+from ..cli.output import say
 from ..errors import NotebookError
 from ..hosts import Host
 from . import runtime
 from .config import ENTRY, Config, as_bytes
-from .output import say
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
