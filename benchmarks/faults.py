@@ -18,13 +18,13 @@ import time
 from collections import Counter
 from contextlib import contextmanager, suppress
 
+from claude_notebook.book import Notebook
+from claude_notebook.merging import Item
+from claude_notebook.store import take_news
 from harness import own_notebook
 
 from claude_notebook import disk, notes
-from claude_notebook.book import Notebook
 from claude_notebook.errors import NotebookError
-from claude_notebook.merging import Item
-from claude_notebook.store import take_news
 
 PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 # Seconds between outside edits, at most. A write starts over if the file changes under it.

@@ -10,14 +10,14 @@ import random
 import sys
 import time
 
+from claude_notebook.merging import Item
+from claude_notebook.periods import Filter
 from harness import SERVER, own_notebook, scratch_home
 
 from claude_notebook import notes, render
 from claude_notebook.cli import sources
 from claude_notebook.errors import NotebookError
 from claude_notebook.install.probe import Probe
-from claude_notebook.merging import Item
-from claude_notebook.periods import Filter
 
 SAMPLES = {
     "notes.txt": "LIST\n2026-01-05 09:30  Müller #a\n  - [ ] 東京\n\n2026/1/6 9:30 PM # T\n- x\n",

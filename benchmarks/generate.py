@@ -4,7 +4,7 @@ import itertools
 import random
 from datetime import datetime, timedelta
 
-from claude_notebook import notes
+from claude_notebook.text.format import compose
 
 COMMON = """the to and a of for in with on at is was my that it about from call meeting buy need
 work home new time week check send project book ask pay doctor plan idea dinner trip""".split()
@@ -68,4 +68,4 @@ class Writer:
 
 
 def as_file(dated):
-    return b"".join(notes.compose(date, text, b"\n") for date, text in dated)
+    return b"".join(compose(date, text, b"\n") for date, text in dated)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from claude_notebook.book import Notebook
+from claude_notebook.storage.notebook import Notebook
 
 ROOT = Path(__file__).resolve().parent.parent
 SERVER = [sys.executable, str(ROOT / "notebook.py")]
@@ -47,8 +47,8 @@ def own_notebook(folder=None):
         home = Path(folder or name).resolve()
         os.environ.update(HOME=str(home), USERPROFILE=str(home), NOTEBOOK_MODEL="")
         os.environ["NOTEBOOK_FILE"] = str(home / "claude-notebook.txt")
-        book = Notebook(home / "claude-notebook.txt")
+        notebook = Notebook(home / "claude-notebook.txt")
         try:
-            yield book
+            yield notebook
         finally:
-            book.store.close()
+            notebook.close()

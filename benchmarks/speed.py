@@ -22,7 +22,7 @@ import report
 from generate import Writer, as_file
 from harness import SERVER, TERMINAL, model_folder, scratch_home
 
-from claude_notebook import notes
+from claude_notebook.text.titles import title_of
 from claude_notebook.install.probe import Probe, host_environment
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
@@ -46,7 +46,7 @@ class Run:
         self.writer = Writer(seed)
         self.rng = self.writer.rng
         self.dated = list(self.writer.notes(size))
-        self.titles = [title for _, text in self.dated if (title := notes.title_of(text))]
+        self.titles = [title for _, text in self.dated if (title := title_of(text))]
         home.file.write_bytes(as_file(self.dated))
         self.megabytes = home.file.stat().st_size / 1e6
 

@@ -13,6 +13,14 @@ class Busy(NotebookError):
     """Another thread or process held a lock for too long."""
 
 
+class NoHistory(NotebookError):
+    """The lock or the history cannot be written. Notes can still be read."""
+
+
+class Changed(Exception):
+    """Something else wrote to a file after we read it, so our write was not made."""
+
+
 def explain(error: OSError) -> str:
     """The cause of a failed file operation, and its fix."""
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
@@ -23,13 +31,6 @@ def explain(error: OSError) -> str:
             "check its permissions, or close that program, and try again"
         )
     return f"{error.strerror or error}. Check the path, and that its drive or cloud folder is there"
-
-
-def check_length(what: str, text: str, limit: int, advice: str = "Shorten it.") -> None:
-    if len(text) > limit:
-        raise NotebookError(
-            f"The {what} has {len(text):,} characters; the limit is {limit:,}. {advice}"
-        )
 
 
 def check_at_least(name: str, value: int, least: int) -> None:

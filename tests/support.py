@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import sys
@@ -7,7 +8,8 @@ from pathlib import Path
 import pytest
 from mcp.server.mcpserver.exceptions import ToolError
 
-from claude_notebook import book, notes, store
+from claude_notebook.storage import notebook
+from claude_notebook.text.format import parse
 
 ROOT = Path(__file__).parent.parent
 SERVER = [sys.executable, str(ROOT / "notebook.py")]
@@ -17,8 +19,8 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows does not have t
 
 def restart():
     """Forget all that this process holds in memory, as a new one would."""
-    book._opened.cache_clear()
-    store.take_news()
+    notebook._opened.cache_clear()
+    gc.collect()  # A notebook that is gone lets go of its locks.
 
 
 def ids(reply):
@@ -30,7 +32,7 @@ def change(reply):
 
 
 def texts(file):
-    return [note.text for note in notes.parse(file.read_bytes())]
+    return [note.text for note in parse(file.read_bytes())]
 
 
 def refused(pattern):

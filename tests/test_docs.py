@@ -2,11 +2,10 @@ import inspect
 import re
 
 import pytest
-import typer
 from support import ROOT
 
 import notebook
-from claude_notebook import cli
+from claude_notebook.cli.arguments import COMMANDS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
@@ -21,10 +20,9 @@ def test_every_tool_is_in_the_manual_with_its_parameters(launch, home):
 
 def test_every_command_and_option_is_in_the_manual():
     table = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
-    for name, command in typer.main.get_command(cli.app).commands.items():
+    for name, command in COMMANDS.items():
         assert f"`{name}" in table
-        for parameter in command.params:
-            assert all(option in MANUAL for option in parameter.opts if option.startswith("--"))
+        assert all(option.name in MANUAL for option in command.options if option.name[0] == "-")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

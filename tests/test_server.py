@@ -1,4 +1,3 @@
-import ast
 import json
 import os
 import subprocess
@@ -14,6 +13,8 @@ from support import ROOT, SERVER, texts
 from claude_notebook.errors import NotebookError
 from claude_notebook.install.probe import host_environment
 from notebook import add_note, mcp, read_note, read_notes
+
+TYPES = ("string", "integer", "boolean", "array")
 
 
 @pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
@@ -41,7 +42,7 @@ def test_the_tool_list_is_short_flat_and_described(launch):
         assert tool["description"] and len(hints) == 4 and hints["openWorldHint"] is False
         assert hints["readOnlyHint"] == tool["name"].startswith(("read", "search", "browse", "cur"))
         for parameter in tool["inputSchema"].get("properties", {}).values():
-            assert parameter["description"] and parameter["type"] in ("string", "integer")
+            assert parameter["description"] and parameter["type"] in TYPES
 
 
 def test_bad_input_is_explained_and_the_server_goes_on_and_logs_no_text(launch, file):
@@ -92,7 +93,7 @@ def test_the_weekly_review_asks_for_seven_days(launch):
 def test_importing_creates_no_file_and_loads_nothing_heavy(home):
     code = "import notebook, sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
-    assert not {"tantivy", "rapidfuzz", "numpy", "onnxruntime", "anthropic", "typer"} & set(loaded)
+    assert not {"Stemmer", "rapidfuzz", "numpy", "onnxruntime", "anthropic", "typer"} & set(loaded)
     assert os.listdir(home) == []
 
 
@@ -102,17 +103,3 @@ def test_a_variable_points_the_functions_at_another_notebook(home, monkeypatch):
     assert "no notes" in read_notes()
     add_note("at work")
     assert "at work" in read_note() and texts(home / "work" / "notes.txt") == ["at work"]
-
-
-def test_imports_run_one_way():
-    front_ends = {"notebook", "cli", "install", "serving", "render", "mcp", "typer", "rich"}
-    for path in (ROOT / "claude_notebook").rglob("*.py"):
-        tree = ast.parse(path.read_bytes())
-        nodes = [n for n in ast.walk(tree) if isinstance(n, ast.Import | ast.ImportFrom)]
-        names = [getattr(n, "module", None) or alias.name for n in nodes for alias in n.names]
-        imported = {name.split(".")[0] for name in names}
-        assert "notebook" not in imported
-        if not {path.stem, path.parent.name} & front_ends:
-            assert not imported & front_ends, path
-        if path.stem == "notes":
-            assert not imported & {"os", "pathlib", "sqlite3"}

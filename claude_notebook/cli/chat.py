@@ -17,6 +17,7 @@ from mcp.types import CallToolResult, TextContent
 
 from ..errors import NotebookError
 from ..install import runtime
+from ..text.strings import shorten
 from .output import inert, warn
 
 MODEL = "claude-sonnet-5-6"
@@ -63,12 +64,15 @@ async def _session(prompt: str, model: str) -> None:
             return await _turn(claude, model, tools, [{"role": "user", "content": prompt}])
         while (line := _ask("you> ")) not in (None, "exit", "quit"):
             if line:
+                before = len(messages)
                 messages.append({"role": "user", "content": line})
                 try:
                     await _turn(claude, model, tools, messages)
                 except (NotebookError, anthropic.APIError) as error:
                     if isinstance(fault := _explained(error), _Final) or not sys.stdin.isatty():
                         raise
+                    if len(messages) == before + 1:  # Rounds of tool calls have had their effect.
+                        messages.pop()
                     warn(str(fault))
     return None
 
@@ -137,7 +141,7 @@ class _Watched:
 
 def _line(text: str) -> None:
     text = " ".join(inert(text).splitlines())
-    print(text[:160] + "…" * (len(text) > 160), file=sys.stderr, flush=True)
+    print(shorten(text, 160), file=sys.stderr, flush=True)
 
 
 def _ask(question: str) -> str | None:

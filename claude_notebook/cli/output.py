@@ -4,10 +4,14 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from ..notes import Note, readable
-from ..store import take_news
+from ..errors import NotebookError
+from ..replies import pages
+from ..storage.history import LOST, Change
+from ..storage.notebook import TERMINAL, Notebook, current
+from ..text.note import Note
+from ..text.strings import readable
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _STYLES = {
@@ -20,11 +24,16 @@ _STYLES = {
 # Advice is worded for a model, which calls tools. At a terminal, it names the command instead.
 _COMMANDS = {
     r"undo\(change=(\d+)\)": r"`claude-notebook undo \1`",
-    r'browse_notes\(show="changes"\)': "`claude-notebook changes`",
-    r'browse_notes\(show="titles"\)|read_notes': "`claude-notebook list`",
+    r'browse_notes\(show="(\w+)"\)': r"`claude-notebook \1`",
+    r"read_notes": "`claude-notebook list`",
+    r"(edit|delete)_note": r"`claude-notebook \1`",
     r'read_note\(id="(\w+)"[^)]*\)': r"claude-notebook show \1",
     r"search_notes": "`claude-notebook search`",
 }
+
+
+def notebook() -> Notebook:
+    return current(TERMINAL)
 
 
 def inert(text: str) -> str:
@@ -62,9 +71,23 @@ def in_commands(advice: str) -> str:
 
 
 def warn(*lines: str) -> None:
-    """To standard error, after any news of the notebook."""
-    for line in (*take_news(), *lines):
+    """To standard error, after any notices."""
+    for line in (*_notices(), *lines):
         print(inert(in_commands(line)), file=sys.stderr, flush=True)
+
+
+def _notices() -> Iterator[str]:
+    with suppress(NotebookError):  # The command itself says that the settings are at fault.
+        untold = notebook().take_notices()
+        yield from map(_loss, untold.losses)
+        yield from pages.troubles(untold)
+
+
+def _loss(change: Change) -> str:
+    said = f"Notice: a change made outside the notebook tools {change.summary}."
+    if change.action != LOST:
+        return f"{said} That brought back text which was removed here."
+    return f"{said} If that was not meant, undo(change={change.number}) brings it back."
 
 
 def dump(value: object) -> None:

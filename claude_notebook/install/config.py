@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-from .. import disk
-from ..errors import NotebookError
+from ..errors import Changed, NotebookError
 from ..hosts import Host
-from ..notes import BOM
+from ..storage import disk
+from ..text.format import BOM
 
 ENTRY = "notebook"
 
@@ -57,7 +57,7 @@ class Config:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         try:
             disk.replace(self.path, [as_bytes(self._content)], self._seen)
-        except disk.Changed:
+        except Changed:
             raise NotebookError(f"{self.path} changed meanwhile. Quit the app and retry.") from None
         return backup
 

@@ -7,9 +7,12 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from .. import book, disk, notes, settings
+from .. import settings
 from ..errors import NotebookError, explain
 from ..hosts import Host
+from ..storage import disk
+from ..storage.notebook import TERMINAL, current
+from ..text import format as notes
 from . import runtime
 from .config import ENTRY, Config
 
@@ -109,16 +112,17 @@ class _Doctor:
         return "the server starts in a minimal environment, and saves, reads and searches"
 
     def notebook(self) -> str:
-        notebook = book.current()
+        notebook = current(TERMINAL)
         disk.check_writable(notebook.path)
         folder = next(parent for parent in notebook.path.parents if parent.exists())
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise NotebookError(f"Cannot create files in {folder}. Check its permissions.")
-        size = notebook.store.write(lambda now: now.mirror.size)
+        with notebook.transaction():
+            size = disk.size_of(notebook.path)
         return f"{notebook.path} can be written ({size:,} bytes)"
 
     def _bytes(self) -> bytes:
-        return book.current().store.read(lambda now: now.mirror.read(0, now.mirror.size))
+        return current(TERMINAL).path.read_bytes() if current(TERMINAL).path.exists() else b""
 
     def encoding(self) -> str:
         if bad := notes.broken_lines(self._bytes()):
@@ -134,7 +138,7 @@ class _Doctor:
             for number, line in lines
             if _DATE_LIKE.match(line)
             and not line.startswith((b" ", b"\t", b"- ", b"* "))
-            and not notes.read(line)[0]
+            and not notes.read(line).date
         ]
         if missed:
             raise NotebookError(
@@ -144,7 +148,7 @@ class _Doctor:
         return "every line that starts like a date is read as one"
 
     def copies(self) -> str:
-        path = book.current().path
+        path = current(TERMINAL).path
         computer = re.escape(platform.node().split(".")[0])
         marks = rf".*conflict.*| \(\d+\)| \d\d?|-({computer}|DESKTOP-|LAPTOP-|.*MacBook).*"
         copy = re.compile(
@@ -158,7 +162,7 @@ class _Doctor:
         return "no conflicted copies beside the notebook"
 
     def index(self) -> str:
-        notebook = book.current()
+        notebook = current(TERMINAL)
         notebook.index_words(lambda done, total: None)
         return "up to date"
 

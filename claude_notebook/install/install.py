@@ -3,10 +3,11 @@
 import os
 from pathlib import Path
 
-from .. import disk, settings
+from .. import settings
 from ..cli.output import say
 from ..errors import NotebookError
 from ..hosts import Host
+from ..storage import disk
 from . import runtime
 from .config import ENTRY, Config, as_bytes
 

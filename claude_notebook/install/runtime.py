@@ -11,8 +11,9 @@ from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 
-from .. import disk, settings
+from .. import settings
 from ..errors import NotebookError
+from ..storage import disk
 from .probe import Probe
 
 PACKAGE = "claude-notebook"

@@ -1,0 +1,1 @@
+"""Every operation on a notebook, once, for the tools and the terminal alike."""

@@ -1,0 +1,88 @@
+"""The agenda: what is overdue, and the lines that name each day of a period."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from ..storage.notebook import Notebook, retried
+from ..storage.snapshot import Snapshot
+from ..text import labels
+from ..text.dates import Filter
+from ..text.days import Repeat, line_at, named_days, occurrences
+from ..text.entries import dated_entries
+from ..text.markup import item, tags_in
+from ..text.note import Note
+from .todos import Todos, find_open
+
+DAYS_AHEAD = 14
+
+
+class Line(NamedTuple):
+    day: str
+    note: Note
+    text: str
+
+
+class Agenda(NamedTuple):
+    period: Filter
+    overdue: Todos
+    lines: list[Line]  # by day
+    has_more: bool
+
+
+@retried
+def agenda(
+    notebook: Notebook, only: Filter, limit: int, most_overdue: int, offset: int = 0
+) -> Agenda:
+    """Of the overdue todos, those that fell due last are given."""
+    today = date.today()
+    since = only.since or min(today, only.until or today)
+    until = only.until or min(max(since, today), date(9999, 12, 1)) + timedelta(DAYS_AHEAD)
+    period, past = Filter(since, until, only.tag), Filter(None, today - timedelta(1), only.tag)
+    wanted = offset + limit
+    with notebook.reading() as tx:
+        late = find_open(tx.snapshot, past, 0).total
+        overdue = find_open(tx.snapshot, past, most_overdue, max(late - most_overdue, 0))
+        notes = _notes_naming(tx.snapshot, period)
+    lines = [line for note in notes for line in _lines(note, period, wanted + 1)]
+    lines.sort(key=lambda line: line.day)
+    return Agenda(period, overdue, lines[offset:wanted], len(lines) > wanted)
+
+
+def _notes_naming(snapshot: Snapshot, period: Filter) -> list[Note]:
+    found = snapshot.labelled(labels.NAMES, period.first_day, period.last_day)
+    found += snapshot.labelled(
+        labels.ENTRY, max(period.first_day, str(date.today())), period.last_day
+    )
+    for label in snapshot.labelled(labels.REPEATS, "", period.last_day + "~"):
+        if any(_days(labels.read_repeat(label.value), period)):
+            found.append(label)
+    positions = {label.position for label in found}
+    return snapshot.at(sorted(positions & snapshot.tagged(period.tag) if period.tag else positions))
+
+
+def _lines(note: Note, period: Filter, most: int) -> list[Line]:
+    """A done todo is left out. A repeating line is there for each of its days, up to `most`."""
+    places = []
+    for named in named_days(note.text):
+        if named.repeat:
+            places += [(day, named.start) for day in islice(_days(named.repeat, period), most)]
+        elif period.admits_day(named.day):
+            places.append((named.day, named.start))
+    # An entry that lies ahead is a plan, and so is today's in a note that has such plans.
+    today = str(date.today())
+    ahead = [entry for entry in dated_entries(note.text) if entry.day >= today]
+    if any(entry.day > today for entry in ahead):
+        places += [(entry.day, entry.start) for entry in ahead if period.admits_day(entry.day)]
+
+    lines = [Line(day, note, line_at(note.text, start).strip()) for day, start in places]
+    lines = [line for line in lines if item(line.text).box not in ("[x]", "[X]", "[-]")]
+    if period.tag:  # A tag counts for the lines that have it or, if none has, for the whole note.
+        lines = [line for line in lines if period.admits_tags(tags_in(line.text))] or lines
+    return list({(line.day, line.text): line for line in lines}.values())
+
+
+def _days(repeat: Repeat, period: Filter) -> Iterator[str]:
+    days = map(str, occurrences(repeat, period.since or date.min))
+    return takewhile(period.admits_day, days)

@@ -1,0 +1,103 @@
+"""Undoes a loss by adding what was lost to what is there now. Nothing is removed or doubled."""
+
+from collections import defaultdict
+
+from ..storage.history import DAY, RECENT_DAYS, Change
+from ..storage.transaction import Transaction
+from ..text import losses
+from ..text.diff import ALIKE, likeness
+from ..text.losses import Recent
+from ..text.note import Edit, Note, reword
+from ..text.strings import quoted
+
+
+def restore(tx: Transaction, loss: Change) -> tuple[list[Edit], list[str]]:
+    """The edits that bring the lost text back, and remarks on them."""
+    restorer = _Restorer(tx, loss)
+    for edit in tx.history.edits(loss.number):
+        restorer.take(edit)
+    return restorer.edits(), restorer.remarks[:10]
+
+
+class _Restorer:
+    def __init__(self, tx: Transaction, loss: Change) -> None:
+        self.remarks: list[str] = []
+        self._snapshot, self._history = tx.snapshot, tx.history
+        self._loss = loss.number
+        self._week_before = tx.history.last_before(loss.at - RECENT_DAYS * DAY)
+        self._whole: list[Note] = []
+        self._texts: dict[Note, str] = {}  # what each present note is to read
+        # Lost text may be back in another shape, among the notes that have arrived since.
+        arrived = tx.snapshot.arrivals(loss.revision).notes
+        self._arrived = defaultdict(list)
+        for note in arrived:
+            self._arrived[note.date].append(note)
+        self._all_lines = losses.keys(arrived)
+        self._split_off = losses.keys(note for note in arrived if not note.title)
+
+    def edits(self) -> list[Edit]:
+        reworded = [reword(note, text) for note, text in self._texts.items()]
+        reworded = [edit for edit in reworded if edit.old and edit.note.text != edit.old.text]
+        return reworded + [Edit(None, note) for note in self._whole]
+
+    def take(self, edit: Edit) -> None:
+        old, new = edit
+        assert old  # A loss adds no note.
+        if self._snapshot.by_id(old.id):
+            return  # It has come back by itself, as when a sync service catches up.
+        latest = self._snapshot.by_id(self._history.latest_id((new or old).id, self._loss))
+        recent = self._history.recent(old, self._week_before, self._loss)
+        present = self._version_of(old, latest, recent)
+        if not present:
+            self._restore_whole(old, latest)
+            return
+
+        lines = {line.strip() for line in old.text.split("\n")}
+        if new and not losses.is_cut_off(old, new):
+            lines = losses.lost_lines(old, new, recent, set())
+        elif not new and present is latest:  # It came back whole, and has been changed since.
+            lines = losses.lost_lines(old, present, recent, set())
+        lines = self._still_lost(lines, present)
+        as_it_is = present._replace(text=self._texts.get(present, present.text))
+        self._texts[present], clashed = losses.put_back(lines, old, as_it_is, recent)
+        if clashed:
+            self._say_both_are_kept(present)
+        if returned := losses.returned_lines(
+            old, as_it_is._replace(text=self._texts[present]), recent
+        ):
+            self.remarks.append(
+                f"{quoted(returned[0])} had been removed here and is back; it was left in place."
+            )
+
+    def _version_of(self, old: Note, latest: Note | None, recent: Recent) -> Note | None:
+        """The note, if any, that now stands for a lost one."""
+        same_title = self._snapshot.by_title(old.title) if old.title else []
+        same_date = self._arrived[old.date] if old.date else []
+        others = [*filter(None, [latest]), *same_title, *same_date[:100]]
+        return next((note for note in others if losses.is_version_of(old, note, recent)), None)
+
+    def _restore_whole(self, old: Note, in_its_place: Note | None) -> None:
+        if losses.keys([old]) <= self._all_lines:
+            return  # It has become part of another note.
+        self._whole.append(old)
+        if in_its_place and likeness(old.text, in_its_place.text) >= ALIKE:
+            self._say_both_are_kept(old)
+
+    def _still_lost(self, lines: set[str], present: Note) -> set[str]:
+        """Not those that were split off, or that came back and were then changed here."""
+        since = self._history.recent(present, self._loss)
+        settled = {losses.key(form) for line in since.written.values() for form in line.forms}
+        settled |= since.removed
+        own_keys = losses.keys([present])
+        return {
+            line
+            for line in lines
+            if losses.key(line) in own_keys
+            or not (losses.key(line) in settled or losses.key(line) in self._split_off)
+        }
+
+    def _say_both_are_kept(self, note: Note) -> None:
+        self.remarks.append(
+            f"In {quoted(note.title or note.text)}, both sides had changed the same words, so both "
+            "versions are kept. Ask the user which is right."
+        )

@@ -1,0 +1,132 @@
+"""Ticks or reopens todos that are named by their words."""
+
+import re
+from collections import Counter
+from datetime import date
+from typing import NamedTuple
+
+from ..errors import NotebookError
+from ..storage.notebook import Notebook, retried
+from ..storage.snapshot import Label, Snapshot
+from ..text import labels
+from ..text.markup import item
+from ..text.note import Note, reword
+from ..text.strings import check_text, fold, quoted
+from ..text.todos import has_words, is_whole, ticked, todos_in
+from .naming import named
+from .todos import Listed
+from .writing import Outcome, save
+
+MOST_ITEMS = 200
+MAX_ITEM = 1000  # characters
+MOST_CANDIDATES = 5
+
+
+class Ticked(NamedTuple):
+    outcome: Outcome  # Its remarks name what was left.
+    todos: int
+
+
+@retried
+def tick(notebook: Notebook, items: list[str], title: str = "", done: bool = True) -> Ticked:
+    """Tick or reopen, as one change, each todo that an item names beyond doubt."""
+    wanted = _clean_items(items)
+    with notebook.transaction() as tx:
+        within = named(tx, title, "").position if title.strip() else 0
+        finder = _Finder(tx.snapshot, within, done)
+        remarks = []
+        for words in sorted(wanted, key=len, reverse=True):  # `oat milk` chooses before `milk`.
+            if remark := finder.take(words):
+                remarks.append(remark)
+        if not finder.taken:
+            tx.history.note_that_nothing_changed(tx.author)
+            raise NotebookError("\n".join(["Nothing was changed.", *remarks]))
+        edits = []
+        for note in dict.fromkeys(listed.note for listed in finder.taken):
+            todos = [listed.todo for listed in finder.taken if listed.note is note]
+            edits.append(reword(note, ticked(note.text, todos, done, date.today())))
+        return Ticked(save(tx, "tick", edits, remarks), len(finder.taken))
+
+
+def _clean_items(items: list[str] | str) -> list[str]:
+    items = [items] if isinstance(items, str) else items
+    if len(items) > MOST_ITEMS:
+        raise NotebookError(f"There are {len(items):,} items; the limit is {MOST_ITEMS}.")
+    for each in items:
+        check_text("item", each, MAX_ITEM)
+    lines = [line for each in items for line in each.splitlines()]
+    if not (wanted := [words for line in lines if (words := fold(item(line).words))]):
+        raise NotebookError('items is empty. Give the words of each todo, as in ["milk", "eggs"].')
+    return wanted[:MOST_ITEMS]
+
+
+class _Finder:
+    """Finds the todos that can be ticked or, if not `done`, reopened."""
+
+    def __init__(self, snapshot: Snapshot, within: int, done: bool) -> None:
+        self.taken: list[Listed] = []
+        self._snapshot = snapshot
+        self._within = within  # the position of the one note to look in, or 0
+        self._done = done
+        self._notes: dict[int, Note] = {}
+        self._times_taken: Counter[Label] = Counter()
+
+    def take(self, words: str) -> str:
+        """Take the todo that these words name, or return why none was taken."""
+        now, then = (labels.OPEN, labels.DONE) if self._done else (labels.DONE, labels.OPEN)
+        parts = self._having(words, now)
+        whole = [label for label in parts if is_whole(words, label.value)]
+        if not whole:
+            already = self._having(words, then)
+            if (already and not parts) or any(is_whole(words, label.value) for label in already):
+                others = f" Still {now}: {self._named(parts)}" if parts else ""
+                return f"{quoted(words)} is {then} already.{others}"
+        matches = whole or parts
+        if not matches:
+            near = self._resembling(words, now)
+            hint = f" Nearest: {self._named(near)}" if near else ""
+            return f"No {now} todo has the words {quoted(words)}.{hint}"
+        free = [label for label in matches if self._times_taken[label] < label.times]
+        if len(free) > 1:
+            return (
+                f"{quoted(words)} fits {len(free):,} todos. Give more of its words, or its note's "
+                f"title: {self._named(free)}"
+            )
+        for label in free:  # Of two identical todos in one note, the first goes first.
+            self.taken.append(self._todos(label)[self._times_taken[label]])
+            self._times_taken[label] += 1
+        return ""
+
+    def _having(self, words: str, kind: str) -> list[Label]:
+        """The todos that have all these words."""
+        longest = max(re.findall(r"\w+", words) or [words], key=len)
+        found = self._within_reach(self._snapshot.containing(kind, longest))
+        return [label for label in found if has_words(label.value, words)]
+
+    def _resembling(self, words: str, kind: str) -> list[Label]:
+        from rapidfuzz import fuzz, process
+
+        starts = {word[:3] for word in words.split()[:5]}
+        found = {label for start in starts for label in self._snapshot.containing(kind, start)}
+        texts = {label: label.value for label in self._within_reach(sorted(found))}
+        alike = process.extract(words, texts, scorer=fuzz.partial_ratio, score_cutoff=70, limit=3)
+        return [label for _, _, label in alike]
+
+    def _within_reach(self, found: list[Label]) -> list[Label]:
+        return [label for label in found if self._within in (0, label.position)]
+
+    def _todos(self, label: Label) -> list[Listed]:
+        if label.position not in self._notes:
+            self._notes[label.position] = self._snapshot.at([label.position])[0]
+        note = self._notes[label.position]
+        others = (todo for todo in todos_in(note.text) if todo.done != self._done)
+        return [Listed(note, todo) for todo in others if fold(todo.words) == label.value]
+
+    def _named(self, found: list[Label]) -> str:
+        """The newest few, each with its note."""
+        names = []
+        for label in sorted(found, key=lambda label: -label.position)[:MOST_CANDIDATES]:
+            note, todo = self._todos(label)[0]
+            where = quoted(note.title) if note.title else f"[{note.id}] of {note.day or 'no date'}"
+            names.append(f"{quoted(todo.words, 100)} in {where}")
+        return "; ".join(names) + ("; …" if len(found) > len(names) else ".")

@@ -1,0 +1,152 @@
+"""Reverts one change, note by note, leaving later changes as they are."""
+
+import time
+from typing import NamedTuple
+
+from ..errors import NotebookError, check_at_least
+from ..storage.history import LOST, UNDO, Change
+from ..storage.notebook import TERMINAL, Notebook, retried
+from ..storage.transaction import Transaction
+from ..text import format
+from ..text.merge import merge
+from ..text.note import Edit, Note, reword
+from ..text.titles import quoted_title
+from . import files
+from .changes import with_undos
+from .restoring import restore
+from .writing import Outcome
+
+HOUR = 3600  # seconds
+
+
+class Undone(NamedTuple):
+    target: Change
+    outcome: Outcome
+    blocked_by: list[int]  # for each note left as it is, the later change that is in the way
+
+
+@retried
+def undo(notebook: Notebook, number: int = 0) -> Undone:
+    check_at_least("change", number, 0)
+    with notebook.transaction() as tx:
+        change = tx.history.get(number) if number else _just_made(tx, notebook)
+        if by := tx.history.undone_by(change.number):
+            raise NotebookError(
+                f"Change {number} is already undone. To have it back, call undo(change={by})."
+            )
+        if change.path:
+            return Undone(change, Outcome(files.revert(tx, change), [], []), [])
+        if change.action == LOST:
+            edits, remarks = restore(tx, change)
+            return Undone(change, Outcome(*tx.commit(UNDO, edits, change.number), remarks), [])
+
+        inverse = _Inverse(tx, change)
+        if inverse.blocked_by and not inverse.edits:
+            later = max(inverse.blocked_by)
+            raise NotebookError(
+                f"Change {change.number} cannot be undone alone: change {later} came later and "
+                f"touched the same text. Call undo(change={later}) first, or edit the note instead."
+            )
+        # An undo in part leaves the change open, so that the rest can follow later.
+        saved = tx.commit(UNDO, inverse.edits, 0 if inverse.blocked_by else change.number)
+        remarks = inverse.remarks + _shared_titles(tx, saved.edits)
+        return Undone(change, Outcome(saved.change, saved.edits, remarks), inverse.blocked_by)
+
+
+def _just_made(tx: Transaction, notebook: Notebook) -> Change:
+    """What an undo with no number means: this author's newest change, if it is of the last hour.
+
+    One who has made none, such as a server that was just restarted, means the newest of all.
+    But a server never takes that of another which is still running: that is another chat's.
+    """
+    has_own = tx.history.has_changes_by(tx.author)
+    for change in tx.history.made_here():
+        if abs(time.time() - change.at) > HOUR:
+            break
+        if change.number <= tx.history.last_idle_write(tx.author):
+            break
+        if change.action == UNDO or tx.history.undone_by(change.number):
+            continue
+        if change.author == tx.author:
+            return change
+        if not has_own:
+            if tx.author != TERMINAL and notebook.folder.is_running(change.author):
+                break
+            return change
+    newest = "\n".join(map(str, with_undos(tx.history, tx.history.newest(5))))
+    raise NotebookError(
+        "Nothing was changed: there is nothing left to undo that was just done here."
+        + (f" To undo one of the newest changes, give its number:\n{newest}" if newest else "")
+    )
+
+
+class _Inverse:
+    """The edits that take a change back."""
+
+    def __init__(self, tx: Transaction, change: Change) -> None:
+        self.edits: list[Edit] = []
+        self.blocked_by: list[int] = []
+        self.remarks: list[str] = []
+        self._tx = tx
+        self._number = change.number
+        for edit in tx.history.edits(change.number):
+            self._invert(edit)
+
+    def _invert(self, edit: Edit) -> None:
+        old, new = edit
+        if not new:
+            if not self._present(edit.note):  # Otherwise it has come back by itself.
+                self.edits.append(Edit(None, old))
+            return
+        present = self._present(new)
+        if present and old:
+            self._reword(present, old, new)
+        elif present and present.text == new.text:
+            self.edits.append(Edit(present, None))
+        elif present or old:
+            self.blocked_by.append(self._last_change_to(new))
+        elif not self.remarks:
+            later = self._last_change_to(new)
+            self.remarks.append(
+                f"Change {later} had already removed what it added; undo(change={later}) brings "
+                "that back."
+            )
+
+    def _reword(self, present: Note, old: Note, new: Note) -> None:
+        text = merge(new.text, old.text, present.text)
+        date = old.date if present.date == new.date else present.date
+        if not text:
+            self.blocked_by.append(self._last_change_to(new))
+        elif (date, text) == (present.date, present.text):
+            return
+        elif (date, text) == (old.date, old.text):  # It gets its bytes back, and its id if free.
+            is_taken = self._tx.snapshot.by_id(old.id)
+            self.edits.append(Edit(present, old._replace(id="") if is_taken else old))
+        elif date != present.date:
+            self.edits.append(Edit(present, Note(date, text, format.rewrite(old, text, b"\n"))))
+        else:
+            self.edits.append(reword(present, text))
+
+    def _present(self, note: Note) -> Note | None:
+        """The note that this one has become, if any."""
+        snapshot, history = self._tx.snapshot, self._tx.history
+        return snapshot.by_id(note.id) or snapshot.by_id(history.latest_id(note.id, self._number))
+
+    def _last_change_to(self, note: Note) -> int:
+        """The last one in force, not counting those that undid another."""
+        history = self._tx.history
+        for step in reversed(history.steps(note.id, self._number)):
+            if history.get(step.change).undoes <= self._number and not history.undone_by(
+                step.change
+            ):
+                return step.change
+        return self._number
+
+
+def _shared_titles(tx: Transaction, edits: list[Edit]) -> list[str]:
+    titles = [edit.new.title for edit in edits[:10] if edit.new and edit.new.title]
+    return [
+        f"Another note is also titled {quoted_title(title)}. Rename one of them, by its id."
+        for title in titles
+        if len(tx.snapshot.by_title(title)) > 1
+    ]

@@ -1,0 +1,202 @@
+"""Adding, replacing, editing and deleting notes."""
+
+import re
+from datetime import datetime
+from typing import NamedTuple
+
+from ..errors import NotebookError
+from ..storage.notebook import Notebook, retried
+from ..storage.transaction import Transaction
+from ..text import format, labels
+from ..text.appending import append
+from ..text.dates import relative_day
+from ..text.days import named_days
+from ..text.editing import replace_once
+from ..text.listing import excerpt, is_a_cut_copy
+from ..text.merge import merge
+from ..text.note import END, MAX_NOTE, Edit, Note, reword
+from ..text.strings import check_length, check_text, encode, quoted, trim, unix_lines
+from ..text.titles import (
+    body_of,
+    clean_title,
+    quoted_title,
+    relink,
+    same_title,
+    title_key,
+    title_of,
+    titled,
+)
+from .naming import look_alike, named, with_title
+
+_SPLIT_IT = "Shorten it, or split it."
+
+
+class Outcome(NamedTuple):
+    change: int  # 0 if all was already as asked
+    edits: list[Edit]  # the named note's comes first
+    remarks: list[str]
+
+
+@retried
+def add(notebook: Notebook, text: str, title: str = "", date: str = "") -> Outcome:
+    text, title = _clean_text(text), clean_title(title)
+    now = f"{datetime.now():%Y-%m-%d %H:%M}"
+    when = _past_date(date, now)
+    if not (when or title):
+        when, text = _without_leading_date(text, now)
+    text = titled(title, text) if title else _without_stray_indent(text)
+    with notebook.transaction() as tx:
+        note = with_title(tx.snapshot, title_of(text)) if title_of(text) else None
+        if not note:
+            return _create(tx, "add", when or now, text, is_back_dated=bool(when))
+        appended = append(note, trim(body_of(text)), when or now[:10])
+        remarks = [
+            f"Already open, so not added again: {quoted(t)}" for t in appended.already_open[:20]
+        ]
+        if when and appended.is_list:
+            remarks.append("This note is a list, whose items carry no date.")
+        return save(tx, "add", [reword(note, appended.text)], remarks)
+
+
+@retried
+def write(notebook: Notebook, title: str, content: str) -> Outcome:
+    content, title = _clean_text(content), clean_title(title)
+    if not title:
+        raise NotebookError("The title is empty. Give one, or save the text with add_note.")
+    with notebook.transaction() as tx:
+        if not (note := with_title(tx.snapshot, title)):
+            return _create(tx, "write", f"{datetime.now():%Y-%m-%d %H:%M}", titled(title, content))
+        text = titled(note.title, content)
+        if is_a_cut_copy(text, note.text):
+            raise NotebookError(
+                f"Nothing was changed: the note has {len(note.text):,} characters, and this is "
+                "only the start of it, as a cut reply shows it. Writing it would drop the rest. "
+                "Use edit_note to change or remove a part."
+            )
+        return save(tx, "write", [reword(note, text)])
+
+
+@retried
+def edit(notebook: Notebook, old: str, new: str, title: str = "", id: str = "") -> Outcome:
+    check_text("old text", old, MAX_NOTE, _SPLIT_IT)
+    check_text("new text", new, MAX_NOTE, _SPLIT_IT)
+    if not old:
+        raise NotebookError("old is empty. Give the text to replace; add_note adds to a note.")
+    with notebook.transaction() as tx:
+        note = named(tx, title, id)
+        try:
+            text = replace_once(note.text, unix_lines(old), unix_lines(new))
+        except NotebookError as error:
+            raise NotebookError(f"{error} The note reads:\n{excerpt(note)}") from None
+        return _change_text(tx, note, text)
+
+
+@retried
+def revise(notebook: Notebook, opened: Note, text: str, last_change: int) -> Outcome:
+    """Save what an editor made of a note, keeping what has changed it since `last_change`."""
+    check_length("text", text, MAX_NOTE, _SPLIT_IT)
+    with notebook.transaction() as tx:
+        if not (note := tx.snapshot.by_id(tx.history.latest_id(opened.id, last_change))):
+            raise NotebookError("The note was removed while it was being edited.")
+        merged = merge(opened.text, trim(unix_lines(text)), note.text)
+        if merged is None:
+            raise NotebookError("The same words were changed elsewhere while it was being edited.")
+        return _change_text(tx, note, merged)
+
+
+@retried
+def delete(notebook: Notebook, title: str = "", id: str = "") -> Outcome:
+    with notebook.transaction() as tx:
+        return save(tx, "delete", [Edit(named(tx, title, id), None)])
+
+
+def save(
+    tx: Transaction, action: str, edits: list[Edit], remarks: list[str] | None = None
+) -> Outcome:
+    """Commit the edits that change something."""
+    for old, new in edits:
+        # A note that was typed past the limit by hand can still be shortened.
+        if new and len(new.text) > (len(old.text) if old else 0):
+            check_length("note, so changed,", new.text, MAX_NOTE, "Start another note.")
+    real = [(old, new) for old, new in edits if not (old and new and old.text == new.text)]
+    if not real:
+        tx.history.note_that_nothing_changed(tx.author)
+        return Outcome(0, [Edit(edit.old, edit.old) for edit in edits], remarks or [])
+    saved = tx.commit(action, list(map(Edit._make, real)))
+    return Outcome(saved.change, saved.edits, remarks or [])
+
+
+def _create(
+    tx: Transaction, action: str, date: str, text: str, is_back_dated: bool = False
+) -> Outcome:
+    remarks = []
+    if title_of(text) and (other := look_alike(tx.snapshot, title_of(text))):
+        remarks.append(
+            f"This is a new note, apart from {quoted_title(other)}. To add to that one, give its "
+            "title."
+        )
+    # With no time of day, it goes after the notes that its day has already.
+    place = tx.snapshot.place_for(date if ":" in date else f"{date} 24") if is_back_dated else END
+    note = Note(date, text, position=place if place < END else 0)
+    return save(tx, action, [Edit(None, note)], remarks)
+
+
+def _change_text(tx: Transaction, note: Note, text: str) -> Outcome:
+    """If that gives the note another title, the links to it follow in the same change."""
+    if not text.strip():
+        raise NotebookError("That would leave the note empty. Use delete_note to remove it.")
+    title = title_of(text.strip())
+    if not title or title == note.title:
+        return save(tx, "edit", [reword(note, text)])
+    if not same_title(title, note.title) and tx.snapshot.by_title(clean_title(title)):
+        raise NotebookError(f"Another note is titled {quoted_title(title)}. Choose another title.")
+    if not note.title or len(tx.snapshot.by_title(note.title)) > 1:  # The links may mean the other.
+        return save(tx, "edit", [reword(note, text)])
+    edits = [reword(note, relink(text, note.title, title))]
+    for other in tx.snapshot.at(tx.snapshot.positions(labels.LINK, title_key(note.title))):
+        if other.id != note.id:
+            edits.append(reword(other, relink(other.text, note.title, title)))
+    return save(tx, "edit", edits)
+
+
+def _clean_text(text: str) -> str:
+    check_text("text", text, MAX_NOTE, _SPLIT_IT)
+    if not (text := trim(unix_lines(text))):
+        raise NotebookError("The text is empty. Give the words to save.")
+    return re.sub(r"^ (?=\S)", "", text)  # One space is a slip, not indentation.
+
+
+def _without_stray_indent(text: str) -> str:
+    """A note of one line has nothing to line up with."""
+    return text if "\n" in text else text.lstrip()
+
+
+def _past_date(typed: str, now: str) -> str:
+    """When something happened, as a day or a day and time; "" if that is now."""
+    check_text("date", typed, 100)
+    word, _, time = typed.strip().partition(" ")
+    if not word or word.lower() == "now":
+        return ""
+    stamp = format.read(encode(f"{relative_day(word) or word} {time}"))
+    if stamp.text or not stamp.date:
+        raise NotebookError(
+            f"date={typed!r} is not a date. Use 2026-01-05, 2026-01-05 18:00 or yesterday. "
+            f"Today is {datetime.now():%A %Y-%m-%d}."
+        )
+    if stamp.date > now:
+        raise NotebookError(
+            f"date={typed!r} is in the future; it is now {now}. date is when something happened. "
+            f'For a plan, leave it out and name the day in the text: "Dentist {stamp.date}".'
+        )
+    return "" if stamp.date == now[:10] else stamp.date
+
+
+def _without_leading_date(text: str, now: str) -> tuple[str, str]:
+    """The past date that starts a text, as it would start a note in the file, and the rest."""
+    first_line, line_end, rest = text.partition("\n")
+    stamp = format.read(encode(first_line)) if first_line[:1] in "[12" else Note("", "")
+    remainder = trim(stamp.text + line_end + rest)
+    is_repeat = stamp.date and any(day.repeat for day in named_days(first_line)[:1])
+    if not stamp.date or stamp.date > now or not remainder or is_repeat:
+        return "", text
+    return "" if stamp.date == now[:10] else stamp.date, remainder

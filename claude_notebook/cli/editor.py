@@ -1,0 +1,51 @@
+"""The `edit` command: one note in the user's editor. No lock is held while it is open."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from .. import settings
+from ..actions import changes, writing
+from ..errors import NotebookError
+from ..storage import disk
+from ..text.dates import Filter
+from ..text.format import check_encoding
+from ..text.strings import decode, encode
+from .output import notebook
+from .reading import look_up
+from .writing import confirm
+
+
+def edit(name: str, json: bool) -> None:
+    last_change = changes.last_number(notebook())
+    note = look_up(name, Filter()).note
+    disk.make_private(settings.private_folder())
+    handle, path = tempfile.mkstemp(".md", "draft-", settings.private_folder())
+    with open(handle, "wb") as file:
+        file.write(encode(note.text + "\n"))
+    draft = Path(path)
+    try:
+        _run_editor(draft)
+        data = draft.read_bytes()
+        check_encoding("The edited note", data)
+        outcome = writing.revise(notebook(), note, decode(data).removeprefix("\ufeff"), last_change)
+    except NotebookError as error:
+        if draft.read_bytes() == encode(note.text + "\n"):
+            draft.unlink()
+            raise
+        raise NotebookError(f"{error} Nothing was saved; what you typed is in {draft}") from None
+    draft.unlink()
+    confirm(outcome, json, "Edited", "Edited")
+
+
+def _run_editor(draft: Path) -> None:
+    usual = "notepad" if sys.platform == "win32" else "nano" if sys.platform == "darwin" else "vi"
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or usual
+    command = (
+        f'{editor} "{draft}"' if sys.platform == "win32" else f"{editor} {shlex.quote(str(draft))}"
+    )
+    if status := subprocess.run(command, shell=True).returncode:
+        raise NotebookError(f"The editor ({editor}) ended with status {status}. Check $EDITOR.")

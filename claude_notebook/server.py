@@ -1,0 +1,187 @@
+"""What stands between the SDK and a tool: annotations, argument checks, errors and notices."""
+
+import dataclasses
+import functools
+import gc
+import logging
+import threading
+import traceback
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any, ParamSpec
+
+from mcp.server import MCPServer
+from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+
+from . import settings
+from .actions import searching
+from .errors import NotebookError
+from .replies import pages
+from .storage.notebook import current
+from .text.strings import readable
+
+P = ParamSpec("P")
+Schema = dict[str, Any]
+
+log = logging.getLogger("notebook")
+_called = threading.Event()
+# For each type in a schema, the values that can be read as it, and its name in an error
+_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
+    "string": ((str,), "a string"),
+    "integer": ((int, float, str), "a whole number"),
+    "boolean": ((bool, str), "true or false"),
+    "array": ((list, str), "a list of strings"),
+}
+
+
+class Tools:
+    """A decorator that makes a function a tool of the server, and leaves it a plain function."""
+
+    def __init__(self, server: MCPServer) -> None:
+        self._server = server
+        self._schemas: dict[str, Schema] = {}
+        server.middleware.append(self._middleware)
+
+    def __call__(
+        self,
+        *,
+        read_only: bool = False,
+        destructive: bool = False,
+        idempotent: bool = False,
+        files: bool = False,
+    ) -> Callable[[Callable[P, str]], Callable[P, str]]:
+        """A tool for `files` is offered only if folders are granted, and names them."""
+        hints = ToolAnnotations(
+            read_only_hint=read_only,
+            destructive_hint=destructive,
+            idempotent_hint=idempotent or read_only,
+            open_world_hint=False,
+        )
+
+        def register(function: Callable[P, str]) -> Callable[P, str]:
+            tool = answering(ToolError)(function)
+            description = " ".join((function.__doc__ or "").split())
+            if files:
+                if not (folders := _granted()):
+                    return tool
+                description += f" Allowed folders: {folders}."
+            self._server.add_tool(
+                tool, description=description, annotations=hints, structured_output=False
+            )
+            return tool
+
+        return register
+
+    async def _middleware(
+        self, ctx: ServerRequestContext[Any, Any], call_next: CallNext
+    ) -> HandlerResult:
+        if not self._schemas:
+            tools = await self._server.list_tools()
+            self._schemas = {tool.name: tool.input_schema for tool in tools}
+        params = ctx.params or {}
+        name, given = str(params.get("name")), params.get("arguments") or {}
+        if ctx.method == "tools/list":
+            return _without_titles(await call_next(ctx))
+        if not (ctx.method == "tools/call" and name in self._schemas and isinstance(given, dict)):
+            return await call_next(ctx)
+        schema = self._schemas[name]
+        if fault := _fault(schema, given):
+            valid = ", ".join(schema["properties"]) or "none"
+            text = pages.reply([], f"{fault} The arguments of {name} are: {valid}.")
+            return CallToolResult(content=[TextContent(type="text", text=text)], is_error=True)
+        arguments = _as_meant(schema, given)
+        return await call_next(dataclasses.replace(ctx, params={**params, "arguments": arguments}))
+
+
+def _granted() -> str:
+    with suppress(NotebookError):  # Unreadable settings must not stop the launch; calls report it.
+        return readable(", ".join(map(str, settings.granted_folders())))
+    return ""
+
+
+def _without_titles(listing: HandlerResult) -> HandlerResult:
+    """The SDK repeats each name in a schema as its title, which costs context and says nothing."""
+    for tool in listing["tools"] if isinstance(listing, dict) else []:
+        for part in (tool["inputSchema"], *tool["inputSchema"]["properties"].values()):
+            part.pop("title", None)
+    return listing
+
+
+def _fault(schema: Schema, arguments: dict[str, object]) -> str:
+    """The SDK ignores unknown arguments, which would turn a slip into a wrong answer."""
+    for name, value in arguments.items():
+        if name not in schema["properties"]:
+            return f"Unknown argument {name[:100]!r}."
+        types, wanted = _TYPES[schema["properties"][name]["type"]]
+        if value is not None and type(value) not in types:
+            return f"{name} must be {wanted}."
+    missing = [name for name in schema.get("required", []) if arguments.get(name) is None]
+    return f"{missing[0]} is required." if missing else ""
+
+
+def _as_meant(schema: Schema, arguments: dict[str, object]) -> dict[str, object]:
+    """Models send null for an argument that they leave out, and one string for a list of one."""
+    meant = {name: value for name, value in arguments.items() if value is not None}
+    for name, value in meant.items():
+        is_list = schema["properties"][name]["type"] == "array"
+        if is_list and isinstance(value, str) and not value.startswith('["'):
+            meant[name] = [value]
+    return meant
+
+
+@asynccontextmanager
+async def lifespan(_: MCPServer) -> AsyncIterator[None]:
+    """While the server runs, have new notes embedded a moment after launch and after calls."""
+    stopping = threading.Event()
+
+    def embed_after_calls() -> None:
+        while _called.wait() and not stopping.wait(1):
+            _called.clear()
+            with suppress(NotebookError):  # The next call will report it.
+                searching.embed_later(current())
+
+    with suppress(NotebookError):
+        current()  # From now on, this server's chat is told of every loss.
+    # Reading a large notebook in makes many objects and no cycles; looking for some is wasted.
+    gc.set_threshold(50_000)
+    _called.set()
+    threading.Thread(target=embed_after_calls, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        _called.set()
+
+
+def answering(failure: type[Exception]) -> Callable[[Callable[P, str]], Callable[P, str]]:
+    """Put any notices at the top of a function's reply, and raise its errors as `failure`."""
+
+    def decorate(function: Callable[P, str]) -> Callable[P, str]:
+        @functools.wraps(function)
+        def answer(*args: P.args, **kwargs: P.kwargs) -> str:
+            try:
+                text = function(*args, **kwargs)
+            except Exception as error:
+                raise failure(pages.reply(_notices(), _message(error))) from None
+            _called.set()
+            return pages.reply(_notices(), text)
+
+        return answer
+
+    return decorate
+
+
+def _notices() -> list[str]:
+    with suppress(NotebookError):  # The reply itself says that the settings are at fault.
+        return pages.notices(current().take_notices())
+    return []
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, NotebookError):
+        return str(error)
+    kind = type(error).__name__  # Its own message may quote a note, so only its place is logged.
+    log.error("%s\n%s", kind, "".join(traceback.format_tb(error.__traceback__)))
+    return f"Internal error ({kind}). The app's log says where. Try again, or restart the app."

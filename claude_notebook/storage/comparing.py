@@ -1,0 +1,108 @@
+"""Finds the edits that turn the snapshot into the file: what a hand edit did."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..text.format import ends_a_note, parse
+from ..text.layout import Stretch
+from ..text.note import END, Edit, Note
+from ..text.pairing import Loose, rewordings
+from .history import History
+from .snapshot import Run, Snapshot
+from .updating import Updater
+
+LOOK_AHEAD = 1 << 20  # how far a hand edit may push a run before we stop looking for it
+
+
+class Difference(NamedTuple):
+    stretches: list[Stretch]  # for the snapshot, which also follows moves and blank lines
+    edits: list[Edit]  # for the history
+
+
+def compare(snapshot: Snapshot, history: History, updater: Updater, file: bytes) -> Difference:
+    stretches = list(_changed_stretches(snapshot, file))
+    _recognise(stretches)
+    new_notes = updater.named(
+        [note for stretch in stretches for note in stretch.new if _is_new(note)]
+    )
+
+    staying = {note.id for stretch in stretches for note in stretch.new}
+    removed = [loose for s in stretches for loose in _loose(s.above, s.old, staying)]
+    _fill_in(stretches, iter(new_notes))
+    added = [loose for s in stretches for loose in _loose(s.above, s.new, staying)]
+    was = rewordings(removed, added)
+
+    # A reworded note keeps its position, and one that comes back takes the one that it had.
+    positions = history.last_positions([note.id for note in new_notes])
+    positions |= {id: old.position for id, old in was.items()}
+    for stretch in stretches:
+        stretch.new[:] = [
+            note._replace(position=positions[note.id]) if note.id in positions else note
+            for note in stretch.new
+        ]
+    became = {was[note.id].id: note for note in new_notes if note.id in was}
+    edits = [Edit(note, became.get(note.id)) for note, _ in removed]
+    return Difference(stretches, edits + [Edit(None, n) for n in new_notes if n.id not in was])
+
+
+def _changed_stretches(snapshot: Snapshot, file: bytes) -> Iterator[Stretch]:
+    """Skip each run of notes that is still in the file, and parse what lies between."""
+    position = offset = 0  # up to which the snapshot and the file agree
+    for run in snapshot.runs():
+        found = _find(run, file, offset)
+        if found >= 0:
+            if found > offset or snapshot.size_between(position, run.first):
+                yield _stretch(snapshot, position, run.first, file[offset:found])
+            position, offset = run.end, found + len(run.data)
+    yield _stretch(snapshot, position, END, file[offset:])
+
+
+def _find(run: Run, file: bytes, start: int) -> int:
+    """Where the run is in the file, as the same notes; -1 if it is not there."""
+    at = start
+    if not file.startswith(run.data, start):
+        at = file.find(run.data, start, start + len(run.data) + LOOK_AHEAD)
+    begins = at == 0 or (at > 0 and ends_a_note(file, at))
+    return at if begins and ends_a_note(file, at + len(run.data)) else -1
+
+
+def _stretch(snapshot: Snapshot, first: int, end: int, data: bytes) -> Stretch:
+    """The notes from position `first` up to `end`, and those in `data` that stand for them."""
+    above, old = snapshot.above(first), snapshot.between(first, end)
+    new = list(parse(data, above.day if above else ""))
+    blank_lines = data[sum(len(note.gap) + len(note.raw) for note in new) :]
+    below = old[-1]
+    new.append(below._replace(gap=blank_lines if end == END else blank_lines + below.gap))
+    return Stretch(above, old, new)
+
+
+def _recognise(stretches: list[Stretch]) -> None:
+    """A note whose date and text are still there keeps its id and position."""
+    unclaimed: dict[tuple[str, str], deque[Note]] = defaultdict(deque)
+    for stretch in stretches:
+        for note in stretch.old[:-1]:
+            unclaimed[note.date, note.text].append(note)
+    for stretch in stretches:
+        for index, note in enumerate(stretch.new[:-1]):
+            if same := unclaimed.get((note.date, note.text)):
+                old = same.popleft()
+                stretch.new[index] = note._replace(id=old.id, position=old.position)
+
+
+def _is_new(note: Note) -> bool:
+    return not note.position
+
+
+def _fill_in(stretches: list[Stretch], named: Iterator[Note]) -> None:
+    for stretch in stretches:
+        stretch.new[:] = [next(named) if _is_new(note) else note for note in stretch.new]
+
+
+def _loose(above: Note | None, notes: list[Note], staying: set[str]) -> Iterator[Loose]:
+    under = above.id if above else ""
+    for note in notes[:-1]:
+        if note.id in staying:
+            under = note.id
+        else:
+            yield Loose(note, under)

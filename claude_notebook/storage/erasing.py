@@ -1,0 +1,94 @@
+"""Erases removed text for good: after 90 days, or all of it when the user purges."""
+
+import os
+import time
+from contextlib import closing, suppress
+
+from ..errors import Busy
+from . import disk, locks
+from .database import FORMAT, LARGEST, Database
+from .folder import Folder
+from .history import DAY, KEPT_DAYS, History
+from .snapshot import Snapshot
+
+
+def expire(db: Database, folder: Folder) -> None:
+    """Erase the changes that are too old. Call this with the notebook's lock held."""
+    now = time.time()
+    cutoff = now - KEPT_DAYS * DAY
+    # A change that is stamped in the future is at least as old as those that came after it.
+    first_kept = "SELECT number FROM changes WHERE at BETWEEN ?1 AND ?2 ORDER BY number LIMIT 1"
+    sql = f"SELECT max(number) FROM changes WHERE at < ?1 AND number < coalesce(({first_kept}), ?3)"
+    if not (last := db.value(sql, cutoff, now + DAY, LARGEST)):
+        return
+    with suppress(Busy, OSError):  # The index is in use; the next transaction will try again.
+        # An index may hold any text that was removed after it was begun. So it is begun anew
+        # when the first such text expires, which is once in 90 days at most.
+        sql = (
+            "SELECT 1 FROM edits, snapshot WHERE change BETWEEN first_change AND ? AND +old_id > ''"
+        )
+        if db.value(f"{sql} LIMIT 1", last):
+            with locks.locked(folder.index_lock, 0):
+                _discard_index(db, folder)
+        for damaged in folder.damaged_histories():
+            if damaged.stat().st_mtime < cutoff:
+                disk.remove_folder(damaged)
+        _forget_up_to(last, db)
+        db.empty_the_log()
+
+
+def purge(db: Database, folder: Folder) -> int:
+    """Erase every change and the index, and return how many changes. Needs both locks."""
+    _discard_index(db, folder)
+    erased = _forget_up_to(LARGEST, db)
+    db.execute("VACUUM")
+    if not db.empty_the_log():
+        raise Busy(f"Another program is reading {folder.history}. Close it and purge again.")
+    for damaged in folder.damaged_histories():
+        disk.remove_folder(damaged)
+    return erased
+
+
+def known_ids(db: Database) -> set[str]:
+    """Of the notes that a notebook has, or once had."""
+    sql = "SELECT id FROM notes WHERE id != '' UNION SELECT old_id FROM edits WHERE old_id NOT NULL"
+    return set(db.column(sql))
+
+
+def purge_if_moved(folder: Folder, ids: set[str], timeout: float) -> int | None:
+    """Erase what is kept for another path, if that is where a notebook with these ids once was.
+
+    Returns how many changes were erased, or None if the folder is another notebook's.
+    """
+    from .migration import upgrade
+
+    with (
+        locks.locked(folder.index_lock, timeout),
+        locks.locked(folder.lock, timeout),
+        closing(Database.open(folder.history)) as db,
+    ):
+        if db.format != FORMAT:
+            upgrade(db, folder)
+        path = db.value("SELECT path FROM file")
+        is_ours = Snapshot(db).is_empty() or not ids.isdisjoint(known_ids(db))
+        if not is_ours or (path and os.path.exists(path)):
+            return None
+        with db.atomically():
+            db.execute("DELETE FROM notes WHERE id != ''")
+            db.execute("DELETE FROM labels")
+            db.execute("UPDATE file SET signature = '', appended = NULL, appended_at = NULL")
+        return purge(db, folder)
+
+
+def _forget_up_to(last: int, db: Database) -> int:
+    with db.atomically():
+        db.execute("DELETE FROM marks WHERE change <= ?", (last,))
+        return History(db).forget(0, last)
+
+
+def _discard_index(db: Database, folder: Folder) -> None:
+    disk.remove_folder(folder.index)
+    with db.atomically():
+        db.execute("DELETE FROM removals")
+        sql = "UPDATE snapshot SET identity = hex(randomblob(8)), first_change = ?"
+        db.execute(sql, (History(db).last_number() + 1,))

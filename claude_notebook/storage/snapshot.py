@@ -1,0 +1,254 @@
+"""The notes as last seen, one row each. Reads are answered from here, without opening the file."""
+
+import heapq
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from datetime import date
+from typing import Any, NamedTuple
+
+from ..text import labels
+from ..text.dates import Filter
+from ..text.format import text_of
+from ..text.note import END, Note
+from ..text.strings import fold
+from ..text.titles import same_title, title_key
+from .database import EACH, LARGEST, Database
+
+_NOTES = "SELECT date, data, gap_size, id, day, position, revision FROM notes"
+# A tag also stands for its children, which sort between "tag/" and "tag0".
+_TAGGED = (
+    "SELECT position FROM labels WHERE kind = 'tag' AND value >= :tag AND value < :tag || '0' "
+    "AND (value = :tag OR value > :tag || '/')"
+)
+_LABELS = "SELECT value, position, count FROM labels WHERE kind = ?"
+RUN = 250  # notes that are compared with the file at once
+
+
+class Version(NamedTuple):
+    identity: str
+    revision: int
+
+
+class Arrivals(NamedTuple):
+    """What an index must take in to get to a later revision. Removals come first."""
+
+    removed: list[int]  # positions
+    notes: list[Note]  # each replaces any that was at its position
+    revision: int
+
+
+class Label(NamedTuple):
+    value: str
+    position: int
+    times: int  # how often the note has it
+
+
+class Run(NamedTuple):
+    """Neighbouring notes, as bytes. Every run but the first starts with a dated note."""
+
+    first: int  # the position of its first note
+    end: int  # and of the note below it
+    data: bytes
+
+
+class Snapshot:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    # Notes by name and by place
+
+    def by_id(self, id: str) -> Note | None:
+        return self._one("WHERE id = ?", id) if id else None
+
+    def by_title(self, title: str) -> list[Note]:
+        """The notes with just this title or, if there are none, with another spelling of it."""
+        notes = self.at(self.positions(labels.TITLE, title_key(title)))
+        exact = [note for note in notes if fold(note.title) == fold(title)]
+        return exact or [note for note in notes if same_title(note.title, title)]
+
+    def at(self, positions: Iterable[int]) -> list[Note]:
+        """In the order given. A position that no note has is passed over."""
+        positions = list(positions)
+        notes = self._all(f"WHERE position IN {EACH}", json.dumps(positions))
+        found = {note.position: note for note in notes}
+        return [found[position] for position in positions if position in found]
+
+    def between(self, first: int, last: int) -> list[Note]:
+        return self._all("WHERE position BETWEEN ? AND ? ORDER BY position", first, last)
+
+    def above(self, position: int) -> Note | None:
+        return self._one("WHERE position < ? ORDER BY position DESC LIMIT 1", position)
+
+    def below(self, position: int) -> Note:
+        """The next note or, after the last, the file's end."""
+        return self._all("WHERE position > ? ORDER BY position LIMIT 1", position)[0]
+
+    def place_for(self, date: str) -> int:
+        """The position of the note that one of this date would go above; END if none is later."""
+        sql = "SELECT min(day) FROM notes WHERE day >= ? AND date > ?"
+        day = self._db.value(sql, date[:10], date)
+        sql = "SELECT min(+position) FROM notes WHERE day = ? AND date > ?"
+        return self._db.value(sql, day, date) or END
+
+    def is_empty(self) -> bool:
+        return not self._db.value("SELECT 1 FROM notes WHERE position < ? LIMIT 1", END)
+
+    def taken_ids(self, ids: list[str]) -> set[str]:
+        return set(self._db.column(f"SELECT id FROM notes WHERE id IN {EACH}", json.dumps(ids)))
+
+    def duplicates(self, first_id: str) -> list[str]:
+        """The ids of the notes with the date and text behind this id."""
+        return self._db.column("SELECT id FROM notes WHERE id BETWEEN ?1 AND ?1 || ':'", first_id)
+
+    # Notes by date
+
+    def newest(self, only: Filter, limit: int = LARGEST) -> list[int]:
+        """Positions, newest first: as in the file, but each log where its last entry belongs."""
+        with closing(self._last_notes(only)) as notes, closing(self._last_entries(only)) as entries:
+            positions: dict[int, None] = {}
+            for _, _, position in heapq.merge(notes, entries, reverse=True):
+                positions[position] = None
+                if len(positions) == limit:
+                    break
+        return list(positions)
+
+    def _last_notes(self, only: Filter) -> sqlite3.Cursor:
+        """The day, revision and position of each note, from the bottom of the file up."""
+        wanted = f"position < {END} {_tagged(only)}"
+        if only.has_period:  # The bounds spare a walk through the notes before and after it.
+            period = "day BETWEEN :first AND :last AND NOT is_log"
+            bounds = f"(SELECT min(+position) FROM notes WHERE {period})"
+            bounds += f" AND (SELECT max(+position) FROM notes WHERE {period})"
+            wanted = f"position BETWEEN {bounds} AND +{period} {_tagged(only)}"
+        sql = f"SELECT day, revision, position FROM notes WHERE {wanted} ORDER BY position DESC"
+        return self._db.execute(sql, _parameters(only))
+
+    def _last_entries(self, only: Filter) -> sqlite3.Cursor:
+        """The same for the entries of logs, by day. One that lies ahead is not the newest."""
+        last = ":last" if only.has_period else ":today"
+        return self._db.execute(
+            "SELECT value, revision, position FROM labels CROSS JOIN notes USING (position) "
+            f"WHERE kind = 'entry' AND value BETWEEN :first AND {last} {_tagged(only, '+')} "
+            "ORDER BY value DESC, revision DESC",
+            _parameters(only),
+        )
+
+    def count(self, only: Filter) -> int:
+        sql = f"SELECT count(*) FROM notes WHERE id != '' {_tagged(only)}"
+        if only.has_period:
+            sql = f"""SELECT
+                (SELECT count(*) FROM notes
+                 WHERE day BETWEEN :first AND :last AND NOT is_log {_tagged(only, "+")}) +
+                (SELECT count(DISTINCT position) FROM labels
+                 WHERE kind = 'entry' AND value BETWEEN :first AND :last {_tagged(only, "+")})"""
+        return int(self._db.execute(sql, _parameters(only)).fetchall()[0][0])
+
+    # Notes by label. text/labels.py has the kinds.
+
+    def positions(self, kind: str, value: str) -> list[int]:
+        """Of the notes with this label, in file order."""
+        sql = "SELECT position FROM labels WHERE kind = ? AND value = ? ORDER BY position"
+        return self._db.column(sql, kind, value)
+
+    def tagged(self, tag: str) -> set[int]:
+        """The positions of the notes with this tag or a child of it."""
+        return {position for (position,) in self._db.execute(_TAGGED, {"tag": tag})}
+
+    def labelled(self, kind: str, first: str, last: str, limit: int = LARGEST) -> list[Label]:
+        """The labels of this kind with a value in this range, by value."""
+        sql = f"{_LABELS} AND value BETWEEN ? AND ? ORDER BY value, position LIMIT ?"
+        return list(map(Label._make, self._db.rows(sql, kind, first, last, min(limit, LARGEST))))
+
+    def last_labelled(self, kind: str) -> list[int]:
+        """The positions of the notes with any label of this kind, from the bottom up."""
+        sql = "SELECT json_group_array(position) FROM labels WHERE kind = ?"
+        return sorted(set(json.loads(self._db.value(sql, kind))), reverse=True)
+
+    def total(self, kind: str, first: str, last: str) -> int:
+        sql = "SELECT total(count) FROM labels WHERE kind = ? AND value BETWEEN ? AND ?"
+        return int(self._db.value(sql, kind, first, last))
+
+    def containing(self, kind: str, part: str) -> list[Label]:
+        sql = f"{_LABELS} AND instr(value, ?)"
+        return list(map(Label._make, self._db.rows(sql, kind, part)))
+
+    def values(self, kind: str) -> list[str]:
+        return self._db.column("SELECT DISTINCT value FROM labels WHERE kind = ?", kind)
+
+    def tag_counts(self, among: list[int] | None) -> dict[str, int]:
+        """How many notes, of those at these positions or of all, have each tag."""
+        sql = "SELECT value, count(*) FROM labels WHERE kind = 'tag'"
+        if among is None:
+            return dict(self._db.rows(f"{sql} GROUP BY value"))
+        return dict(
+            self._db.rows(f"{sql} AND +position IN {EACH} GROUP BY value", json.dumps(among))
+        )
+
+    # The snapshot as bytes
+
+    def bytes_above(self, position: int) -> bytes:
+        """The file, up to the note at this position."""
+        sql = "SELECT data FROM notes WHERE position < ? ORDER BY position"
+        return b"".join(self._db.column(sql, position))
+
+    def size_between(self, first: int, end: int) -> int:
+        """In bytes, of the notes from position `first` up to `end`."""
+        sql = "SELECT total(size) FROM notes INDEXED BY note_sizes WHERE position BETWEEN ? AND ?"
+        return int(self._db.value(sql, first, end - 1))
+
+    def runs(self) -> Iterator[Run]:
+        """The whole snapshot. SQLite joins each run's bytes, so no note is handled alone."""
+        first = self.below(0).position
+        while first < END:
+            sql = "SELECT position FROM notes INDEXED BY note_sizes WHERE position > ?"
+            further = self._db.value(f"{sql} LIMIT 1 OFFSET ?", first, RUN - 1) or END
+            sql = "SELECT position FROM notes WHERE position >= ? AND date != '' LIMIT 1"
+            end = self._db.value(sql, further) or END
+            sql = "SELECT CAST(group_concat(data, '') AS BLOB) FROM notes"
+            yield Run(
+                first, end, self._db.value(f"{sql} WHERE position BETWEEN ? AND ?", first, end - 1)
+            )
+            first = end
+
+    # For indexes
+
+    def version(self) -> Version:
+        return Version(*self._db.rows("SELECT identity, revision FROM snapshot")[0])
+
+    def arrivals(self, after: int, most_bytes: int = LARGEST) -> Arrivals:
+        """What came and went after a revision, cut short once it passes `most_bytes`."""
+        notes, revision = [], self.version().revision
+        sql = f"{_NOTES} WHERE revision > ? ORDER BY revision"
+        with closing(self._db.execute(sql, (after,))) as rows:
+            for note in map(_note, rows):
+                notes.append(note)
+                most_bytes -= len(note.raw)
+                if most_bytes < 0:
+                    revision = note.revision
+                    break
+        sql = "SELECT position FROM removals WHERE revision > ? AND revision <= ?"
+        return Arrivals(self._db.column(sql, after, revision), notes, revision)
+
+    def _one(self, condition: str, *parameters: object) -> Note | None:
+        return next(iter(self._all(condition, *parameters)), None)
+
+    def _all(self, condition: str, *parameters: object) -> list[Note]:
+        return list(map(_note, self._db.rows(f"{_NOTES} {condition}", *parameters)))
+
+
+def _note(row: Any) -> Note:
+    date, data, gap_size, id, day, position, revision = row
+    raw = data[gap_size:]
+    return Note(date, text_of(raw, date), raw, data[:gap_size], id, day, position, revision)
+
+
+def _tagged(only: Filter, hint: str = "") -> str:
+    """A further condition. A "+" keeps SQLite from starting with it."""
+    return f"AND {hint}position IN ({_TAGGED})" if only.tag else ""
+
+
+def _parameters(only: Filter) -> dict[str, str]:
+    today = str(date.today())
+    return {"first": only.first_day, "last": only.last_day, "tag": only.tag, "today": today}

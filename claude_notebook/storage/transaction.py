@@ -1,0 +1,233 @@
+"""One turn under the notebook's lock: take in what happened to the file, then read or commit."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import NotebookError
+from ..text import format
+from ..text.layout import Stretch, as_bytes, lay_out
+from ..text.note import END, Edit, Note
+from . import disk
+from .database import Database
+from .disk import Splice
+from .history import History
+from .snapshot import Snapshot
+from .updating import Updater
+
+MAX_SIZE = 512 * 2**20
+TOO_LARGE = "the limit of 512 MiB. Move older notes to another file"
+
+
+class Saved(NamedTuple):
+    change: int  # 0 if all was already as asked
+    edits: list[Edit]  # with the new notes' ids
+
+
+class _File(NamedTuple):
+    """What we know of the file. database.py describes the fields."""
+
+    signature: str
+    existed: bool
+    pending: int
+    appended_at: int | None
+    appended: bytes
+
+
+class Transaction:
+    def __init__(self, path: Path, db: Database, author: str) -> None:
+        self.path = path
+        self.db = db
+        self.author = author
+        self.snapshot = Snapshot(db)
+        self.history = History(db)
+        self.file_is_missing = False  # although it, or its folder, should be there
+        self._updater = Updater(db)
+        self._signature = ""  # of the file, when this transaction began
+
+    # Taking in a hand edit
+
+    def catch_up(self) -> None:
+        """Make the snapshot equal the file, and record what differed as an outside change."""
+        sql = "SELECT signature, existed, pending, appended_at, appended FROM file"
+        known = _File(*self.db.rows(sql)[0])
+        if known.pending:
+            self._clear_up_after(known)
+        self._signature = disk.signature(self.path)
+        if self._signature == disk.MISSING:
+            self.file_is_missing = bool(known.existed) or not self.path.parent.is_dir()
+        elif self._signature == known.signature:
+            return
+        is_settled = disk.is_settled(self.path)
+        file = self._read_file()
+        format.check_encoding(str(self.path), file)
+        with self.db.atomically():
+            if self.snapshot.is_empty() and not self.history.last_number():
+                self._updater.load(format.parse(file), file)
+            else:
+                self._take_in(file, known.pending)
+            self._settle(self._signature if is_settled else "")
+
+    def _take_in(self, file: bytes, pending: int) -> None:
+        # These are loaded when first needed, to keep the terminal quick.
+        from .comparing import compare
+        from .outside import record_outside
+
+        stretches, edits = compare(self.snapshot, self.history, self._updater, file)
+        if pending:
+            edits = self._without_pending(edits, pending)
+        if edits:
+            record_outside(self.history, edits, is_starting_point=self.snapshot.is_empty())
+        self._updater.replace(stretches)
+
+    def _read_file(self) -> bytes:
+        try:
+            return disk.read_plain(self.path, MAX_SIZE, TOO_LARGE)
+        except FileNotFoundError:
+            if self.path.with_name(f".{self.path.name}.icloud").exists():
+                message = f"{self.path} is only in iCloud. Download it in Finder."
+                raise NotebookError(message) from None
+            if not (self.snapshot.is_empty() or self.path.parent.is_dir()):
+                raise NotebookError(
+                    f"The notebook {self.path} is missing: its folder is not there. Connect its "
+                    "drive or cloud service. If the folder was deleted, create it again; undo can "
+                    "then restore the notes."
+                ) from None
+            return b""
+
+    def _clear_up_after(self, interrupted: _File) -> None:
+        """Remove what an interrupted write left: its draft, or the first part of its append."""
+        disk.temporary(self.path).unlink(missing_ok=True)
+        if interrupted.appended_at is None:
+            return
+        tail = self._read_file()[interrupted.appended_at :]
+        written = tail.rstrip(b"\0")  # After a power cut, what was never written can read as zeros.
+        if tail and tail != interrupted.appended and interrupted.appended.startswith(written):
+            disk.truncate(self.path, interrupted.appended_at)
+
+    def _without_pending(self, edits: list[Edit], pending: int) -> list[Edit]:
+        """An interrupted change stands if the file has all of it, and is forgotten otherwise."""
+        went, came = self.history.ids(pending)
+        olds = {edit.old.id for edit in edits if edit.old}
+        news = {edit.new.id for edit in edits if edit.new}
+        if not (went <= olds and came <= news):
+            self.history.forget(pending, pending)
+            return edits
+        others = []
+        for old, new in edits:
+            old = None if old and old.id in went else old
+            new = None if new and new.id in came else new
+            if old or new:
+                others.append(Edit(old, new))
+        return others
+
+    def _settle(self, signature: str) -> None:
+        """Note that the snapshot equals the file with this signature; "" has it compared again."""
+        self.db.execute(
+            "UPDATE file SET signature = ?, existed = ?, path = ?, "
+            "pending = 0, appended_at = NULL, appended = NULL",
+            (signature, self.file_is_missing or self.path.exists(), os.fsencode(self.path)),
+        )
+
+    # The one write path
+
+    def commit(self, action: str, edits: list[Edit], undoes: int = 0) -> Saved:
+        """Make the edits as one change: in the history, then the file, then the snapshot.
+
+        A new note needs only its date and text. It goes at its position, or just above the note
+        that has that position; with none, at the end.
+        """
+        if not edits:
+            with self.db.atomically():
+                return Saved(self.history.record(action, self.author, [], undoes), [])
+        disk.check_writable(self.path)
+        eol = self._line_end()
+        edits = self._completed(edits, eol)
+        stretches = list(self._stretches(edits, eol))
+        size = disk.size_of(self.path)
+        splices = self._splices(stretches, size)
+        if size + sum(len(splice.new) - len(splice.old) for splice in splices) > MAX_SIZE:
+            raise NotebookError(f"That would take the notebook past {TOO_LARGE}.")
+        appended = _appended(splices, size)
+
+        # Text that is about to leave the file must first be safely on disk in the history.
+        with self.db.atomically(durable=appended is None):
+            number = self.history.record(action, self.author, edits, undoes)
+            self.db.execute(
+                "UPDATE file SET signature = '', pending = ?, appended_at = ?, appended = ?",
+                (number, None if appended is None else size, appended),
+            )
+        if appended is None:
+            self._signature = disk.splice(self.path, splices, self._signature)
+        else:
+            self._signature = disk.append(self.path, size, appended, self._signature)
+        self.file_is_missing = False
+        # The change is safe by now. If this fails, the next transaction finds it in the file.
+        with suppress(sqlite3.Error), self.db.atomically():
+            self._updater.replace(stretches)
+            self._settle(self._signature)
+        return Saved(number, edits)
+
+    def _line_end(self) -> bytes:
+        """The one in use at the end of the file."""
+        last = self.snapshot.above(END)
+        ending = last.gap + last.raw if last else self.snapshot.below(0).gap
+        if not format.ends_line(ending):
+            return format.line_end(ending + self.snapshot.below(0).raw)
+        return b"\r\n" if ending.endswith(b"\r\n") else ending[-1:]
+
+    def _completed(self, edits: list[Edit], eol: bytes) -> list[Edit]:
+        """The edits, with bytes and an id for each new note."""
+        notes = []
+        for old, new in edits:
+            if new and old:
+                raw = new.raw or format.rewrite(old, new.text, eol)
+                notes.append(new._replace(raw=raw, position=old.position))
+            elif new:
+                notes.append(new._replace(raw=new.raw or format.compose(new.date, new.text, eol)))
+        # A note that reads like a removed one must not take its id, which an undo may need.
+        named = iter(self._updater.named(notes, reserved=self.history.removed_duplicates))
+        return [Edit(old, next(named) if new else None) for old, new in edits]
+
+    def _stretches(self, edits: list[Edit], eol: bytes) -> Iterator[Stretch]:
+        """The edits in file order, laid out in runs that have no other note between them."""
+        run: list[Edit] = []
+        above, below = None, Note("", "")
+        for edit in sorted(edits, key=lambda edit: (_position(edit), bool(edit.old))):
+            position = _position(edit)
+            if position > below.position:
+                if run:
+                    yield lay_out(above, run, below, eol)
+                run, above = [], self.snapshot.above(position)
+            if edit.old or not run:
+                below = self.snapshot.below(position if edit.old else position - 1)
+            run.append(edit)
+        yield lay_out(above, run, below, eol)
+
+    def _splices(self, stretches: list[Stretch], size: int) -> list[Splice]:
+        splices = []
+        position = offset = 0
+        for stretch in stretches:
+            old = as_bytes(stretch.old)
+            if stretch.old[-1].position == END:
+                offset = size - len(old)
+            else:
+                offset += self.snapshot.size_between(position, stretch.old[0].position)
+            position = stretch.old[0].position
+            splices.append(Splice(offset, old, as_bytes(stretch.new)))
+        return splices
+
+
+def _position(edit: Edit) -> int:
+    return (edit.old or edit.note).position or END
+
+
+def _appended(splices: list[Splice], size: int) -> bytes | None:
+    """The bytes that the splices add at the end of the file, if that is all they do."""
+    start, old, new = splices[0]
+    if start + len(old) == size and new.startswith(old) and len(splices) == 1:
+        return new[len(old) :]
+    return None

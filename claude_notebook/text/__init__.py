@@ -1,0 +1,1 @@
+"""Notes as text. Nothing in this folder touches the disk."""

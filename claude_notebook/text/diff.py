@@ -1,0 +1,164 @@
+"""What differs between two texts, by lines and by words."""
+
+import bisect
+import itertools
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .markup import item
+from .strings import UNSPACED
+
+ALIKE = 0.6  # the likeness from which one line is taken for a rewording of another
+_MOST_LINE_PAIRS = 400  # to compare with each other
+_LONG_LINES = 200  # characters, from which a delta goes down to words
+
+
+class Hunk(NamedTuple):
+    """These lines or words stand in place of old[start:end]."""
+
+    start: int
+    end: int
+    new: list[str]
+
+
+class LineChange(NamedTuple):
+    """A line that was reworded, added (no `old`) or removed (no `new`)."""
+
+    old: str | None
+    new: str | None
+
+
+class Patch(NamedTuple):
+    """These characters stand in place of text[start:end]."""
+
+    start: int
+    end: int
+    new: str
+
+
+def tokens(text: str) -> list[str]:
+    """Words and all that is between them. In a script without spaces, each character is a word."""
+    return re.findall(rf"[^\W{UNSPACED}]+|.", text, re.DOTALL)
+
+
+def likeness(one: str, other: str) -> float:
+    """From 0 to 1, by how their beginnings read without any bullet or box."""
+    from rapidfuzz import fuzz  # Loaded when first needed, as it would slow every launch.
+
+    return fuzz.ratio(item(one[:200]).words, item(other[:200]).words) / 100
+
+
+def common_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many lines, words or characters the two begin with alike."""
+    lengths = range(1, min(len(one), len(other)) + 1)
+    return bisect.bisect_left(lengths, True, key=lambda length: one[:length] != other[:length])
+
+
+def hunks(old: list[str], new: list[str]) -> list[Hunk]:
+    """The hunks that turn `old` into `new`."""
+    head = common_start(old, new)
+    tail = common_start(old[head:][::-1], new[head:][::-1])
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    if set(old).isdisjoint(new) or len(old) * len(new) > 10**11:
+        return [Hunk(head, head + len(old), new)] if old or new else []
+
+    from rapidfuzz.distance import Indel, Levenshtein
+
+    # Indel finds the most in common, but takes a bit of memory for each pair.
+    if len(old) * len(new) <= 10**8:
+        blocks = Indel.opcodes(old, new).as_matching_blocks()
+    else:
+        blocks = Levenshtein.opcodes(old, new, score_hint=100).as_matching_blocks()
+    found, old_at, new_at = [], 0, 0
+    for old_start, new_start, size in blocks:
+        # A space that two wordings happen to share must not cut one rewording into pieces.
+        if size == 1 and old[old_start] == " ":
+            continue
+        if (old_start, new_start) != (old_at, new_at):
+            found.append(Hunk(head + old_at, head + old_start, new[new_at:new_start]))
+        old_at, new_at = old_start + size, new_start + size
+    return found
+
+
+def line_hunks(old: list[str], new: list[str]) -> list[Hunk]:
+    """As `hunks`, with a hunk of its own for each line that was only ticked or reworded."""
+    found = []
+    for hunk in hunks(old, new):
+        for part in _cut_at_ticks(old, hunk):
+            found += _cut_at_rewordings(old, part)
+    return found
+
+
+def _cut_at_ticks(old: list[str], hunk: Hunk) -> list[Hunk]:
+    """Lines whose words are the same differ only in box, bullet or indentation."""
+    if (hunk.end - hunk.start) * len(hunk.new) <= 1:
+        return [hunk]
+    old_words = [item(line).words for line in old[hunk.start : hunk.end]]
+    new_words = [item(line).words for line in hunk.new]
+    new_lines = iter(hunk.new)
+    parts, done = [], 0
+    for start, end, words in [
+        *hunks(old_words, new_words),
+        Hunk(len(old_words), len(old_words), []),
+    ]:
+        for index in range(hunk.start + done, hunk.start + start):
+            parts.append(Hunk(index, index + 1, [next(new_lines)]))
+        lines = list(itertools.islice(new_lines, len(words)))
+        parts.append(Hunk(hunk.start + start, hunk.start + end, lines))
+        done = end
+    return parts
+
+
+def _cut_at_rewordings(old: list[str], hunk: Hunk) -> list[Hunk]:
+    start, end, new = hunk
+    pairs = (end - start) * len(new)
+    if 1 < pairs <= _MOST_LINE_PAIRS:
+        candidates = itertools.product(range(start, end), range(len(new)))
+        best, was, now = max((likeness(old[was], new[now]), was, now) for was, now in candidates)
+        if best >= ALIKE:
+            above = _cut_at_rewordings(old, Hunk(start, was, new[:now]))
+            below = _cut_at_rewordings(old, Hunk(was + 1, end, new[now + 1 :]))
+            return [*above, Hunk(was, was + 1, [new[now]]), *below]
+    return [hunk] if end > start or new else []
+
+
+def changed_lines(old_text: str, new_text: str) -> list[LineChange]:
+    old = old_text.split("\n") if old_text else []
+    new = new_text.split("\n") if new_text else []
+    changes = []
+    for start, end, lines in line_hunks(old, new):
+        if end - start == len(lines) == 1:
+            changes.append(LineChange(old[start], lines[0]))
+        else:
+            changes += [LineChange(line, None) for line in old[start:end]]
+            changes += [LineChange(None, line) for line in lines]
+    return changes
+
+
+def delta(text: str, target: str) -> list[Patch]:
+    """The patches that turn `text` into `target`. Their size is that of what differs."""
+    patches = []
+    for patch in _patches(text.splitlines(keepends=True), target.splitlines(keepends=True), 0):
+        if patch.end > patch.start and len(patch.new) > _LONG_LINES:
+            patches += _patches(
+                tokens(text[patch.start : patch.end]), tokens(patch.new), patch.start
+            )
+        else:
+            patches.append(patch)
+    return patches
+
+
+def _patches(old: list[str], new: list[str], offset: int) -> list[Patch]:
+    offsets = list(itertools.accumulate(map(len, old), initial=offset))
+    return [
+        Patch(offsets[start], offsets[end], "".join(new)) for start, end, new in hunks(old, new)
+    ]
+
+
+def patched(text: str, patches: list[Patch]) -> str:
+    pieces, copied = [], 0
+    for start, end, new in patches:
+        pieces += [text[copied:start], new]
+        copied = end
+    return "".join(pieces) + text[copied:]

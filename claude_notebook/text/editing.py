@@ -1,0 +1,106 @@
+"""Replaces one piece of a note's text, and refuses whatever would be a guess."""
+
+import re
+
+from ..errors import NotebookError
+from .days import line_at
+from .markup import item
+from .strings import LETTER, UNSPACED, normalize, quoted
+
+_QUOTES = str.maketrans("’‘ʼ“”„\xa0", "'''\"\"\" ")  # Each stands for the plain one.
+_IN_A_WORD = rf"(?![{UNSPACED}])[{LETTER}]"
+# Between two letters, within 1,500 or 3.5, or within don't
+_INSIDE_A_WORD = (
+    rf"(?<={_IN_A_WORD})(?={_IN_A_WORD})|(?<=\d[.,])(?=\d)|(?<=\d)(?=[.,]\d)"
+    r"|(?<=n)(?='t\b)|(?<=[a-z]')(?=[a-z])"
+)
+_MOST_PLACES = 5000  # to look at, when the old text is something like one letter
+
+
+def replace_once(text: str, old: str, new: str) -> str:
+    """The text with `new` in place of `old`, which must be whole words and occur once."""
+    plain = text.translate(_QUOTES)
+    forms = (old, normalize("NFC", old), normalize("NFD", old))
+    old = next((f.translate(_QUOTES) for f in forms if f.translate(_QUOTES) in plain), old)
+    _check_not_ticked_already(plain, old, new)
+    start = _place(plain, old, new)
+    end = start + len(old)
+    if new or not _is_whole_item(plain, start, end):
+        return text[:start] + new + text[end:]
+    # Leave no empty line or bare bullet behind.
+    return text[: text.rfind("\n", 0, start) + 1] + text[end:].partition("\n")[2]
+
+
+def _place(text: str, old: str, new: str) -> int:
+    """Where the one occurrence that is meant starts. A whole line or list item wins."""
+    starts = _occurrences(text, old)
+    if not starts:
+        raise NotebookError("old is not in that note. Copy it exactly.")
+    inside = re.compile(_INSIDE_A_WORD)
+    words = [
+        at for at in starts if not (inside.match(text, at) or inside.match(text, at + len(old)))
+    ]
+    if not words:
+        raise NotebookError(
+            f"old is only part of {quoted(_widened(text, starts[0], starts[0] + len(old)))}, so "
+            "nothing was changed. Give whole words."
+        )
+    items = [at for at in words if _is_whole_item(text, at, at + len(old))]
+    places = items or words
+    if len(places) > 1 or len(starts) > _MOST_PLACES:
+        raise NotebookError(
+            f"old occurs {max(text.count(old), 2)} times in the note, so nothing was changed. "
+            "Include more of the text around the one you mean."
+        )
+    if not items and _takes_it_for_an_item(text, places[0], old, new):
+        line = line_at(text, places[0] + len(old) - 1)
+        raise NotebookError(
+            f"old is only part of the item {quoted(line, 200)}, so nothing was changed. "
+            "If that is the item you mean, give all of it."
+        )
+    return places[0]
+
+
+def _occurrences(text: str, part: str) -> list[int]:
+    starts: list[int] = []
+    at = text.find(part)
+    while at >= 0 and len(starts) <= _MOST_PLACES:
+        starts.append(at)
+        at = text.find(part, at + 1)
+    return starts
+
+
+def _is_whole_item(text: str, start: int, end: int) -> bool:
+    """Whether only a bullet or a box comes before it on its line, and nothing after."""
+    before = text[max(start - 80, 0) : start].rpartition("\n")[2]
+    after = text[end : end + 80].partition("\n")[0]
+    return not (item(before).words or after.strip() or text[end - 1] == "\n")
+
+
+def _takes_it_for_an_item(text: str, start: int, old: str, new: str) -> bool:
+    """Whether the edit would remove or tick `milk` in an item such as `oat milk`."""
+    if old.endswith("\n") or not item(line_at(text, start + len(old) - 1)).is_listed:
+        return False
+    before, after = item(old.rpartition("\n")[2]), item(new.rpartition("\n")[2])
+    if not before.words[:1].isalnum():  # A lone box, a #tag or a (remark) is no item.
+        return False
+    goes_on = text[start + len(old) :].partition("\n")[0].strip()
+    return not new.strip() or bool(goes_on and before.box != after.box)
+
+
+def _check_not_ticked_already(text: str, old: str, new: str) -> None:
+    before, after = item(old), item(new)
+    if not (before.box and after.box and before.words == after.words and before.box != after.box):
+        return
+    lines = (line for line in text.split("\n") if before.words in line)
+    boxes = {item(line).box.lower() for line in lines if item(line).words.strip() == before.words}
+    if boxes == {after.box.lower()}:
+        state = "open" if after.box == "[ ]" else "done"
+        raise NotebookError(f"{quoted(before.words)} is {state} already, so nothing was changed.")
+
+
+def _widened(text: str, start: int, end: int) -> str:
+    """A piece of the text, with the rest of the words that it begins and ends in."""
+    before = re.split(r"\s", text[max(start - 25, 0) : start])[-1]
+    after = re.split(r"\s", text[end : end + 25])[0]
+    return before + text[start:end] + after

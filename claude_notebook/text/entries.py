@@ -1,0 +1,50 @@
+"""Entries: in a titled note, each line that begins with a date starts one."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .dates import DAY, real_day
+from .markup import prose
+from .note import Note
+from .strings import cached_if_long
+from .titles import body_of, title_of
+
+# A bullet or heading marks may come first, and the date may be in [brackets] or **bold**.
+ENTRY_LINE = rf"[ \t\xa0]*+(?P<marks>(?:[-*+•]|#{{1,6}})[ \t\xa0]+)?[\[*]{{0,2}}(?P<day>{DAY})"
+_ENTRY = re.compile(rf"\n{ENTRY_LINE}")
+
+
+class Entry(NamedTuple):
+    day: str
+    start: int  # in the note's text
+    end: int
+
+
+def entries(note: Note) -> Sequence[Entry]:
+    """All of a note's text, in entries. The first has the title, and the note's own day."""
+    dated = dated_entries(note.text)
+    end = dated[0].start - 1 if dated else len(note.text)
+    return (Entry(note.day, 0, end), *dated)
+
+
+def written_entries(note: Note) -> Sequence[Entry]:
+    """As `entries`, but without a first one that holds only the title."""
+    found = entries(note)
+    if len(found) > 1 and not body_of(prose(note.text)[: found[0].end]).strip(" \n-"):
+        return found[1:]
+    return found
+
+
+@cached_if_long
+def dated_entries(text: str) -> tuple[Entry, ...]:
+    """The entries that begin with a date. A note that has any is a log."""
+    if not title_of(text):
+        return ()
+    days, starts = [], []
+    for line in _ENTRY.finditer(prose(text)):
+        if day := real_day(line["day"]):
+            days.append(day)
+            starts.append(line.start() + 1)
+    ends = [start - 1 for start in starts[1:]] + [len(text)]
+    return tuple(map(Entry, days, starts, ends))

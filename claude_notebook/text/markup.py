@@ -1,0 +1,81 @@
+"""The Markdown that notes are read as: code, front matter, list items and tags."""
+
+import re
+from typing import NamedTuple
+
+from .strings import LETTER, cached_if_long, fold
+
+MAX_TAG = 200
+
+# What comes before the words of a list item: indentation or quote marks, a bullet, a box.
+INDENT = r"[ \t\xa0>]*+"
+BULLET = r"(?:[-*+•]|\d{1,9}[.)])"
+BOX = r"\[[ \xa0/xX-]?\]"
+_ITEM = re.compile(
+    rf"({INDENT})({BULLET}(?:[ \t\xa0]+|(?={BOX}\s)))?(?:({BOX})(?:[ \t\xa0]+|$))?(.*)", re.DOTALL
+)
+_FENCE = re.compile(r"^[ \t>]*(?:[-*+] +)?(```+(?=[^`\n]*$)|~~~+)(.*)", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"(?:# .*\n+)?---[ \t]*\n([\w -]+:.*\n(?:.*\n){0,200}?)---[ \t]*$", re.M)
+_TAGS_FIELD = re.compile(r"^tags?:(.*(?:\n[ \t]*-.*)*)", re.MULTILINE | re.IGNORECASE)
+_NAME = rf"[{LETTER}]+(?:[-/][{LETTER}]+)*"
+_TAG = re.compile(rf"[#＃](?<![A-Za-z0-9_/#&=?].)({_NAME})")
+# A # in an address, a link or `code` is no tag.
+_NOT_TAGS = re.compile(r"://\S+|\]\([^\s)]{0,500}|\[\[[^\[\]\n]*\]\]|`[^`\n]*`")
+_COLOUR = re.compile(r"(?=.*\d)(?:[\da-f]{6}|[\da-f]{8})|([a-f])\1\1(?:\1{3})?|[a-f]\d\d")
+
+
+class Item(NamedTuple):
+    """A line in its parts. One that is not a list item has neither bullet nor box."""
+
+    indent: str
+    bullet: str  # with the space after it
+    box: str
+    words: str
+
+    @property
+    def is_listed(self) -> bool:
+        return bool(self.bullet or self.box)
+
+
+def item(line: str) -> Item:
+    found = _ITEM.match(line)
+    assert found  # Every part is optional.
+    return Item(*found.groups(""))
+
+
+@cached_if_long
+def prose(text: str) -> str:
+    """The text with front matter and fenced code blanked out. All else keeps its offset."""
+    spans = []
+    if "---" in text and (front := _FRONT_MATTER.match(text)):
+        spans.append(front.span(1))
+    if "```" in text or "~~~" in text:
+        spans += _fenced(text, spans[0][1] if spans else 0)
+    pieces, done = [], 0
+    for start, end in spans:
+        pieces += [text[done:start], " " * (end - start - 1), "\n"]
+        done = end
+    return "".join(pieces) + text[done:]
+
+
+def _fenced(text: str, start: int) -> list[tuple[int, int]]:
+    """A fence that is never closed is not code, or it would hide every todo added after it."""
+    spans, opening = [], None
+    for fence in _FENCE.finditer(text, start):
+        if not opening:
+            opening = fence
+        elif fence[1].startswith(opening[1]) and not fence[2].strip():
+            spans.append((opening.start(), fence.end()))
+            opening = None
+    return spans
+
+
+def tags_in(text: str) -> set[str]:
+    names = []
+    if ("#" in text or "＃" in text) and _TAG.search(text):
+        names = _TAG.findall(_NOT_TAGS.sub(" ", prose(text)))
+    if "---" in text and (front := _FRONT_MATTER.match(text)):
+        for field in _TAGS_FIELD.findall(front[1]):
+            names += re.findall(_NAME, field)
+    tags = {fold(name) for name in names if len(name) <= MAX_TAG}
+    return {tag for tag in tags if not tag.isdigit() and not _COLOUR.fullmatch(tag)}

@@ -1,0 +1,110 @@
+"""Merges two changes to one text. Undo, import and the terminal's editor all use this.
+
+Lines are matched first, so that a tick stays on its todo; words only within one line.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .diff import Hunk, hunks, line_hunks, tokens
+from .strings import trim
+
+
+class Merged(NamedTuple):
+    text: str
+    clashed: bool  # Both sides changed the same words, so the text has the lines of both.
+
+
+class _Spot(NamedTuple):
+    """A run of the base, with what each side did to it."""
+
+    start: int
+    end: int
+    ours: list[Hunk]
+    theirs: list[Hunk]
+
+
+def merge(base: str, ours: str, theirs: str) -> str | None:
+    """`base` with the changes of both sides, or None if they changed the same words."""
+    merged = merge_keeping_both(base, ours, theirs)
+    return None if merged.clashed else merged.text
+
+
+def merge_keeping_both(base: str, ours: str, theirs: str) -> Merged:
+    if theirs in (base, ours):
+        return Merged(ours, False)
+    lines = base.split("\n")
+    our_hunks, their_hunks = (_line_by_line(lines, side) for side in (ours, theirs))
+    merged: list[str] = []
+    copied, clashed = 0, False
+    for spot in _spots(our_hunks, their_hunks):
+        merged += lines[copied : spot.start]
+        copied = spot.end
+        our_lines, their_lines = _made(lines, spot, spot.ours), _made(lines, spot, spot.theirs)
+        if not (spot.ours and spot.theirs):
+            merged += our_lines if spot.ours else their_lines
+        elif our_lines == their_lines:
+            merged += our_lines
+        elif spot.end - spot.start == len(our_lines) == len(their_lines) == 1 and (
+            line := merge_line(lines[spot.start], our_lines[0], their_lines[0])
+        ):
+            merged.append(line)
+        else:
+            clashed = clashed or spot.end > spot.start  # Two additions in one place both stand.
+            known = set(our_lines)
+            merged += our_lines + [line for line in their_lines if line not in known]
+    return Merged(trim("\n".join(merged + lines[copied:])), clashed)
+
+
+def merge_line(base: str, ours: str, theirs: str) -> str | None:
+    """One line with the rewordings of both sides, or None if they changed the same words."""
+    words = tokens(base)
+    merged: list[str] = []
+    copied = 0
+    for spot in _spots(hunks(words, tokens(ours)), hunks(words, tokens(theirs))):
+        merged += words[copied : spot.start]
+        copied = spot.end
+        our_words, their_words = _made(words, spot, spot.ours), _made(words, spot, spot.theirs)
+        if not (spot.ours and spot.theirs) or our_words == their_words:
+            merged += our_words if spot.ours else their_words
+        elif spot.start == spot.end:
+            merged += our_words + their_words
+        else:
+            return None
+    return "".join(merged + words[copied:])
+
+
+def _line_by_line(base: list[str], side: str) -> list[Hunk]:
+    """Removals are cut into single lines, so that two which overlap do not clash."""
+    found = []
+    for hunk in line_hunks(base, side.split("\n")):
+        if hunk.new:
+            found.append(hunk)
+        else:
+            found += [Hunk(index, index + 1, []) for index in range(hunk.start, hunk.end)]
+    return found
+
+
+def _spots(ours: list[Hunk], theirs: list[Hunk]) -> Iterator[_Spot]:
+    """The hunks of both sides, in order, with those that overlap in one spot."""
+    sided = [(hunk, True) for hunk in ours] + [(hunk, False) for hunk in theirs]
+    spot = None
+    for hunk, is_ours in sorted(sided, key=lambda pair: (pair[0].start, pair[0].end)):
+        if spot and (hunk.start < spot.end or hunk.end == spot.start):
+            spot = spot._replace(end=max(spot.end, hunk.end))
+        else:
+            if spot:
+                yield spot
+            spot = _Spot(hunk.start, hunk.end, [], [])
+        (spot.ours if is_ours else spot.theirs).append(hunk)
+    if spot:
+        yield spot
+
+
+def _made(base: list[str], spot: _Spot, side: list[Hunk]) -> list[str]:
+    """What one side made of a spot."""
+    made, copied = [], spot.start
+    for start, end, new in side:
+        made += base[copied:start] + new
+        copied = end
+    return made + base[copied : spot.end]

@@ -1,0 +1,96 @@
+"""Small rules about text that every layer shares."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Literal, TypeVar
+
+from ..errors import NotebookError
+
+T = TypeVar("T")
+
+# `\w` leaves out the accents and vowel signs that many scripts write as separate marks.
+LETTER = r"\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e\u0eb1-\u0ecd\u102b-\u103e"
+# Thai, Lao, Burmese, Khmer, Japanese, Chinese, and Korean with its attached particles
+UNSPACED = r"\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
+LONG_TEXT = 4000  # characters
+
+
+def encode(text: str) -> bytes:
+    """Bytes that were not UTF-8 go back as they came."""
+    return text.encode("utf-8", "surrogateescape")
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def readable(text: str) -> str:
+    """The text with U+FFFD for each byte that was not UTF-8."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def trim(text: str) -> str:
+    """The text without the blank space around it. Its first line keeps its indentation."""
+    blank = text[: len(text) - len(text.lstrip())]
+    indentation = blank[len(blank.rstrip(" \t")) :]
+    return (indentation + text[len(blank) :]).rstrip()
+
+
+def normalize(form: Literal["NFC", "NFD", "NFKC", "NFKD"], text: str) -> str:
+    """As `unicodedata.normalize`, whose time grows with the square of a run of accents."""
+    if len(text) <= 100 or text.isascii():
+        return unicodedata.normalize(form, text)
+    pieces = re.split(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){30})", text)
+    return "".join(unicodedata.normalize(form, piece) for piece in pieces)
+
+
+def fold(text: str) -> str:
+    """The text without regard to case, spacing or Unicode form."""
+    if not text.isascii():
+        text = normalize("NFKC", readable(text).casefold())
+    return " ".join(text.casefold().split())
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[:limit] + "…"
+
+
+def quoted(text: str, limit: int = 60) -> str:
+    """A user's words for use in a sentence of ours. They cannot close the quote or spell a call."""
+    words = shorten(" ".join(readable(text[: 4 * limit]).split()), limit)
+    words = re.sub(r"\((?=\w+=)", " ", words)
+    return '"' + words.replace('"', "'") + '"'
+
+
+def plural(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def check_text(what: str, text: str, limit: int, advice: str = "Shorten it.") -> None:
+    check_length(what, text, limit, advice)
+    if readable(text) != text:
+        raise NotebookError(f"The {what} is not valid Unicode. Give it as UTF-8.")
+
+
+def check_length(what: str, text: str, limit: int, advice: str) -> None:
+    if len(text) > limit:
+        raise NotebookError(
+            f"The {what} has {len(text):,} characters; the limit is {limit:,}. {advice}"
+        )
+
+
+def cached_if_long(function: Callable[[str], T]) -> Callable[[str], T]:
+    """Remember what a function makes of the last few long texts, such as a log in daily use."""
+    remembering = functools.lru_cache(maxsize=6)(function)
+
+    @functools.wraps(function)
+    def choose(text: str) -> T:
+        return remembering(text) if len(text) > LONG_TEXT else function(text)
+
+    return choose

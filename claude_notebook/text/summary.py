@@ -1,0 +1,81 @@
+"""Says in a few words what a change did."""
+
+from typing import NamedTuple
+
+from .diff import LineChange, changed_lines, common_start
+from .note import Edit
+from .strings import plural, quoted, readable, shorten
+
+_QUOTE = 60  # characters of a note in a summary
+_MOST_LINES = 8
+_WIDTH = 100
+
+
+class Summary(NamedTuple):
+    sentence: str  # such as `removed "Call the plumber"` or `changed "Shopping" (less "- eggs")`
+    lines: str  # those that differ, after a - or a +; "" if the sentence has them all
+
+
+def verb(edit: Edit) -> str:
+    if not edit.old:
+        return "added"
+    return "changed" if edit.new else "removed"
+
+
+def summarise(edits: list[Edit]) -> Summary:
+    parts, differences = [], []
+    for name in ("added", "changed", "removed"):
+        alike = [edit for edit in edits if verb(edit) == name]
+        if not alike:
+            continue
+        changes = [changes_in(edit) for edit in alike[:_MOST_LINES]]
+        differences += [line for each in changes for line in differing(each)]
+        first = _describe(alike[0], changes[0])
+        parts.append(
+            f"{name} {first}" if len(alike) == 1 else f"{name} {len(alike):,} notes (first {first})"
+        )
+    sentence = ", ".join(parts) or "changed nothing"
+    if all(line[2:].strip() in sentence for line in differences):
+        return Summary(sentence, "")
+    shown = differences[:_MOST_LINES]
+    if len(edits) > _MOST_LINES:
+        shown.append("… and more")
+    elif len(differences) > len(shown):
+        shown.append(f"… and {plural(len(differences) - len(shown), 'more line')}")
+    return Summary(sentence, readable("\n".join(shown)))
+
+
+def changes_in(edit: Edit) -> list[LineChange]:
+    return changed_lines(edit.old.text if edit.old else "", edit.new.text if edit.new else "")
+
+
+def differing(changes: list[LineChange]) -> list[str]:
+    """Each line after a - or a +. A long one that was reworded is shown from where it differs."""
+    lines = []
+    for old, new in changes:
+        skipped = 0
+        if old and new and len(old) > _WIDTH:
+            skipped = max(common_start(old, new) - _WIDTH // 3, 0)
+        for sign, line in (("-", old), ("+", new)):
+            if line:
+                lines.append(f"{sign} {'…' if skipped else ''}{shorten(line[skipped:], _WIDTH)}")
+    return lines
+
+
+def _describe(edit: Edit, changes: list[LineChange]) -> str:
+    if not (edit.old and edit.new):
+        return quoted(edit.note.text, _QUOTE)
+    went = " ".join(change.old for change in changes[:5] if change.old)
+    came = " ".join(change.new for change in changes[:5] if change.new)
+    first_line = edit.new.text.partition("\n")[0]
+    name = quoted(edit.new.title or first_line, _QUOTE)
+    if went and came:
+        how = f"{quoted(went, _QUOTE)} to {quoted(came, _QUOTE)}"
+        return how if changes[0].new == first_line else f"{name} ({how})"
+    if went or came:
+        return (
+            f"{name} (less {quoted(went, _QUOTE)})"
+            if went
+            else f"{name} (plus {quoted(came, _QUOTE)})"
+        )
+    return name

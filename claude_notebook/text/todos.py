@@ -1,0 +1,90 @@
+"""Todos: lines with a box."""
+
+import re
+from datetime import date
+from typing import NamedTuple
+
+from .dates import DAY
+from .days import NamedDay, moved_on, named_days
+from .diff import tokens
+from .markup import BULLET, INDENT, prose
+from .strings import cached_if_long
+
+# A todo may follow the date that starts an entry. `[/]` is begun, and so still open.
+_TODO = re.compile(
+    rf"^{INDENT}(?:{DAY}[ \d:]*?)?(?P<item>(?:{BULLET}[ \t\xa0]*)?"
+    r"(?P<box>\[[ \xa0/xX]?\])[ \t\xa0]+(?P<words>\S.*))",
+    re.MULTILINE,
+)
+_DUE_MARK = r"(?i)(?:\bdue:?|📅\ufe0f?)[ \[]*\Z"
+_OTHER_MARK = r"(?i)(?:[➕✅❌]\ufe0f?|\bcreated:?) *\Z"  # when it was made, done or dropped
+
+
+class Todo(NamedTuple):
+    item: str  # "- [ ] pay the rent, due 2026-11-20"
+    words: str  # "pay the rent, due 2026-11-20"
+    done: bool
+    due: str  # "2026-11-20", or ""
+    box_start: int  # in the note's text
+    end: int
+
+
+@cached_if_long
+def todos_in(text: str) -> tuple[Todo, ...]:
+    if "[" not in text:
+        return ()
+    return tuple(map(_todo, _TODO.finditer(prose(text))))
+
+
+def _todo(line: re.Match[str]) -> Todo:
+    due = _due(line["words"])
+    done = line["box"] in ("[x]", "[X]")
+    item, words = line["item"], line["words"]
+    return Todo(item, words, done, due.day if due else "", line.start("box"), line.end())
+
+
+def _due(words: str) -> NamedDay | None:
+    """The day that is marked as the due one, or else the first that the todo names."""
+    days = named_days(words)
+    if not days:
+        return None
+    marked = [day for day in days if re.search(_DUE_MARK, _just_before(words, day))]
+    unmarked = [day for day in days if not re.search(_OTHER_MARK, _just_before(words, day))]
+    return next(iter(marked + unmarked), None)
+
+
+def _just_before(words: str, day: NamedDay) -> str:
+    return words[max(day.start - 12, 0) : day.start]
+
+
+def has_words(todo: str, words: str) -> bool:
+    """Whether a todo has each of these words, whole. Both are folded."""
+    spaced, wanted = _spaced(todo), [_spaced(word) for word in words.split()]
+    return todo == words or all(word in spaced for word in wanted if word.strip())
+
+
+def is_whole(words: str, todo: str) -> bool:
+    """Whether the words are all of a todo, but for its tags, its due day and what follows that."""
+    undated = re.split(rf"(?:\b(?:due|by|on):? *|[📅🔁] *)?(?:{DAY})|🔁", todo)[0]
+    untagged = re.sub(r"#\S+", " ", undated)
+    return _spaced(words) in (_spaced(todo), _spaced(undated), _spaced(untagged))
+
+
+def _spaced(text: str) -> str:
+    """Its words and emoji, with a space on each side of each."""
+    words = (t for t in tokens(text.replace("’", "'")) if t.isalnum() or not t.isascii())
+    return f" {' '.join(words)} "
+
+
+def ticked(text: str, todos: list[Todo], done: bool, today: date) -> str:
+    """The text with these todos ticked or reopened. A repeating one moves on and stays open."""
+    pieces, copied = [], 0
+    for todo in sorted(todos, key=lambda todo: todo.box_start):
+        box_end = text.index("]", todo.box_start) + 1
+        box, rest = "[x]" if done else "[ ]", text[box_end : todo.end]
+        due = _due(rest)
+        if done and due and due.repeat:
+            box, rest = "[ ]", moved_on(rest, due, today)
+        pieces += [text[copied : todo.box_start], box, rest]
+        copied = todo.end
+    return "".join(pieces) + text[copied:]

@@ -1,0 +1,124 @@
+"""The real `anthropic` client and the real server, against a stand-in for the API."""
+
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+from messages_api import Api, error, reply
+from support import ROOT, TERMINAL, posix_only, texts
+
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
+
+@pytest.fixture
+def api(monkeypatch):
+    pytest.importorskip("anthropic")
+    with Api() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", "test-key")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield server
+        server.release.set()
+        server.shutdown()
+
+
+def start(*arguments):
+    return subprocess.Popen([*TERMINAL, "chat", *arguments], cwd=ROOT, encoding="utf-8", **PIPES)
+
+
+def chat(*arguments, typed="", status=0):
+    """The server shares standard error, so this returns only once the server too has ended."""
+    process = start(*arguments)
+    out, err = process.communicate(typed, timeout=90)
+    assert process.returncode == status, err
+    return out, err
+
+
+def results(request):
+    return request["messages"][-1]["content"]
+
+
+def test_two_tools_end_with_the_note_on_disk(api, file):
+    def write(request):
+        time = results(request)[0]["content"][0]["text"]
+        return reply(("write_note", {"title": "log", "content": time}))
+
+    api.script = [reply("Checking.", ("current_time", {})), write, reply("Done \x1b[2J☃")]
+    out, err = chat("What time is it? Write a note titled log with that time", "--model", "m-1")
+    assert out == "Checking.\nDone \\x1b[2J☃\n"
+    assert [line.split()[1] for line in err.splitlines()] == ["current_time", "write_note"]
+    assert texts(file) == ["# log\n" + results(api.requests[1])[0]["content"][0]["text"]]
+    first = api.requests[0]
+    assert (first["model"], first["key"], first["stream"]) == ("m-1", "Bearer test-key", True)
+    *others, last = first["tools"]
+    assert "cache_control" in last and not any("cache_control" in tool for tool in others)
+
+
+def test_a_conversation_keeps_its_history_with_several_calls_and_an_error(api, file):
+    calls = [("add_note", {"text": "a"}), ("delete_note", {"title": "x"}), ("no_such_tool", {})]
+    api.script = [reply(*calls), reply("One."), reply("Two.")]
+    out, err = chat(typed="first\n\nsecond\n")
+    assert out == "One.\nTwo.\n" and "failed: " in err and texts(file) == ["a"]
+    assert [bool(r.get("is_error")) for r in results(api.requests[1])] == [False, True, True]
+    roles = [message["role"] for message in api.requests[2]["messages"]]
+    assert roles == ["user", "assistant", "user", "assistant", "user"]
+
+
+@pytest.mark.parametrize(("typed", "written"), [("y\n", True), ("\n", False), ("", False)])
+def test_it_asks_before_writing_a_file(api, home, monkeypatch, typed, written):
+    monkeypatch.setenv("NOTEBOOK_FOLDERS", str(home))
+    api.script = [reply(("write_file", {"path": "a.txt", "content": "hi"})), reply("Right.")]
+    assert "Write 2 characters to 'a.txt'?" in chat("go", typed=typed)[1]
+    assert (home / "a.txt").exists() == written
+    assert bool(results(api.requests[1])[0].get("is_error")) != written
+
+
+def test_the_rounds_are_bounded(api):
+    api.script = [reply(("current_time", {}))]
+    assert "Stopped after 20 rounds" in chat("go", status=1)[1]
+    assert len(api.requests) == 20
+
+
+@pytest.mark.parametrize(
+    ("step", "line"),
+    [
+        ((401, error("authentication_error")), "refused the key"),
+        ((404, error("not_found_error")), "refused the request"),
+        ((429, error("rate_limit_error")), "rate limit"),
+        ((529, error("overloaded_error")), "overloaded"),
+        ([*reply("Hello")[:3], error("overloaded_error")], "overloaded"),
+        ([*reply("Hello")[:3], "drop"], "connection dropped"),
+        (reply("Hello")[:3], "connection dropped"),
+        ([], "connection dropped"),
+        (reply(("add_note", {"text": "half"}), stop="max_tokens"), "cut off"),
+    ],
+)
+def test_a_failure_ends_in_one_line(api, file, step, line):
+    api.script = [step]
+    _, err = chat("go", status=1)
+    assert line in err and len(err.splitlines()) == 1 and not file.exists()
+
+
+def test_a_missing_key_ends_in_one_line(api, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    assert chat("go", status=1)[1].startswith("Set ANTHROPIC_API_KEY")
+
+
+def test_a_missing_extra_ends_in_one_line(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "anthropic", None)
+    monkeypatch.delitem(sys.modules, "claude_notebook.cli.chat", raising=False)
+    assert run("chat", "go", status=1).startswith("chat needs the assistant extra")
+
+
+@posix_only
+@pytest.mark.parametrize("arguments", [["go"], []], ids=["while streaming", "at the prompt"])
+def test_ctrl_c_ends_in_one_line(api, arguments):
+    api.script = [[*reply("Hello")[:3], "hang"]]
+    process = start(*arguments)
+    assert process.stdout.read(3) == "Hel" if arguments else process.stderr.read(5) == "you> "
+    process.send_signal(signal.SIGINT)
+    assert process.wait(30) == 130
+    assert process.communicate(timeout=30)[1].strip() == "Interrupted."

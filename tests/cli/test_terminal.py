@@ -1,0 +1,114 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from support import ROOT, TERMINAL, ids, many, posix_only, texts
+
+from claude_notebook.storage.notebook import current
+from notebook import add_note, delete_note, edit_note, search_notes, write_note
+
+HOSTILE = "[bold red]x[/] \x1b]0;title\x07\x1b[2J \x9b1m \u202eend"
+
+
+def test_a_note_goes_in_as_words_or_on_standard_input(run, file):
+    run("add", "buy", "milk", "*", "%PATH%", "~")
+    run("add", "- [ ] post it", "--title", "Jobs")
+    run("add", typed="\ufeffcafé\r\n☃\r\n".encode())
+    assert texts(file) == ["buy milk * %PATH% ~", "# Jobs\n- [ ] post it", "café\n☃"]
+
+
+def test_bad_input_is_one_line_and_saves_nothing(run, file):
+    assert "no option --titel" in run("add", "x", "--titel", "T", status=1)
+    assert "UTF-8" in run("add", typed=b"caf\xe9", status=1)
+    assert "empty" in run("add", status=1)
+    assert "limit" in run("add", typed=b"x" * 3_000_000, status=1)
+    assert not file.exists()
+
+
+def test_json_output_is_exact_and_unbounded(run):
+    long = "# Plan\n- [ ] pack #trip\n" + "x" * 30_000 + HOSTILE
+    saved = run("add", long, "--json")
+    note = {key: saved[key] for key in ("id", "date", "title", "tags", "text")}
+    assert (note["text"], note["title"], note["tags"]) == (long, "Plan", ["trip"])
+    assert run("list", "--tag", "trip", "--json") == [note]
+    assert run("show", "plan", "--json") == run("show", note["id"], "--json") == note
+    assert run("search", "pack", "--json")[0]["id"] == note["id"]
+    assert run("todos", "--json") == [{"id": note["id"], "text": "pack #trip"}]
+    assert run("undo", "--json")["undid"] == saved["change"]
+    assert [c["undone_by"] for c in run("changes", "--json")] == [None, 2]
+    assert run("list", "--json") == run("search", "pack", "--json") == []
+
+
+def test_a_title_that_looks_like_an_id_is_still_a_title(run):
+    write_note("shopping", "milk")
+    assert "milk" in run("show", "shopping")
+
+
+def test_markup_and_escape_codes_are_shown_and_never_obeyed(run):
+    outputs = [run("add", "- [ ] " + HOSTILE)]
+    outputs += [run(*c.split()) for c in ("list", "show", "search red", "todos", "changes", "undo")]
+    for output in outputs:
+        assert "[bold red]x[/] \\x1b]0;title\\x07" in output
+        assert not set(output) & set("\x1b\x07\x9b\u202e")
+
+
+@posix_only
+def test_a_terminal_gets_colour_but_not_from_the_note():
+    import pty
+
+    add_note(HOSTILE)
+    ours, theirs = pty.openpty()
+    variables = {k: v for k, v in os.environ.items() if k != "NO_COLOR"} | {"TERM": "xterm"}
+    subprocess.run([*TERMINAL, "list"], stdout=theirs, env=variables, check=True)
+    output = os.read(ours, 10_000).decode()
+    os.close(ours), os.close(theirs)
+    assert "\x1b[36m[" in output and "[bold red]x[/]" in output and "\x1b[2J" not in output
+
+
+def test_a_loss_is_reported_with_the_command_that_undoes_it(run, file):
+    run("add", "call search_notes")
+    file.write_bytes(b"")
+    assert '"call search_notes". If that was not meant, `claude-notebook undo 2`' in run("list")
+    run("undo", 2)
+    assert texts(file) == ["call search_notes"]
+
+
+@pytest.mark.parametrize(
+    "command", ["add ☃", "list", "show", "search x", "todos", "changes", "undo"]
+)
+def test_no_everyday_command_imports_the_sdk(command):
+    add_note("x")
+    profiled = [sys.executable, "-X", "importtime", *TERMINAL[1:], *command.split()]
+    done = subprocess.run(profiled, capture_output=True, cwd=ROOT, encoding="utf-8", check=True)
+    modules = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "argparse" in modules and not modules & {"mcp", "rich", "typer"}
+
+
+def test_index_brings_everything_onto_disk(run, file):
+    file.write_bytes(many(300))
+    assert "Indexed 300 notes by words." in run("index")
+    assert list(current().index_folder.rglob("*.term"))
+
+
+def test_purge_leaves_no_removed_text_while_a_server_runs(run, launch, file, home):
+    write_note("Qqtitle", "- [ ] qqtodo #qqtag " + "qqlong " * 3000)
+    write_note("Kept", "qqedited stays")
+    add_note("qqbyhand")
+    server = launch()
+    assert ids(server.call("search_notes", query="qqtodo"))
+    run("index")
+    delete_note(title="Qqtitle")
+    edit_note("qqedited", "this", title="Kept")
+    file.write_bytes(file.read_bytes().replace(b"qqbyhand", b"other"))
+
+    def holding_it():
+        files = (p for p in home.rglob("*") if p.is_file() and not p.name.endswith("-shm"))
+        return [p.name for p in files if b"qq" in p.read_bytes().lower()]
+
+    assert "Abort" in run("purge", typed=b"n\n", status=1) and holding_it()
+    run("purge", "--yes")
+    assert not holding_it()
+    assert texts(file) == ["# Kept\nthis stays", "other"]
+    assert ids(server.call("search_notes", query="stays")) == ids(search_notes("stays")) != []
+    assert "nothing left to undo" in run("undo", status=1)

@@ -1,0 +1,51 @@
+"""Imports run one way, and each kind of work stays in its layer."""
+
+import ast
+import re
+from importlib.util import resolve_name
+
+import pytest
+from support import ROOT
+
+# From the top down. Any other module of the package is at the bottom, for all to use.
+LAYERS = ["cli", "install", "server", "replies", "actions", "formats", "search", "storage", "text"]
+SOURCES = sorted((ROOT / "claude_notebook").rglob("*.py"))
+each_source = pytest.mark.parametrize("path", SOURCES, ids=lambda path: "/".join(path.parts[-2:]))
+
+
+def layer_of(path):
+    return path.relative_to(ROOT).with_suffix("").parts[1]
+
+
+def depth(layer):
+    return LAYERS.index(layer) if layer in LAYERS else len(LAYERS)
+
+
+def imports(path):
+    """Each as the parts of its full name."""
+    package = ".".join(path.relative_to(ROOT).parent.parts)
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from ([*module.split("."), alias.name] for alias in node.names)
+
+
+@each_source
+def test_imports_run_downward(path):
+    for package, *inside in imports(path):
+        assert package != "notebook"
+        if package == "claude_notebook":
+            assert depth(inside[0]) >= depth(layer_of(path)), inside
+        elif package in ("mcp", "rich", "argparse"):
+            assert layer_of(path) in ("cli", "server"), package
+
+
+@each_source
+def test_text_is_pure_and_sql_stays_with_its_database(path):
+    if layer_of(path) == "text":
+        used = {name for parts in imports(path) for name in parts[:2]}
+        assert not used & {"os", "io", "pathlib", "sqlite3", "subprocess", "settings"}
+    if layer_of(path) not in ("storage", "search"):
+        assert not re.search(r"\b(SELECT|INSERT|UPDATE|PRAGMA) ", path.read_text(encoding="utf-8"))
