@@ -1,8 +1,13 @@
 """The errors that users and models see. Each message says what happened and what to do next."""
 
 import errno
+import sys
 
 NO_ROOM = "the disk is full or a file-size limit is reached. Free some space and try again"
+EVICTED = (
+    "it is only in the cloud, not on this computer. Right-click it and choose Keep Downloaded "
+    "(on Windows, Always keep on this device)"
+)
 
 
 class NotebookError(Exception):
@@ -25,6 +30,13 @@ def explain(error: OSError) -> str:
     """The cause of a failed file operation, and its fix."""
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return NO_ROOM
+    if error.errno == errno.EDEADLK:  # how macOS says that it may not fetch a file from iCloud
+        return EVICTED
+    if error.errno == errno.EPERM and sys.platform == "darwin":
+        return (
+            "macOS does not permit it. Allow the app into that folder in System Settings > "
+            "Privacy & Security > Files & Folders or, if the file is locked, unlock it in Finder"
+        )
     if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
         return (
             "permission denied. It is read-only, protected or open in another program: "

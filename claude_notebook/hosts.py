@@ -5,44 +5,74 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-NAMES = ("desktop", "code", "cursor", "vscode")
+NAMES = ("desktop", "code", "codex", "gemini", "cursor", "vscode")
 
 
 class Host(NamedTuple):
+    client: str  # one of NAMES
     name: str
     config: Path
-    restart: str
-    key: str = "mcpServers"
+    restart: str  # what makes it notice a new server
+    key: str = "mcpServers"  # the part of its config that lists the servers
     typed: bool = False  # whether an entry says `"type": "stdio"`
-    log: Path | None = None
+    comments: bool = False  # whether its JSON may hold comments
+    program: str = ""  # its own command, if that can add and remove servers
+    log_folders: tuple[Path, ...] = ()
 
 
 def find(client: str, system: str = sys.platform) -> Host:
     home = Path.home()
-    if client == "code":
-        config = Path(os.environ.get("CLAUDE_CONFIG_DIR") or home) / ".claude.json"
-        return Host("Claude Code", config, "Start a new Claude Code session.", typed=True)
-    if client == "cursor":
-        return Host("Cursor", home / ".cursor" / "mcp.json", "Quit Cursor and open it again.")
-    if client == "vscode":
-        restart = "Open this folder in VS Code and run 'MCP: List Servers' to start it."
-        return Host("VS Code", Path.cwd() / ".vscode" / "mcp.json", restart, "servers", typed=True)
-    config = _desktop_config(home, system)
-    logs = home / "Library" / "Logs" / "Claude" if system == "darwin" else config.parent / "logs"
-    how = {"darwin": "Cmd+Q", "win32": "right-click its icon by the clock"}.get(system, "its menu")
-    restart = f"Quit Claude Desktop fully ({how}; closing the window is not enough) and reopen it."
-    return Host("Claude Desktop", config, restart, log=logs / "mcp-server-notebook.log")
+    match client:
+        case "code":
+            config = _folder("CLAUDE_CONFIG_DIR", home) / ".claude.json"
+            restart = "Start a new Claude Code session."
+            return Host(client, "Claude Code", config, restart, typed=True, program="claude")
+        case "codex":
+            config = _folder("CODEX_HOME", home / ".codex") / "config.toml"
+            restart = "Start Codex again."
+            return Host(client, "Codex", config, restart, key="mcp_servers", program="codex")
+        case "gemini":
+            config = _folder("GEMINI_CLI_HOME", home) / ".gemini" / "settings.json"
+            restart = "Start Gemini CLI again."
+            return Host(client, "Gemini CLI", config, restart, comments=True, program="gemini")
+        case "cursor":
+            config = home / ".cursor" / "mcp.json"
+            return Host(client, "Cursor", config, "Quit Cursor and open it again.")
+        case "vscode":
+            config = _app_data(system) / "Code" / "User" / "mcp.json"
+            restart = "In VS Code, run 'MCP: List Servers' and start the notebook."
+            return Host(client, "VS Code", config, restart, "servers", typed=True, comments=True)
+    return _desktop(system)
 
 
-def _desktop_config(home: Path, system: str) -> Path:
-    name = Path("Claude", "claude_desktop_config.json")
+def _desktop(system: str) -> Host:
+    config = _app_data(system) / "Claude" / "claude_desktop_config.json"
+    logs = [config.parent / "logs"]
+    how = "its menu"
     if system == "darwin":
-        return home / "Library" / "Application Support" / name
-    if system != "win32":
-        return Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config") / name
-    usual = Path(os.environ.get("APPDATA") or home / "AppData" / "Roaming") / name
-    local = Path(os.environ.get("LOCALAPPDATA") or home / "AppData" / "Local")
-    package = local / "Packages" / "Claude_pzs8sxrjxfjjc"
-    store = package / "LocalCache" / "Roaming" / name
-    # The Store build reads the usual file until it has its own, which would then hide that one.
-    return store if store.exists() or (package.exists() and not usual.exists()) else usual
+        logs = [Path.home() / "Library" / "Logs" / "Claude"]
+        how = "Cmd+Q"
+    elif system == "win32":
+        local = _folder("LOCALAPPDATA", Path.home() / "AppData" / "Local")
+        package = local / "Packages" / "Claude_pzs8sxrjxfjjc"
+        in_store = package / "LocalCache" / "Roaming" / "Claude" / config.name
+        # The Store build reads the usual file until it has its own, which would then hide that one.
+        if in_store.exists() or (package.exists() and not config.exists()):
+            config = in_store
+        logs += [local / "Claude" / "Logs", in_store.parent / "logs"]
+        how = "right-click its icon by the clock"
+    restart = f"Quit Claude Desktop fully ({how}; closing the window is not enough) and reopen it."
+    return Host("desktop", "Claude Desktop", config, restart, log_folders=tuple(logs))
+
+
+def _app_data(system: str) -> Path:
+    """The folder in which this system's apps keep their settings."""
+    if system == "darwin":
+        return Path.home() / "Library" / "Application Support"
+    if system == "win32":
+        return _folder("APPDATA", Path.home() / "AppData" / "Roaming")
+    return _folder("XDG_CONFIG_HOME", Path.home() / ".config")
+
+
+def _folder(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default)

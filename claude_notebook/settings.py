@@ -9,6 +9,9 @@ from pathlib import Path
 from .errors import NotebookError
 
 FILE, MODEL, FOLDERS = "NOTEBOOK_FILE", "NOTEBOOK_MODEL", "NOTEBOOK_FOLDERS"
+FILE_NAME = "claude-notebook.txt"
+EXTENSION = "NOTEBOOK_EXTENSION"  # set by the bundle as it starts, to the folder that it runs from
+FORM = "Claude Desktop's Settings > Extensions > Notebook"
 
 
 def private_folder() -> Path:
@@ -38,8 +41,27 @@ def get(name: str) -> str:
 
 def notebook_path() -> str:
     """The path as the user gave it, links and all."""
-    given = os.environ.get(FILE) or saved().get(FILE) or "~/claude-notebook.txt"
-    return os.path.abspath(os.path.expanduser(given))
+    path = absolute(os.environ[FILE]) if os.environ.get(FILE) else saved_notebook()
+    if in_extension() and is_within(path, os.environ[EXTENSION]):
+        raise NotebookError(
+            "The notebook cannot be kept in the extension's own folder, which an update erases. "
+            f"Choose another folder in {FORM}."
+        )
+    return path
+
+
+def saved_notebook() -> str:
+    """The notebook's path where no variable names another."""
+    return absolute(saved().get(FILE) or f"~/{FILE_NAME}")
+
+
+def in_extension() -> bool:
+    return EXTENSION in os.environ
+
+
+def advice(*, terminal: str, extension: str) -> str:
+    """What a reply tells the user to do. The extension comes without the terminal command."""
+    return extension if in_extension() else terminal
 
 
 def granted_folders() -> list[Path]:
@@ -49,7 +71,25 @@ def granted_folders() -> list[Path]:
 
 def state_folder(real_path: Path) -> Path:
     """Where one notebook's lock, history and index live."""
-    name = str(real_path)
-    if sys.platform in ("darwin", "win32"):
-        name = name.lower()  # Two spellings of one file must share one lock.
-    return private_folder() / hashlib.sha256(os.fsencode(name)).hexdigest()[:16]
+    name = os.fsencode(_one_spelling(str(real_path)))  # Two spellings must share one lock.
+    return private_folder() / hashlib.sha256(name).hexdigest()[:16]
+
+
+def absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def is_same_path(one: str, other: str) -> bool:
+    return _resolved(one) == _resolved(other)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return _resolved(path).is_relative_to(_resolved(folder))
+
+
+def _resolved(path: str) -> Path:
+    return Path(_one_spelling(os.path.realpath(path)))
+
+
+def _one_spelling(path: str) -> str:
+    return path.lower() if sys.platform in ("darwin", "win32") else path

@@ -22,7 +22,8 @@ _LIMIT = "the file tools' limit of 5 MiB"
 # Hosts' configs, in any project or profile, and their backups: they hold keys and run commands.
 _CONFIG = re.compile(
     r"/(claude_desktop_config\.json|\.claude\.json|\.mcp\.json|\.claude/settings[^/]*\.json"
-    r"|(\.cursor|\.vscode|code/user)/mcp\.json)[^/]*(/|$)"
+    r"|(\.cursor|\.vscode|code/user)/mcp\.json|\.codex/config\.toml|\.gemini/settings\.json"
+    r"|claude/claude extensions)[^/]*(/|$)"
 )
 _NOT_A_FILE_ON_WINDOWS = re.compile(
     r"(?i)(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d¹²³]) *(\..*)?|.*:.*|.*[. ]"

@@ -5,7 +5,7 @@ import re
 import sys
 from typing import Any, NamedTuple
 
-from .. import __version__
+from .. import __version__, hosts
 from ..errors import NotebookError
 
 
@@ -32,7 +32,7 @@ JSON = option("--json", "Print JSON, for scripts.", False)
 SINCE = option("--since", "First day: 2026, 2026-01, 2026-01-05, today, yesterday or tomorrow.")
 UNTIL = option("--until", "Last day, inclusive.")
 FILTER = [SINCE, UNTIL, option("--tag", "Only this tag.")]
-CLIENT = option("--client", "The app.", "desktop", choices=["desktop", "code", "cursor", "vscode"])
+CLIENT = option("--client", "The app.", "desktop", choices=hosts.NAMES)
 
 COMMANDS = {
     "add": Command(

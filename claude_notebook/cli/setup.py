@@ -3,22 +3,24 @@
 from .. import hosts
 from ..install import install as installer
 from ..install.doctor import examine
-from .output import dump, show
+from .output import dump, say, show
 
 
 def install(client: str, file: str, semantic: bool, allow: list[str], dry_run: bool) -> None:
-    installer.install(hosts.find(client), file, semantic, allow, dry_run)
+    options = installer.Options(file, semantic, allow, dry_run)
+    for line in installer.install(hosts.find(client), options):
+        say(line)
 
 
 def uninstall(client: str) -> None:
-    installer.uninstall(hosts.find(client))
+    for line in installer.uninstall(hosts.find(client)):
+        say(line)
 
 
 def doctor(client: str, json: bool) -> int:
     """Returns the exit status."""
-    reinstall = "claude-notebook install" + ("" if client == "desktop" else f" --client {client}")
     findings = []
-    for finding in examine(hosts.find(client), reinstall):
+    for finding in examine(hosts.find(client)):
         findings.append(finding)
         if not json:
             detail = finding.detail.replace("\n", "\n" + " " * 15)

@@ -1,92 +1,149 @@
-"""Adds the notebook to a host's config, or takes it out."""
+"""Connects the notebook to a host, or takes it out. Each step yields a line for the user."""
 
 import os
+import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from .. import settings
-from ..cli.output import say
 from ..errors import NotebookError
 from ..hosts import Host
-from ..storage import disk
-from . import runtime
-from .config import ENTRY, Config, as_bytes
+from ..storage import left_behind
+from . import choices, extension, places, runtime, semantic, trial
+from .config import ENTRY, Config, Entry
+from .extension import Extension
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
+
+class Options(NamedTuple):
+    file: str
+    semantic: bool
+    allow: list[str]
+    dry_run: bool
 
 
-def install(host: Host, file: str, semantic: bool, allow: list[str], dry_run: bool) -> None:
-    old = Config(host).entry
-    chosen = _chosen(file, semantic, allow)
-    values = {name: value for name, value in (settings.saved() | chosen).items() if value}
-    if runtime.is_fleeting() and not dry_run:
-        say("Installing claude-notebook as a uv tool, so that it outlasts uv's cache ...")
-    python = runtime.lasting_python(create=not dry_run)
-    command, *arguments = runtime.server_command(python)
-    entry = dict(old) if isinstance(old, dict) and "command" in old else {}
-    entry |= {"type": "stdio"} if host.typed else {}
-    entry |= {"command": command, "args": arguments}
-    if isinstance(variables := entry.get("env"), dict):  # There they would win over the new ones.
-        entry["env"] = {name: value for name, value in variables.items() if name not in chosen}
+def install(host: Host, options: Options) -> Iterator[str]:
+    Config(host)  # If that cannot be read, stop before anything is changed.
+    model = (settings.get(settings.MODEL) or semantic.MODEL) if options.semantic else ""
+    chosen = choices.from_options(options.file, model, options.allow)
+    places.check_on_disk(Path(chosen.get(settings.FILE) or settings.saved_notebook()))
+    installed = extension.find(host)
+    if installed and installed.enabled:
+        yield from _keep_extension(host, installed, chosen, options)
+    else:
+        yield from _connect(host, chosen, options.dry_run)
+
+
+def _connect(host: Host, chosen: dict[str, str], dry_run: bool) -> Iterator[str]:
+    values = choices.with_saved(chosen)
+    if settings.MODEL in values:
+        semantic.check_possible()
+    python = sys.executable
+    if cause := runtime.why_unfit():
+        yield f"{cause}, so {host.name} gets a copy of its own, installed as a uv tool."
+        python = runtime.install_copy(dry_run)
+    command = runtime.server_command(python)
     if dry_run:
-        say(f"Would set in {host.config}:\n{as_bytes({host.key: {ENTRY: entry}}).decode()}")
-        say(f"Would save in {settings.saved_path()}:\n{as_bytes(values).decode()}")
+        entry = _entry(host, Config(host).entry, command, chosen)
+        yield f"Would set in {host.config}:\n{choices.as_text({host.key: {ENTRY: entry}})}"
+        yield from _save_settings(chosen, dry_run)
         return
 
     if settings.MODEL in values:
-        say("Setting up search by meaning ...")
-        runtime.add_meaning(python, values)
-    runtime.try_out([command, *arguments], {})
-    say("The server starts, saves and reads.")
-    disk.make_private(settings.private_folder())
-    disk.replace(settings.saved_path(), [as_bytes(values)])
-    config = Config(host)  # Read again: the app may have written to it meanwhile.
-    if config.entry == entry:
-        say(f"{host.config} already has the entry.")
-    else:
-        backup = config.save(entry)
-        say(f'{"Replaced" if old else "Added"} the "{ENTRY}" entry in {host.config}.')
-        if backup:
-            say(f"The config as it was: {backup}")
-    say(f"Your notes go to {settings.notebook_path()}.")
-    if folders := values.get(settings.FOLDERS):
-        say(f"Claude may read and write files in: {', '.join(folders.split(os.pathsep))}")
-    say(f"Next: {host.restart}")
-    say("If the notebook does not show up, quit the app first and run this again.")
+        yield "Setting up search by meaning ..."
+        semantic.set_up(python, values)
+    trial.try_out(command, {})
+    yield "The server starts, saves and reads."
+    yield from _save_entry(host, command, chosen)
+    yield from _save_settings(chosen, dry_run)
+    if pinned := Config(host).entry.get("env", {}).get(settings.FILE):
+        yield f"But the entry has {host.name} use {pinned}. Give --file to have one notebook."
+    yield f"Next: {host.restart}"
+    yield "If the notebook does not show up, quit the app first and run this again."
 
 
-def _chosen(file: str, semantic: bool, allow: list[str]) -> dict[str, str]:
-    """The settings that options or variables give, with absolute paths."""
-    names = (settings.FILE, settings.MODEL, settings.FOLDERS)
-    chosen = {name: os.environ[name] for name in names if name in os.environ}
-    if file := file or chosen.pop(settings.FILE, ""):
-        chosen[settings.FILE] = _absolute(file)
-        if os.path.isdir(chosen[settings.FILE]):
+def _keep_extension(
+    host: Host, installed: Extension, chosen: dict[str, str], options: Options
+) -> Iterator[str]:
+    """With an entry beside the extension, Claude would be offered every tool twice."""
+    if options.semantic:
+        raise NotebookError(
+            f"The extension searches by words only. Remove it in {settings.FORM}, and run this "
+            "again. Your notes stay."
+        )
+    if installed.notebook:
+        wanted = chosen.get(settings.FILE, installed.notebook)
+        if not settings.is_same_path(wanted, installed.notebook):
             raise NotebookError(
-                f"{file} is a folder. Name a file, such as {Path(file, 'notes.txt')}."
+                f"The extension is set to use {installed.notebook}, and would switch back to it. "
+                f"Change or clear its folder in {settings.FORM}."
             )
-    if semantic:
-        chosen[settings.MODEL] = settings.get(settings.MODEL) or MODEL
-    if (model := chosen.get(settings.MODEL)) and os.path.isdir(_absolute(model)):
-        chosen[settings.MODEL] = _absolute(model)
-    if allow or settings.FOLDERS in chosen:
-        given = allow or chosen[settings.FOLDERS].split(os.pathsep)
-        folders = [_absolute(folder) for folder in given if folder]
-        for folder in folders:
-            if not os.path.isdir(folder) or os.pathsep in folder:
-                raise NotebookError(f"{folder} must be a folder, with no {os.pathsep} in its name.")
-        chosen[settings.FOLDERS] = os.pathsep.join(folders)
-    return chosen
+        chosen = chosen | {settings.FILE: installed.notebook}
+    yield f"{host.name} has the notebook as an extension, so no second server was added."
+    config = Config(host)
+    if config.entry is not None:
+        yield "Its config has an entry for it too. `claude-notebook uninstall` removes that one."
+    if config.has_byte_order_mark and not options.dry_run:
+        config.drop_byte_order_mark()
+        yield f"Took the byte-order mark out of {host.config}."
+    yield from _save_settings(chosen, options.dry_run)
 
 
-def _absolute(path: str) -> str:
-    return os.path.abspath(os.path.expanduser(path))
+def _entry(host: Host, old: object, command: list[str], chosen: dict[str, str]) -> Entry:
+    """Our entry, with whatever else the user had put into the old one."""
+    entry: Entry = dict(old) if isinstance(old, dict) and "command" in old else {}
+    if host.typed:
+        entry["type"] = "stdio"
+    entry["command"], *entry["args"] = command
+    variables = entry.pop("env", None)
+    if isinstance(variables, dict):  # There, an old setting would win over the one just chosen.
+        entry["env"] = {name: value for name, value in variables.items() if name not in chosen}
+    return entry
 
 
-def uninstall(host: Host) -> None:
+def _save_entry(host: Host, command: list[str], chosen: dict[str, str]) -> Iterator[str]:
+    config = Config(host)  # Read again: the app may have written to it meanwhile.
+    entry = _entry(host, config.entry, command, chosen)
+    if config.entry == entry and not config.has_byte_order_mark:
+        yield f"{host.config} already has the entry."
+        return
+    if backup := config.back_up():
+        yield f"The config as it was: {backup}"
+    config.save(entry)
+
+    saved = Config(host).entry
+    if not isinstance(saved, dict) or saved.get("command") != entry["command"]:
+        raise NotebookError(f"{host.name} did not put the entry into {host.config}.")
+    yield f'{"Replaced" if config.entry else "Added"} the "{ENTRY}" entry in {host.config}.'
+    dropped = [name for name, value in entry.items() if value and saved.get(name) != value]
+    if dropped:
+        yield f"{host.name} did not keep its {', '.join(dropped)}. Copy that from the old config."
+
+
+def _save_settings(chosen: dict[str, str], dry_run: bool) -> Iterator[str]:
+    values = choices.with_saved(chosen)
+    if dry_run:
+        yield f"Would save in {settings.saved_path()}:\n{choices.as_text(values)}"
+        return
+    choices.save(chosen)
+    yield f"Your notes go to {settings.saved_notebook()}."
+    for path in left_behind.take(left_behind.folder_of(settings.saved_notebook())):
+        yield f"Your earlier notes are still in {path}. `claude-notebook import` brings them over."
+    if folders := values.get(settings.FOLDERS):
+        yield f"Claude may read and write files in: {', '.join(folders.split(os.pathsep))}"
+
+
+def uninstall(host: Host) -> Iterator[str]:
     config = Config(host)
     if config.entry is None:
-        say(f'{host.config} has no "{ENTRY}" entry.')
+        yield f'{host.config} has no "{ENTRY}" entry.'
     else:
-        say(f"Removed the entry from {host.config}. The config as it was: {config.save(None)}")
-        say(f"Next: {host.restart}")
-    say(f"Your notes stay in {settings.notebook_path()}.")
+        yield f"The config as it was: {config.back_up()}"
+        config.save(None)
+        if Config(host).entry is not None:
+            raise NotebookError(f"{host.name} did not take the entry out of {host.config}.")
+        yield f"Removed the entry from {host.config}."
+        yield f"Next: {host.restart}"
+    if extension.find(host):
+        yield f"The extension is still installed. It can be removed in {settings.FORM}."
+    yield f"Your notes stay in {settings.notebook_path()}."

@@ -53,6 +53,12 @@ def troubles(untold: Untold) -> list[str]:
             f"Notice: the history was damaged and has been moved to {untold.damaged_history}. "
             "The notes are whole, but earlier changes cannot be undone."
         )
+    for path in untold.left_behind:
+        lines.append(
+            "Notice: another file has been chosen for the notebook. Tell the user that their "
+            f"earlier notes are still in {path}. To bring them over, they can paste that file's "
+            "text into the new one."
+        )
     return lines
 
 

@@ -14,6 +14,7 @@ class Folder:
         self.lock = path / "lock"
         self.index = path / "index"
         self.index_lock = path / "index.lock"  # Whoever needs both locks takes this one first.
+        self.left_behind = path / "left-behind.json"
         self._running = path / "running"
 
     def set_history_aside(self) -> Path:

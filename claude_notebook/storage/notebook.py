@@ -12,7 +12,7 @@ from typing import ParamSpec, TypeVar
 
 from .. import settings
 from ..errors import NO_ROOM, Busy, Changed, NoHistory, NotebookError, explain
-from . import locks
+from . import left_behind, locks
 from .database import FORMAT, Database, is_damage, is_lack_of_room
 from .erasing import expire
 from .folder import Folder
@@ -115,6 +115,8 @@ class Notebook:
 
     def take_notices(self) -> Untold:
         """What a reply must say before anything else. Each loss is given out once."""
+        if self.author != TERMINAL:  # The extension's form is changed in the app, so tell that.
+            self.notices.left_behind = left_behind.take(self.folder)
         if self.notices.has_losses:
             with suppress(NotebookError), self._locked() as db:  # If not now, the next reply will.
                 return self.notices.take(History(db))

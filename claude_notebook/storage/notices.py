@@ -13,6 +13,7 @@ class Untold(NamedTuple):
     losses: list[Change]
     missing_file: Path | None  # told in every reply, for as long as it lasts
     damaged_history: Path | None  # where it has been moved to
+    left_behind: list[str]  # earlier notebooks that still hold notes
 
 
 class Notices:
@@ -22,6 +23,7 @@ class Notices:
         self.has_losses = False
         self.missing_file: Path | None = None
         self.damaged_history: Path | None = None
+        self.left_behind: list[str] = []
         self._mark = f"told the {listener}"
         self._started = time.time()
         self._told = -1  # the last change that needs no more telling; -1 until we have looked
@@ -40,6 +42,6 @@ class Notices:
             self._told, self.has_losses = losses[-1].number, False
             history.set_mark(self._mark, max(self._told, history.mark(self._mark)))
             losses = [loss for loss in losses if not history.undone_by(loss.number)]
-        untold = Untold(losses, self.missing_file, self.damaged_history)
+        untold = Untold(losses, self.missing_file, self.damaged_history, self.left_behind)
         self.missing_file = self.damaged_history = None
         return untold

@@ -103,6 +103,8 @@ def test_the_notebook_and_the_configs_are_refused_whatever_is_granted(home, file
         ),
         *(hosts.find("desktop").config, f"{hosts.find('desktop').config}.20260101-000000.bak"),
         *(".claude.json", ".cursor/mcp.json", "project/.vscode/mcp.json", "project/.mcp.json"),
+        *("project/.codex/config.toml", "project/.gemini/settings.json"),
+        hosts.find("desktop").config.with_name("Claude Extensions Settings") / "any.json",
     ):
         assert_refused(path, "never touch")
 
