@@ -51,8 +51,17 @@ class Tools:
         destructive: bool = False,
         idempotent: bool = False,
         files: bool = False,
+        view: str = "",
+        for_the_view: bool = False,
     ) -> Callable[[Callable[P, str]], Callable[P, str]]:
-        """A tool for `files` is offered only if folders are granted, and names them."""
+        """A tool for `files` is offered only if folders are granted, and names them.
+
+        `view` is the resource that a host may draw for each call. A tool `for_the_view` is called
+        by that alone, so its reply is not cut, and leaves the notices for the chat.
+        """
+        meta: dict[str, Any] | None = {"ui": {"resourceUri": view}} if view else None
+        if for_the_view:
+            meta = {"ui": {"visibility": ["app"]}}
         hints = ToolAnnotations(
             read_only_hint=read_only,
             destructive_hint=destructive,
@@ -61,14 +70,14 @@ class Tools:
         )
 
         def register(function: Callable[P, str]) -> Callable[P, str]:
-            tool = answering(ToolError)(function)
+            tool = answering(ToolError, readable if for_the_view else _for_the_chat)(function)
             description = " ".join((function.__doc__ or "").split())
             if files:
                 if not (folders := _granted()):
                     return tool
                 description += f" Allowed folders: {folders}."
             self._server.add_tool(
-                tool, description=description, annotations=hints, structured_output=False
+                tool, description=description, annotations=hints, meta=meta, structured_output=False
             )
             return tool
 
@@ -83,7 +92,7 @@ class Tools:
         params = ctx.params or {}
         name, given = str(params.get("name")), params.get("arguments") or {}
         if ctx.method == "tools/list":
-            return _without_titles(await call_next(ctx))
+            return _shortened(await call_next(ctx))
         if not (ctx.method == "tools/call" and name in self._schemas and isinstance(given, dict)):
             return await call_next(ctx)
         schema = self._schemas[name]
@@ -101,11 +110,13 @@ def _granted() -> str:
     return ""
 
 
-def _without_titles(listing: HandlerResult) -> HandlerResult:
-    """The SDK repeats each name in a schema as its title, which costs context and says nothing."""
+def _shortened(listing: HandlerResult) -> HandlerResult:
+    """A schema's titles repeat its names, and an empty default says nothing. Both cost context."""
     for tool in listing["tools"] if isinstance(listing, dict) else []:
         for part in (tool["inputSchema"], *tool["inputSchema"]["properties"].values()):
             part.pop("title", None)
+            if part.get("default") == "":
+                del part["default"]
     return listing
 
 
@@ -155,8 +166,15 @@ async def lifespan(_: MCPServer) -> AsyncIterator[None]:
         _called.set()
 
 
-def answering(failure: type[Exception]) -> Callable[[Callable[P, str]], Callable[P, str]]:
-    """Put any notices at the top of a function's reply, and raise its errors as `failure`."""
+def _for_the_chat(text: str) -> str:
+    """A reply of bounded length, with any notices at its top."""
+    return pages.reply(_notices(), text)
+
+
+def answering(
+    failure: type[Exception], finish: Callable[[str], str] = _for_the_chat
+) -> Callable[[Callable[P, str]], Callable[P, str]]:
+    """Have a function's reply finished for its reader, and raise its errors as `failure`."""
 
     def decorate(function: Callable[P, str]) -> Callable[P, str]:
         @functools.wraps(function)
@@ -164,9 +182,9 @@ def answering(failure: type[Exception]) -> Callable[[Callable[P, str]], Callable
             try:
                 text = function(*args, **kwargs)
             except Exception as error:
-                raise failure(pages.reply(_notices(), _message(error))) from None
+                raise failure(finish(_message(error))) from None
             _called.set()
-            return pages.reply(_notices(), text)
+            return finish(text)
 
         return answer
 

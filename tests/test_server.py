@@ -35,12 +35,14 @@ def test_the_sdk_s_client_saves_and_reads(mode, where):
 
 
 def test_the_tool_list_is_short_flat_and_described(launch):
-    tools = launch().request("tools/list", {})["tools"]
+    folders = os.pathsep.join(["/Users/somebody/Documents/Projects", "/Users/somebody/Desktop"])
+    tools = launch(NOTEBOOK_FOLDERS=folders).request("tools/list", {})["tools"]
     assert len(json.dumps({"tools": tools}, separators=(",", ":"))) < 8000
     for tool in tools:
         hints = tool["annotations"]
         assert tool["description"] and len(hints) == 4 and hints["openWorldHint"] is False
-        assert hints["readOnlyHint"] == tool["name"].startswith(("read", "search", "browse", "cur"))
+        only_reads = tool["name"].startswith(("read", "search", "browse", "show", "current"))
+        assert hints["readOnlyHint"] == only_reads
         for parameter in tool["inputSchema"].get("properties", {}).values():
             assert parameter["description"] and parameter["type"] in TYPES
 

@@ -56,7 +56,8 @@ async def _session(prompt: str, model: str) -> None:
     launch = StdioServerParameters(command=command, args=arguments, env=variables)
     async with Client(launch) as server, anthropic.AsyncAnthropic() as claude:
         watched = cast(ClientSession, _Watched(server))
-        *others, last = (await server.list_tools()).tools
+        offered = (await server.list_tools()).tools
+        *others, last = [tool for tool in offered if tool.name != "todo_view"]  # We draw no view.
         tools = [async_mcp_tool(tool, watched) for tool in others]
         tools.append(async_mcp_tool(last, watched, cache_control={"type": "ephemeral"}))
         messages: list[BetaMessageParam] = []

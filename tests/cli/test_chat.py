@@ -54,6 +54,7 @@ def test_two_tools_end_with_the_note_on_disk(api, file):
     first = api.requests[0]
     assert (first["model"], first["key"], first["stream"]) == ("m-1", "Bearer test-key", True)
     *others, last = first["tools"]
+    assert "todo_view" not in [tool["name"] for tool in first["tools"]]
     assert "cache_control" in last and not any("cache_control" in tool for tool in others)
 
 
