@@ -95,8 +95,17 @@ COMMANDS = {
     ),
     "import": Command(
         "transfer.import_notes",
-        "Bring in notes from other files.",
-        [option("path", "A folder or a file."), JSON],
+        "Bring in notes from Markdown, text, Google Keep, Simplenote, Day One or jrnl.",
+        [
+            option("path", "A file, a folder or a .zip."),
+            option("--dry-run", "Only show what would be added.", False),
+            JSON,
+        ],
+    ),
+    "export": Command(
+        "transfer.export",
+        "Write the notes as Markdown files, for Obsidian. No file is overwritten.",
+        [option("folder", "Where to; it is created if need be."), JSON],
     ),
     "index": Command("searching.index", "Bring the search index up to date now.", []),
     "purge": Command(

@@ -167,6 +167,18 @@ def append(path: Path, size: int, data: bytes, seen: str) -> str:
     return _sign(path, written, size + len(data))
 
 
+def create(path: Path, data: bytes) -> None:
+    """Write a new file. If there is one of that name, it stays as it is and this fails."""
+    with open(path, "xb", opener=_private) as file:
+        try:
+            file.write(data)
+            file.flush()
+        except OSError:
+            with suppress(OSError):
+                path.unlink()
+            raise
+
+
 def truncate(path: Path, size: int) -> None:
     with _open(path, "r+b") as file:
         file.truncate(size)

@@ -9,6 +9,7 @@ from . import disk, locks
 from .database import FORMAT, LARGEST, Database
 from .folder import Folder
 from .history import DAY, KEPT_DAYS, History
+from .imports import Imports
 from .snapshot import Snapshot
 
 
@@ -83,7 +84,9 @@ def purge_if_moved(folder: Folder, ids: set[str], timeout: float) -> int | None:
 def _forget_up_to(last: int, db: Database) -> int:
     with db.atomically():
         db.execute("DELETE FROM marks WHERE change <= ?", (last,))
-        return History(db).forget(0, last)
+        erased = History(db).forget(0, last)
+        Imports(db).forget(last)
+        return erased
 
 
 def _discard_index(db: Database, folder: Folder) -> None:

@@ -43,6 +43,14 @@ class Step(NamedTuple):
     new_id: str  # "" if it was removed
 
 
+class LineChanges(NamedTuple):
+    """What one change did to the lines of one note."""
+
+    change: int
+    action: str
+    lines: list[diff.LineChange]
+
+
 class FileEdit(NamedTuple):
     old: bytes | None  # None where there is no file
     new: bytes | None
@@ -236,6 +244,14 @@ class History:
 
     def recent(self, note: Note, after: int, before: int = LARGEST) -> Recent:
         """What the changes between two numbers did to a note, in all its earlier versions."""
+        recent = Recent()
+        for step in self.line_changes(note, after, before):
+            for line in step.lines:
+                recent.follow(line, made_here=step.action not in OUTSIDE)
+        return recent
+
+    def line_changes(self, note: Note, after: int = 0, before: int = LARGEST) -> list[LineChanges]:
+        """The steps by which a note came to read as it does, oldest first."""
         sql = (
             "SELECT action, edits.* FROM edits CROSS JOIN changes ON number = change "
             "WHERE new_id = ? AND change > ? AND change < ?"
@@ -247,17 +263,12 @@ class History:
             for action, *columns in self._db.rows(sql, new.id, after, before):
                 row = _Row(*columns)
                 old = _old_note(row, new, with_bytes=False) if row.old_id else None
-                steps.append(
-                    (row.change, action, diff.changed_lines(old.text if old else "", new.text))
-                )
+                lines = diff.changed_lines(old.text if old else "", new.text)
+                steps.append(LineChanges(row.change, action, lines))
                 if old and old.id not in seen:
                     seen.add(old.id)
                     to_visit.append(old)
-        recent = Recent()
-        for _, action, lines in sorted(steps, key=lambda step: step[0]):
-            for line in lines:
-                recent.follow(line, made_here=action not in OUTSIDE)
-        return recent
+        return sorted(steps, key=lambda step: step.change)
 
 
 class _Row(NamedTuple):

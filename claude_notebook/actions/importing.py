@@ -1,0 +1,172 @@
+"""Takes notes from elsewhere into the notebook: by date, none twice, as one change."""
+
+import functools
+import sqlite3
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..formats import sources
+from ..formats.items import Item, Skipped
+from ..storage.imports import Imports, Record
+from ..storage.notebook import Notebook, Progress, retried
+from ..storage.snapshot import Snapshot
+from ..storage.transaction import Transaction
+from ..text.merge import Merged, merge_keeping_both
+from ..text.note import END, MAX_NOTE, Edit, Note, reword
+from ..text.titles import body_of, same_title, title_key, title_of
+from ..text.union import union
+from .recognising import IMPORT, Match, Recogniser, numbered
+
+PRESENT = "already in the notebook"
+
+
+class Outcome(NamedTuple):
+    """What an import does with one item."""
+
+    item: Item
+    old: Note | None = None  # the note that it already is
+    text: str = ""  # of its note afterwards
+    skipped: str = ""  # why nothing changes
+    clashed: bool = False  # Both sides changed the same words, so the note has both lines.
+    new_title: str = ""  # if its own was taken
+
+    @property
+    def date(self) -> str:
+        """A note that is updated keeps its own."""
+        return self.old.date if self.old else self.item.date
+
+
+class Imported(NamedTuple):
+    change: int  # 0 if nothing changed, or in a dry run
+    added: list[Outcome]
+    updated: list[Outcome]
+    skipped: list[Skipped]
+    attachments: int  # left behind
+
+
+def import_notes(notebook: Notebook, path: Path, dry_run: bool, progress: Progress) -> Imported:
+    source = sources.read(path, notebook.path, progress)  # The slow part, so without the lock.
+    change, outcomes = _take_in(notebook, source, dry_run)
+    changed = [outcome for outcome in outcomes if not outcome.skipped]
+    skipped = [Skipped(each.item.origin, each.skipped) for each in outcomes if each.skipped]
+    return Imported(
+        change,
+        added=[outcome for outcome in changed if not outcome.old],
+        updated=[outcome for outcome in changed if outcome.old],
+        skipped=source.skipped + skipped,
+        attachments=source.attachments,
+    )
+
+
+@retried
+def _take_in(
+    notebook: Notebook, source: sources.Source, dry_run: bool
+) -> tuple[int, list[Outcome]]:
+    with notebook.reading() if dry_run else notebook.transaction() as tx:
+        recogniser = Recogniser(tx, source.is_copy)
+        titles = _FreeTitles(tx.snapshot)
+        outcomes = [
+            titles.settle(
+                _updated(item, match, recogniser) if match else Outcome(item, None, item.text)
+            )
+            for item, match in zip(source.items, recogniser.matches(source.items), strict=True)
+        ]
+        return 0 if dry_run else _commit(tx, outcomes), outcomes
+
+
+def _updated(item: Item, match: Match, recogniser: Recogniser) -> Outcome:
+    note = match.note
+    if not note:
+        return Outcome(item, skipped=f"deleted here, by change {match.removed_by}")
+    if match.base is not None:
+        merged = merge_keeping_both(match.base, note.text, item.text)
+    elif body_of(note.text) == body_of(item.text):
+        merged = Merged(note.text, clashed=False)
+    else:
+        theirs = _with_title_of(note, item.text)
+        merged = Merged(union(note.text, theirs, recogniser.meant_changes(note)), clashed=False)
+    if merged.text == note.text or not merged.text:
+        return Outcome(item, note, note.text, skipped=PRESENT)
+    if len(merged.text) > MAX_NOTE:
+        return Outcome(
+            item, skipped=f"longer than {MAX_NOTE:,} characters with the edits made here"
+        )
+    return Outcome(item, note, merged.text, clashed=merged.clashed)
+
+
+def _with_title_of(note: Note, text: str) -> str:
+    """So that a title that was numbered or changed here is not taken for a line to add."""
+    if not (note.title and title_of(text)):
+        return text
+    heading, _, _ = note.text.partition("\n")
+    return f"{heading}\n{body_of(text)}".rstrip()
+
+
+class _FreeTitles:
+    """Numbers a title that another note has, as in `Ideas (2)`."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._is_in_notebook = functools.cache(lambda title: bool(snapshot.by_title(title)))
+        self._given: dict[str, set[str]] = defaultdict(set)  # by key
+        self._kept: set[str] = set()  # the keys of the titles that needed no number
+        self._last_number: dict[str, int] = defaultdict(lambda: 1)
+
+    def settle(self, outcome: Outcome) -> Outcome:
+        wanted = title_of(outcome.text)
+        if not wanted or (outcome.old and same_title(outcome.old.title, wanted)):
+            return outcome
+        title = wanted
+        # A notebook's own two notes of one title stay as they are.
+        is_own = outcome.item.from_notebook and title_key(title) in self._kept
+        while not is_own and self._is_taken(title):
+            self._last_number[wanted] += 1
+            title = numbered(wanted, self._last_number[wanted])
+        self._given[title_key(title)].add(title)
+        if title == wanted:
+            self._kept.add(title_key(title))
+            return outcome
+        return outcome._replace(
+            text=f"# {title}\n{body_of(outcome.text)}".rstrip(), new_title=title
+        )
+
+    def _is_taken(self, title: str) -> bool:
+        given = self._given[title_key(title)]
+        return any(same_title(title, other) for other in given) or self._is_in_notebook(title)
+
+
+def _commit(tx: Transaction, outcomes: list[Outcome]) -> int:
+    changed = [outcome for outcome in outcomes if not outcome.skipped]
+    changed.sort(key=lambda outcome: outcome.item.place)
+    place_for = functools.cache(tx.snapshot.place_for)
+    edits = []
+    for item, old, text, *_ in changed:
+        if old:
+            edits.append(reword(old, text))
+        else:
+            place = place_for(item.place)
+            edits.append(Edit(None, Note(item.date, text, position=place if place < END else 0)))
+    change, saved = tx.commit(IMPORT, edits) if edits else (0, [])
+
+    imports = Imports(tx.db)
+    # Without its records, the next import still knows these notes; it only merges less well.
+    with suppress(sqlite3.Error):
+        records = []
+        for outcome, edit in zip(changed, saved, strict=True):
+            if not outcome.old or not outcome.item.from_notebook or imports.last(outcome.item.key):
+                records.append(_record(outcome.item, edit.note, change))
+        for item, old, _, skipped, *_ in outcomes:
+            if old and skipped and not item.from_notebook:
+                last = imports.last(item.key)
+                if not last or last.text != item.text:
+                    records.append(_record(item, old, 0))
+        imports.add(records)
+    return change
+
+
+def _record(item: Item, note: Note, change: int) -> Record:
+    is_whole = body_of(item.text) == body_of(note.text) and note.title.startswith(
+        title_of(item.text)
+    )
+    return Record(item.key, item.text, note.id, change, is_whole)

@@ -1,0 +1,1 @@
+"""Other apps' files: a small reader for each format, and the Markdown that `export` writes."""

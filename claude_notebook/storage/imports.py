@@ -1,0 +1,82 @@
+"""What was imported from where, so that importing it again can bring a note up to date."""
+
+import hashlib
+from collections import defaultdict
+from typing import NamedTuple
+
+from ..text.format import text_of
+from ..text.note import END, Note
+from ..text.strings import decode, encode
+from .database import Database
+from .history import History
+
+
+class Record(NamedTuple):
+    key: str  # names a note at its source
+    text: str  # as the source had it
+    note_id: str  # of the note that it went into
+    change: int  # 0 if the note needed none
+    is_whole: bool  # whether that note held all of the text
+
+
+class Removal(NamedTuple):
+    note: Note
+    change: int
+
+
+class Imports:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._history = History(db)
+
+    def add(self, records: list[Record]) -> None:
+        rows = ((_digest(key), encode(text), *rest) for key, text, *rest in records)
+        with self._db.atomically():
+            self._db.executemany("INSERT INTO imports VALUES (?, ?, ?, ?, ?)", rows)
+
+    def last(self, key: str) -> Record | None:
+        """The last import of this note that has not been undone."""
+        sql = (
+            "SELECT text, note_id, change, is_whole FROM imports WHERE key = ? ORDER BY rowid DESC"
+        )
+        for text, note_id, change, is_whole in self._db.rows(sql, _digest(key)):
+            if not (change and self._history.undone_by(change)):
+                return Record(key, decode(text), note_id, change, is_whole)
+        return None
+
+    def forget(self, last_change: int) -> None:
+        """Once the changes up to this one are erased, erase the text that went with them."""
+        self._db.execute(
+            "DELETE FROM imports WHERE (change <= ? AND NOT is_whole) OR NOT ("
+            "EXISTS (SELECT 1 FROM notes WHERE id = note_id) OR "
+            "EXISTS (SELECT 1 FROM edits WHERE old_id = note_id))",
+            (last_change,),
+        )
+
+    # Looking for a note that has no record
+
+    def former_ids(self, first_id: str) -> list[str]:
+        """Of the notes with this date and text that have been reworded or removed."""
+        sql = "SELECT DISTINCT old_id FROM edits WHERE old_id BETWEEN ?1 AND ?1 || ':'"
+        return self._db.column(sql, first_id)
+
+    def removals(self) -> list[Removal]:
+        """Every note that the history saw removed, oldest change first."""
+        sql = "SELECT date, raw, old_id, change FROM edits WHERE new_id IS NULL ORDER BY change"
+        return [
+            Removal(Note(date, text_of(raw, date), id=id), change)
+            for date, raw, id, change in self._db.rows(sql)
+        ]
+
+    def positions_by_date(self, day: str) -> dict[str, list[int]]:
+        """Of the notes of one day."""
+        positions = defaultdict(list)
+        sql = "SELECT date, position FROM notes WHERE day = ? AND +position < ?"
+        for date, position in self._db.rows(sql, day, END):
+            positions[date].append(position)
+        return positions
+
+
+def _digest(key: str) -> bytes:
+    """A key may hold a file's name, which is a note's title."""
+    return hashlib.blake2b(key.encode("utf-8", "surrogatepass"), digest_size=16).digest()

@@ -1,0 +1,144 @@
+import json
+
+import pytest
+from samples import FILE_TIME, local, notes, notes_of, pack, read, refusal, write
+
+WHEN = {"createdTimestampUsec": 1643883300_000000, "userEditedTimestampUsec": 1700000000_000000}
+CREATED = local("2022-02-03 10:15")
+KEEP = {
+    "Takeout/archive_browser.html": "<html>",
+    "Takeout/Keep/Labels.txt": "To buy",
+    "Takeout/Keep/Clay.html": "<html>",
+    "Takeout/Keep/Clay.json": {
+        "title": "Clay\nshop",
+        "listContent": [
+            {"text": "stoneware\n", "isChecked": False},
+            {"text": "", "isChecked": False},
+            {"text": "grog", "isChecked": True},
+        ],
+        "labels": [{"name": "To buy!"}, {"name": "2022"}],
+        "isArchived": True,
+        **WHEN,
+    },
+    "Takeout/Keep/Old.json": {"title": "", "textContent": "gone", "isTrashed": True, **WHEN},
+    "Takeout/Keep/Photo.json": {"title": "", "attachments": [{"filePath": "b.png"}], **WHEN},
+    "Takeout/Keep/Untitled.json": {
+        "title": "",
+        "textContent": "Café #glaze",
+        "labels": [{"name": "Glaze"}],
+        "annotations": [{"title": "Ash", "url": "https://x.example/ash"}],
+        "attachments": [{"filePath": "a.jpeg"}],
+        "userEditedTimestampUsec": 1643883300_000000,
+    },
+    "Takeout/Keep/a.jpg": b"\xff\xd8",
+    "Takeout/Keep/b.png": b"\x89PNG",
+}
+SIMPLENOTE = {
+    "Clay.txt": "Clay\r\n\r\n- [ ] grog\n\nTags:\n  shop",
+    "trash/gone.txt": "gone",
+    "source/notes.json": {
+        "activeNotes": [
+            {
+                "id": "a",
+                "content": "Clay\r\n\r\n- [ ] grog",
+                "creationDate": "2022-02-03T10:15:00.000Z",
+                "tags": ["shop"],
+            },
+            {"id": "b", "content": "- [ ] a\r\n- [x] b", "creationDate": "2022-02-03T10:15:00Z"},
+            {"id": "c", "content": "", "creationDate": "2022-02-03T10:15:00.000Z"},
+        ],
+        "trashedNotes": [{"id": "d", "content": "gone"}],
+    },
+}
+DAY_ONE = {
+    "photos/f00d.jpeg": b"\xff\xd8",
+    "Reisé.json": {
+        "metadata": {"version": "1.0"},
+        "entries": [
+            {
+                "uuid": "A",
+                "creationDate": "2022-02-04T01:30:00Z",
+                "timeZone": "America/Buenos_Aires",
+                "text": "# Late\\!\n![](dayone-moment://P)\n\n"
+                "It rained\\. `a\\.b` C:\\\\x\n- [X] pack",
+                "tags": ["South America"],
+                "photos": [{"identifier": "P", "md5": "f00d"}],
+            },
+            {"uuid": "B", "creationDate": "2022-02-03T10:15:00Z", "timeZone": "Mars", "text": "b"},
+            {
+                "uuid": "C",
+                "creationDate": "2022-02-04T15:00:00Z",
+                "timeZone": "Asia/Tokyo",
+                "isAllDay": True,
+                "text": "c",
+            },
+            {"uuid": "D", "creationDate": "2022-02-05T10:00:00Z", "videos": [{"md5": "beef"}]},
+        ],
+    },
+}
+
+
+@pytest.fixture(params=["folder", "zip"])
+def export(request, tmp_path):
+    if request.param == "zip":
+        return lambda files: pack(tmp_path / "export.ZIP", files)
+    return lambda files: write(tmp_path / "export", files)
+
+
+def test_google_keep(export):
+    path = export(KEEP)
+    assert notes(path) == [
+        (CREATED, "# Clay shop\n#To-buy #_2022\n- [ ] stoneware\n- [x] grog"),
+        (CREATED, "Café #glaze\nAsh https://x.example/ash"),
+    ]
+    source = read(path)
+    assert source.attachments == 2
+    assert ("Takeout/Keep/Old.json", "in the trash") in source.skipped
+    assert ("Takeout/Keep/Photo.json", "only attachments") in source.skipped
+
+
+def test_simplenote(export):
+    assert notes(export(SIMPLENOTE)) == [
+        (CREATED, "# Clay\n#shop\n- [ ] grog"),
+        (CREATED, "- [ ] a\n- [x] b"),
+    ]
+
+
+def test_day_one(export):
+    path = export(DAY_ONE)
+    assert notes(path) == [
+        ("2022-02-03 22:30", "# Late!\n#South-America\nIt rained. `a\\.b` C:\\x\n- [X] pack"),
+        (CREATED, "b"),
+        ("2022-02-05", "c"),
+    ]
+    assert read(path).attachments == 2
+
+
+@pytest.mark.parametrize(
+    ("files", "name"),
+    [(KEEP, "Takeout/Keep/Clay.json"), (SIMPLENOTE, "source/notes.json"), (DAY_ONE, "Reisé.json")],
+)
+def test_one_file_of_an_export_is_read_however_it_was_saved(tmp_path, files, name):
+    whole = notes(write(tmp_path / "export", files))
+    saved = json.dumps(files[name], indent=2).replace("\n", "\r\n").encode("utf-8-sig")
+    for new_name in ("a.json", "a.json.txt"):
+        found = notes_of(tmp_path, new_name, saved)
+        assert found == whole[: len(found)]
+
+
+def test_a_field_of_the_wrong_kind_is_refused(tmp_path):
+    write(tmp_path, {"a.json": {"title": "a", "labels": [3], **WHEN}})
+    assert "Google Keep" in refusal(tmp_path / "a.json")
+
+
+def test_the_memory_server_s_graph_becomes_a_note_for_each_entity(tmp_path):
+    records = [
+        {"type": "entity", "name": "Kim", "entityType": "person", "observations": ["a\u2028b"]},
+        {"type": "relation", "from": "Kim", "to": "Acme", "relationType": "works_at"},
+        {"type": "entity", "name": 3},
+    ]
+    graph = "\r\n".join(json.dumps(record, ensure_ascii=False) for record in records)
+    assert notes_of(tmp_path, "memory.jsonl", graph.encode("utf-8-sig")) == [
+        (FILE_TIME, "# Kim\nType: person\n- a\u2028b\n- works_at: Acme")
+    ]
+    assert read(tmp_path / "memory.jsonl").skipped[0].origin == "memory.jsonl, line 3"
