@@ -4,6 +4,7 @@ import os
 import platform
 import re
 
+from ..actions import searching
 from ..errors import NotebookError
 from ..storage import disk
 from ..storage.notebook import TERMINAL, current
@@ -68,7 +69,7 @@ def copies() -> str:
 
 
 def index() -> str:
-    current(TERMINAL).index_words(lambda done, total: None)
+    searching.index_words(current(TERMINAL), lambda done, total: None)
     return "up to date"
 
 

@@ -14,9 +14,10 @@ import onnxruntime
 import tokenizers
 from numpy.typing import NDArray
 
-from .. import disk, settings
+from .. import settings
 from ..errors import NotebookError
-from ..notes import LETTER, readable
+from ..storage import disk
+from ..text.strings import LETTER, readable
 
 Floats = NDArray[np.floating]
 
@@ -63,6 +64,9 @@ class Model:
             each.append((piece, embedding.tokens[at : at + len(ids)]))
             at += len(ids)
         return embedding, each
+
+    def legibility(self, text: str) -> float:
+        return 1.0
 
     def _ids(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids

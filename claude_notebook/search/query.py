@@ -1,119 +1,130 @@
-"""Understands a query: the words that count, what may stand in for each, and any date named."""
+"""Understands a query: the words that count, what may stand for each, and any time named."""
 
-import contextlib
 import math
-import re
-from collections.abc import Callable
-from datetime import date, timedelta
+from collections import defaultdict
+from datetime import date
 from typing import NamedTuple
 
-from ..notes import day_of
-from ..periods import span
-from .text import STOP_WORDS, lower, stem, words
-from .vocabulary import Vocabulary, pieces
+from ..text.strings import fold
+from .forms import INFLECTED, Form, Kind, forms_of
+from .languages import ENGLISH, FUNCTION_WORDS, is_function_word, languages_of, signs_of
+from .lookup import Lookup
+from .periods import When, named_time
+from .words import RUN, pairs, simplify, spelled_out, split_words, written_words
 
-FORGIVEN = 0.55  # what a stand-in is worth, where the word itself is worth 1
-LONGER = 200  # longer forms of a lone word; among several words, each gets far fewer
-
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS.split())
-_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
-_WRITTEN = re.compile(rf"\b(in |{_DAY} (?:of )?)?({_MONTH})\b\.?(?: {_DAY}\b)?(?:,? (\d{{4}})\b)?")
-_NUMERIC = re.compile(r"(?<![\w-])((?:19|20)\d\d)(?:[-/](\d\d?)(?:[-/](\d\d?))?)?(?![\w-])")
-_RELATIVE = re.compile(r"\b(?:today|yesterday|(this|last) (week|month|year))\b")
+FUNCTION_WORD = 0.25  # what one counts for, beside a telling word that is as rare
+CHARACTER = 0.4  # the same for one character of a script without spaces
+SCANNED = 2_500_000  # characters of the vocabulary that a query may scan for parts of words
+_ABOUT_A_TIME = {"note", "notes", "happened"}  # "what happened yesterday" names only a time
 
 
 class Term(NamedTuple):
     word: str
-    rarity: float
-    stems: dict[str, float]  # its own and its stand-ins', each with its worth
-    unknown: bool  # No note has any of them.
+    typed: str  # the word of the query that this is, or is part of
+    telling: bool  # A passage with only the other terms is no match.
+    forms: dict[str, Form]  # the notebook's words for it
+    weight: float
 
-
-class Period(NamedTuple):
-    """Inclusive days, as in `Note.day`. Below 10000 they have no year, and stand for any."""
-
-    first: int
-    last: int
-
-    @property
-    def yearly(self) -> bool:
-        return self.last < 10000
-
-    def holds(self, day: int) -> bool:
-        return self.first <= (day % 10000 if self.yearly else day) <= self.last
+    def words(self, least_kind: Kind) -> list[str]:
+        return [word for word, form in self.forms.items() if form.kind >= least_kind]
 
 
 class Query(NamedTuple):
     text: str
     terms: list[Term]
-    periods: list[Period]  # widest first; a note is favoured once for each that holds it
-    only_a_date: bool
+    when: When | None
+    only_a_time: bool
+
+    def missing(self, found: set[int]) -> list[str]:
+        """The typed words that no note has. `found` numbers the terms that hits have a form of."""
+        parts: dict[str, dict[str, bool]] = defaultdict(dict)
+        for n, term in enumerate(self.terms):
+            if term.telling and not (self.when and fold(term.typed) in self.when.said):
+                parts[term.typed][term.word] = n in found or bool(term.words(Kind.FORGIVEN))
+        return [typed for typed, known in parts.items() if _is_missing(typed, known)]
 
 
-def rarity(matches: int, total: int) -> float:
+def _is_missing(typed: str, known: dict[str, bool]) -> bool:
+    """A run without spaces has no words to name, but for itself. `Wi-Fi` is there as `wifi`."""
+    if RUN.search(typed):
+        return not any(known.values())
+    return not all(known.values()) and not known[max(known, key=len)]
+
+
+def rarity(count: float, total: int) -> float:
     """BM25's inverse document frequency."""
-    return math.log(1 + (max(total - matches, 0) + 0.5) / (matches + 0.5))
+    return math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
 
 
-def understand(
-    text: str, vocabulary: Vocabulary, frequency: Callable[[str], int], total: int
-) -> Query:
-    every = list(dict.fromkeys(words(text, query=True)))
-    counting = [word for word in every if word not in STOP_WORDS] or every
-    terms: dict[str, Term] = {}
-    for word in counting:
-        own = stem(word)
-        matches = frequency(own)
-        others = vocabulary.longer(word, bool(matches), max(LONGER // len(counting) ** 2, 16))
-        if not matches:
-            others += vocabulary.misspelt(word) or [p for p in pieces(word) if frequency(stem(p))]
-        stems = {stem(other): FORGIVEN for other in others if other not in STOP_WORDS} | {own: 1.0}
-        matches = matches or max(map(frequency, stems))
-        terms.setdefault(own, Term(word, rarity(matches, total), stems, not matches))
-    periods, said = named_date(lower(text))
-    only_a_date = bool(periods) and set(counting) <= {*words(said), "note", "notes", "happened"}
-    return Query(text, list(terms.values()), periods, only_a_date)
+def understand(text: str, lookup: Lookup) -> Query:
+    typed = _typed_words(text)
+    counts = lookup.counts(typed)
+    languages = _languages(list(typed), lookup)
+    telling = [word for word in typed if _is_telling(word, typed[word], languages | {ENGLISH})]
+    telling = telling or list(typed)
+
+    scans = max(SCANNED // len(lookup.vocabulary.text), 1)
+    scanned = sorted(telling, key=lambda word: counts.get(word, 0))[:scans]
+    most = max(200 // max(len(telling), 1) ** 2, 16)
+    terms = []
+    for word, as_typed in typed.items():
+        forms = {word: Form(Kind.SAME, 1, counts[word])} if word in counts else {}
+        if word in telling and not RUN.match(word):
+            stemmed = languages | {ENGLISH}
+            forms = forms_of(word, word in counts, stemmed, lookup, most, word in scanned)
+            for other, count in lookup.counts(_other_spellings(word, as_typed)).items():
+                forms[other] = Form(Kind.SAME, INFLECTED, count)
+        weight = _weight(word, word in telling, forms, lookup.total)
+        terms.append(Term(word, as_typed, word in telling, forms, weight))
+
+    when = named_time(text, languages, date.today())
+    timely = _ABOUT_A_TIME.union(_typed_words(when.said)) if when else set()
+    return Query(text, terms, when, only_a_time=bool(when) and timely.issuperset(telling))
 
 
-def named_date(text: str) -> tuple[list[Period], str]:
-    """The time that a query names, and the words that name it."""
-    with contextlib.suppress(ValueError, OverflowError):
-        for found in _WRITTEN.finditer(text):
-            before, day, name, day_after, year = found.groups()
-            is_also_a_word = len(name) == 3  # as in "may", "mar" and "jan"
-            if before or day_after or year or not is_also_a_word:
-                month = [m[:3] for m in _MONTHS.split()].index(name[:3]) + 1
-                return _periods(int(year or 0), month, int(day or day_after or 0)), found[0]
-        if numeric := _NUMERIC.search(text):
-            return _periods(*(int(part or 0) for part in numeric.groups())), numeric[0]
-        if relative := _RELATIVE.search(text):
-            return [_period(*_relative(relative[0]))], relative[0]
-    return [], ""
+def _other_spellings(word: str, typed: str) -> list[str]:
+    return split_words(simplify(spelled_out(typed))) if simplify(typed) == word else []
 
 
-def _periods(year: int, month: int, day: int) -> list[Period]:
-    some_year = year or 2000  # a leap year
-    spans = [span(some_year, month)]
-    if day:  # People note what happened that day, or in the week after.
-        named = date(some_year, month, day)
-        spans += [(named - timedelta(1), named + timedelta(7)), (named, named)]
-    periods = [_period(*days) for days in spans]
-    return periods if year else [Period(p.first % 10000, p.last % 10000) for p in periods]
+def _typed_words(text: str) -> dict[str, str]:
+    """Each word of the query, in order, with how it was typed."""
+    typed: dict[str, str] = {}
+    for written in written_words(text.lower() if text.isupper() and " " in text else text):
+        plain = simplify(written)
+        words = [*pairs(plain), *plain] if RUN.fullmatch(plain) else split_words(plain)
+        for word in words:
+            typed.setdefault(word, written)
+    return typed
 
 
-def _relative(said: str) -> tuple[date, date]:
-    today, back = date.today(), said.startswith(("last", "yesterday"))
-    if said.endswith("year"):
-        return span(today.year - back)
-    if said.endswith("month"):
-        day = today.replace(day=1) - timedelta(back)
-        return span(day.year, day.month)
-    if said.endswith("week"):
-        monday = today - timedelta(today.weekday() + 7 * back)
-        return monday, monday + timedelta(6)
-    return today - timedelta(back), today - timedelta(back)
+def _languages(words: list[str], lookup: Lookup) -> set[str]:
+    """One function word proves little, as `son` shows, unless notes are in its language."""
+    languages = languages_of(words)
+    signs = [word for word in words if len(word) > 1 and is_function_word(word, languages)]
+    if languages == {ENGLISH} or len(signs) > 1 or not "".join(words).isascii():
+        return languages
+    least = max(3, lookup.total / 20)
+    return {code for code in languages if sum(lookup.counts(signs_of(code)).values()) >= least}
 
 
-def _period(first: date, last: date) -> Period:
-    return Period(day_of(str(first)), day_of(str(last)))
+def _is_telling(word: str, typed: str, languages: set[str]) -> bool:
+    if not RUN.match(word):
+        is_initials = len(typed) > 1 and typed.isupper()  # `US`, `IT`, `LA`
+        return is_initials or not is_function_word(word, languages)
+    if word in FUNCTION_WORDS or all(character in FUNCTION_WORDS for character in word):
+        return False
+    if len(word) > 1:
+        return True
+    # One character tells only if it is a word, with nothing but function words beside it.
+    return word in "".join(" " if c in FUNCTION_WORDS else c for c in simplify(typed)).split()
+
+
+def _weight(word: str, telling: bool, forms: dict[str, Form], total: int) -> float:
+    """Rare words count for more, and so do long ones."""
+    surest = max((form.kind for form in forms.values()), default=Kind.SAME)
+    count = sum(form.passages for form in forms.values() if form.kind == surest)
+    weight: float = rarity(count, total) * min(len(word), 12) ** 0.3
+    if telling:
+        return weight
+    is_character = RUN.match(word) and word not in FUNCTION_WORDS
+    return weight * (CHARACTER if is_character else FUNCTION_WORD)

@@ -1,30 +1,32 @@
-"""Puts candidate passages in order. Nothing here touches the disk or the model.
+"""Puts matches in order. Nothing here touches the disk or the model.
 
-A passage gets a strength from 0 to 1 for each word of the query, and the rarer the word, the
-more that strength counts.
+A passage has each term with a strength from 0 to 1, and the rarer the term, the more that counts.
 """
 
-import itertools
+import heapq
 import math
 import operator
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..notes import Note
-from .query import Query
-from .text import STOP_WORDS, lower, passage, passage_end, reference, stem, words
+from .languages import FUNCTION_WORDS
+from .matching import Match
+from .passages import Passage
+from .query import Query, rarity
+from .words import RUN
 
-INFLECTED = 0.92  # the strength of another form of the word
-TITLE = 0.3  # what a word gains by being in the title
-DATE = 0.27  # for each period of the query that holds the note
-PAIRS = 0.2  # for having the query's words next to each other
-LITERAL = 0.1  # for having the query just as it was typed
-REACH = 700  # bytes over which a neighbour's help fades by a factor of e
-HELP_BY_WORDS, HELP_BY_MEANING = 0.6, 0.85
-# With a model: the weights of word-by-word likeness, whole-passage likeness and shared words
-BY_WORD, BY_PASSAGE, BY_LETTER = 1.5, 0.6, 0.2
+LETTERS = 0.4  # the share of the score by words that goes by runs of letters
+SHORT, LENGTH_COST = 60, 0.1  # Past so many characters, a score falls by this power of the length.
+DATE = 0.24  # what a passage gains for each period of the query that holds it
+NEIGHBOUR, REACH = 0.7, 3  # a neighbour's help, which fades by a factor of e over so many passages
+KIN, MOST_KIN = 2.0, 0.8  # the help for each share of words in common, and its limit
+POPULATION = 2  # Among the matches, rarity is judged as if there were this many times more.
+
+MEANING = 0.8  # the model's share of the score, if it can read the query
+BY_TERM, BY_WHOLE = 1.9, 0.75  # the weights of its word-by-word and its whole-passage likeness
 SAME_WORD = 0.6  # the likeness that a model finds between two uses of one word
+MHELP = 1.3
 
 
 class Likeness(NamedTuple):
@@ -35,119 +37,136 @@ class Likeness(NamedTuple):
     by_term: list[float]
 
 
-class Hit(NamedTuple):
-    note: Note
-    start: int  # of the passage that matched
-    stand_ins: dict[str, str]  # the query's word, and the note's that was taken for it
-    by_meaning: bool  # with no word in common
+class Reading(NamedTuple):
+    """What the model makes of a query."""
 
-    @property
-    def end(self) -> int:
-        return passage_end(self.note.text, self.start)
+    trust: float  # from 0 to 1: how well it can read it
+    nearest: list[Passage]
+    likeness: dict[int, Likeness]  # by the passage's serial
 
 
-def rank(
-    query: Query, passages: Sequence[tuple[Note, int]], likeness: Mapping[int, Likeness]
-) -> list[Hit]:
-    """The notes that match, best first and then newest first, each with its best passage."""
-    passages = sorted(passages, key=lambda p: (p[0].start, p[1]))
-    alike = [likeness.get(reference(note.key, start)) for note, start in passages]
-    matcher = _Matcher(query)
-    matches = [matcher.match(note, start) for note, start in passages]
-    rarities = [term.rarity for term in query.terms]
+class _Help(NamedTuple):
+    """One match lends another a share of the terms that it lacks."""
+
+    to: int
+    source: int
+    share: float
+
+
+def rank(query: Query, matches: list[Match], reading: Reading | None) -> list[Match]:
+    """Those that are worth showing, best first and then newest first."""
+    if not matches:
+        return []
+    matches = sorted(matches, key=lambda match: match.passage.recency)
+    neighbours = list(_neighbours(matches))
+    scores = _by_words(query, matches, neighbours)
+    likeness = reading.likeness if reading else {}
+    if reading and likeness:
+        by_meaning = _by_meaning(query, matches, neighbours, likeness)
+        share = MEANING * reading.trust
+        scores = [(1 - share) * a + share * b for a, b in zip(scores, by_meaning, strict=True)]
+
+    shown = []
+    for match, score in zip(matches, scores, strict=True):
+        like = likeness.get(match.passage.serial)
+        if match.found or (query.only_a_time and match.nearness) or (like and like.related):
+            score += match.bonus + DATE * match.nearness
+            shown.append((round(score, 6), match.passage.recency, match))
+    return [match for _, _, match in sorted(shown, reverse=True)]
+
+
+def _by_words(query: Query, matches: list[Match], neighbours: list[_Help]) -> list[float]:
+    weights = [term.weight if term.forms else 0 for term in query.terms]
     strengths = [match.strengths for match in matches]
-    scores = _with_help(passages, strengths, [r**0.5 for r in rarities], HELP_BY_WORDS)
-    if likeness:
-        strengths = [
-            [max(SAME_WORD * own, like.by_term[n] if like else 0.1) for n, own in enumerate(row)]
-            for row, like in zip(strengths, alike, strict=True)
-        ]
-        by_word = _with_help(passages, strengths, rarities, HELP_BY_MEANING)
-        usual = sum(like.whole for like in likeness.values()) / len(likeness)
-        scores = [
-            BY_LETTER * score + BY_WORD * each + BY_PASSAGE * (like.whole if like else usual)
-            for score, each, like in zip(scores, by_word, alike, strict=True)
-        ]
-
-    scored = []
-    for (note, start), match, like, score in zip(passages, matches, alike, scores, strict=True):
-        dated = sum(period.holds(note.day) for period in query.periods)
-        by_words = any(match.strengths) or (query.only_a_date and dated)
-        if by_words or (like and like.related):
-            order = (round(score + match.bonus + DATE * dated, 6), note.start, -start)
-            scored.append((order, Hit(note, start, match.stand_ins, not by_words)))
-    best: dict[int, Hit] = {}
-    for _, hit in sorted(scored, key=operator.itemgetter(0), reverse=True):
-        best.setdefault(hit.note.key, hit)
-    return list(best.values())
+    alone = _weighted_means(strengths, weights, [])
+    best = heapq.nlargest(3, range(len(matches)), key=lambda n: (alone[n], n))
+    by_terms = _weighted_means(strengths, weights, [*neighbours, *_kin(matches, best)])
+    scores = []
+    for match, terms, letters in zip(matches, by_terms, _by_letters(query, matches), strict=True):
+        length = max(len(match.passage.text), SHORT) / SHORT
+        scores.append(((1 - LETTERS) * terms + LETTERS * letters) / length**LENGTH_COST)
+    return scores
 
 
-class _Match(NamedTuple):
-    strengths: list[float]
-    bonus: float
-    stand_ins: dict[str, str]
+def _by_letters(query: Query, matches: list[Match]) -> list[float]:
+    """The share of the query's runs of three and four letters that each match has.
 
-
-class _Matcher:
-    def __init__(self, query: Query) -> None:
-        self._terms = query.terms
-        self._literal = " ".join(lower(query.text).split())
-        self._forms: dict[str, list[tuple[int, float]]] = defaultdict(list)
-        for n, term in enumerate(query.terms):
-            for form, worth in term.stems.items():
-                self._forms[form].append((n, worth))
-
-    def match(self, note: Note, start: int) -> _Match:
-        text = passage(note, start)
-        strengths = [0.0] * len(self._terms)
-        taken: dict[int, str] = {}
-        pairs, previous = set(), -2
-        for word in words(text):
-            if forms := self._forms.get(stem(word)):
-                for n, worth in forms:
-                    if worth == 1 and word != self._terms[n].word:
-                        worth = INFLECTED
-                    if worth > strengths[n]:
-                        strengths[n], taken[n] = worth, word
-                    if n == previous + 1:
-                        pairs.add(n)
-                previous = n
-            elif word not in STOP_WORDS:
-                previous = -2
-        if not taken:
-            return _Match(strengths, 0, {})
-        bonus = PAIRS * len(pairs) / len(strengths)
-        if min(strengths) == 1 and _stands_alone(self._literal, lower(text)):
-            bonus += LITERAL
-        if title := set(map(stem, words(note.title[:200]))):
-            in_title = [strengths[n] for n, word in taken.items() if stem(word) in title]
-            bonus += TITLE * sum(in_title) / len(strengths)
-        stand_ins = {self._terms[n].word: w for n, w in taken.items() if strengths[n] < INFLECTED}
-        return _Match(strengths, bonus, stand_ins)
-
-
-def _stands_alone(part: str, text: str) -> bool:
-    """Whether `part` is in the text, and not merely as the start of something like `C++`."""
-    return any(not after.startswith(("+", "#")) for after in text.split(part)[1:])
-
-
-def _with_help(
-    passages: Sequence[tuple[Note, int]], rows: list[list[float]], weights: list[float], help: float
-) -> list[float]:
-    """Weighted mean strengths. What a passage lacks, its context can partly supply: the rest of
-    its note, and the notes written around it on the same day.
+    This sees what words have in common in any language, wherever in the word that is.
     """
-    best = [list(row) for row in rows]
-    for a, (note, _) in enumerate(passages):
-        for b, (other, _) in enumerate(itertools.islice(passages, a + 1, a + 7), a + 1):
-            distance = other.start - note.start
-            if other.day != note.day or distance > 2 * REACH:
+    weights: dict[str, float] = {}
+    for term in query.terms:
+        if term.telling and not RUN.match(term.word):
+            word = f" {term.word} "
+            pieces = [word[at : at + n] for n in (3, 4) for at in range(len(word) - n + 1)]
+            weights |= dict.fromkeys(pieces, len(pieces) ** -0.5)
+    texts = [f" {match.passage.words.partition(' _')[0]} " for match in matches]
+    scores, total = [0.0] * len(matches), 0.0
+    for piece, weight in weights.items():
+        if having := [n for n, text in enumerate(texts) if piece in text]:
+            weight *= rarity(len(having), POPULATION * len(matches))
+            total += weight
+            for n in having:
+                scores[n] += weight
+    return [score / (total or 1) for score in scores]
+
+
+def _by_meaning(
+    query: Query, matches: list[Match], neighbours: list[_Help], likeness: dict[int, Likeness]
+) -> list[float]:
+    usual = sum(like.whole for like in likeness.values()) / len(likeness)
+    unseen = Likeness(False, usual, [0.1] * len(query.terms))  # for one not yet embedded
+    alike = [likeness.get(match.passage.serial, unseen) for match in matches]
+    strengths = [
+        [
+            max(SAME_WORD * own, near)
+            for own, near in zip(match.strengths, like.by_term, strict=True)
+        ]
+        for match, like in zip(matches, alike, strict=True)
+    ]
+    neighbours = [help._replace(share=help.share * MHELP) for help in neighbours]
+    by_terms = _weighted_means(strengths, [term.weight for term in query.terms], neighbours)
+    return [
+        BY_TERM * terms + BY_WHOLE * like.whole for terms, like in zip(by_terms, alike, strict=True)
+    ]
+
+
+def _neighbours(matches: list[Match]) -> Iterator[_Help]:
+    """What was written around a passage on the same day is likely to be on its subject."""
+    for one, match in enumerate(matches):
+        for other in range(one + 1, len(matches)):
+            distance = matches[other].passage.serial - match.passage.serial
+            if matches[other].passage.day != match.passage.day or distance > 2 * REACH:
                 break
-            share = help * math.exp(-distance / REACH)
-            for to, source in ((a, b), (b, a)):
-                best[to] = [
-                    max(now, own + share * (theirs - own))
-                    for now, own, theirs in zip(best[to], rows[to], rows[source], strict=True)
-                ]
+            share = NEIGHBOUR * math.exp(-distance / REACH)
+            yield _Help(one, other, share)
+            yield _Help(other, one, share)
+
+
+def _kin(matches: list[Match], best: list[int]) -> Iterator[_Help]:
+    """So is a passage that shares unusual words with one of the best."""
+    words = [{w for w in match.words if w[0] != "_"} - FUNCTION_WORDS.keys() for match in matches]
+    counts = Counter(word for own in words for word in own)
+    weights = {
+        word: rarity(count, POPULATION * len(matches)) ** 2 for word, count in counts.items()
+    }
+    sizes = [sum(map(weights.__getitem__, own)) or 1 for own in words]
+    for source in best:
+        for to, own in enumerate(words):
+            shared = sum(map(weights.__getitem__, own & words[source]))
+            if shared and to != source:
+                yield _Help(
+                    to, source, min(KIN * shared / math.sqrt(sizes[to] * sizes[source]), MOST_KIN)
+                )
+
+
+def _weighted_means(
+    rows: list[list[float]], weights: list[float], helps: list[_Help]
+) -> list[float]:
+    helped = list(rows)
+    for to, source, share in helps:
+        helped[to] = [
+            max(now, own + share * (theirs - own))
+            for now, own, theirs in zip(helped[to], rows[to], rows[source], strict=True)
+        ]
     total = sum(weights) or 1
-    return [sum(map(operator.mul, row, weights)) / total for row in best]
+    return [sum(map(operator.mul, row, weights)) / total for row in helped]

@@ -1,186 +1,193 @@
-"""The passages' vectors: in a SQLite file that all servers share, and as sign bits in memory."""
+"""The passages' vectors: in a SQLite file that all servers share, and as sign bits in memory.
+
+The file has them by their text, so a passage is embedded once, wherever it moves. Only `embed`
+may be called without the index's lock.
+"""
 
 import hashlib
+import itertools
 import json
+import math
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections import Counter
+from contextlib import closing
 from pathlib import Path
-from threading import Event
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import disk
-from ..catalog import Arrivals
-from ..database import EACH
-from ..notes import encode
-from ..periods import Filter
+from ..storage.database import EACH
+from .lookup import ANY_PASSAGE, SERIAL, Lookup, Scope
 from .model import Floats, Model
+from .passages import Passage
 from .query import Query
-from .ranking import Likeness
-from .text import SPAN, passage, passage_starts, reference, spread, stem, words
+from .ranking import Likeness, Reading
+from .words import words_of
 
 SHORTLIST = 100  # passages that go from the rough comparison to the exact one
+PER_NOTE = 4  # the most of the nearest passages that one note may have
 # How far from chance towards identity a passage must be, to count with no word in common. The bar
 # rises with each tenfold of passages, since among more of them some come nearer by luck.
 RELATED, LUCK = 0.14, 0.045
 _SCALE = 250  # from a unit vector to bytes; few components pass a half
+_SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (digest INTEGER PRIMARY KEY, whole BLOB, tokens BLOB)"
 
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS state (build TEXT, clock INT);
-CREATE TABLE IF NOT EXISTS passages (number INTEGER PRIMARY KEY, day INT, digest BLOB, whole BLOB);
-CREATE INDEX IF NOT EXISTS passages_by_digest ON passages (digest);
-CREATE TABLE IF NOT EXISTS tokens (number INTEGER PRIMARY KEY, signs BLOB);
-INSERT INTO state SELECT hex(randomblob(8)), 0 WHERE NOT EXISTS (SELECT * FROM state);
-"""
+
+class Row(NamedTuple):
+    digest: int  # of the text
+    whole: bytes
+    tokens: bytes  # the signs of each token's vector
 
 
 class Vectors:
-    """For one model and one catalog. The file is open only while in use, so it can be deleted."""
-
-    def __init__(self, path: Path, model: Model) -> None:
-        self.path = path
+    def __init__(self, folder: Path, model: Model) -> None:
+        self.path = folder / f"vectors-{model.fingerprint}.db"
         self._model = model
-        self._reset("")
+        self._forget("")
 
-    def _reset(self, build: str) -> None:
-        self.clock = 0  # of what is in memory
+    def _forget(self, build: str) -> None:
+        self.last_serial = 0  # Every passage up to this one is in memory.
         self._build = build
         self._sum = np.zeros(self._model.size, np.float32)
-        self._numbers = self._days = np.zeros(0, np.int64)
+        self._postings = np.zeros(0, np.int64)
         self._signs = _sign_words(np.zeros((0, self._model.size)))
 
-    @contextmanager
-    def _open(self, mode: str) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(f"{self.path.as_uri()}?mode={mode}", 2, uri=True)) as db, db:
-            yield db
-
-    def extend(
-        self, since: Callable[[int], Arrivals], stopping: Event, each: Callable[..., Any]
-    ) -> int:
-        """Embed the next batch with `each`, a `map`. Returns the file's clock. Needs the lock."""
-        disk.make_private(self.path.parent)
-        with self._open("rwc") as db:
-            db.execute("PRAGMA synchronous = OFF")
-            db.executescript(_SCHEMA)
-            ((before,),) = db.execute("SELECT clock FROM state")
-            notes, gone, clock = since(before)
-            places = [(note, start) for note in notes for start in passage_starts(note.text)]
-            texts = [passage(*place) for place in places]
-            known = {text: _stored(db, text) for text in texts}
-            new = [text for text, vectors in known.items() if not vectors]
-            for text, vectors in zip(new, each(self._embed, new), strict=True):
-                if stopping.is_set():
-                    return int(before)
-                known[text] = vectors
-            rows = [
-                (reference(note.key, start), note.day, _digest(text), *known[text])
-                for (note, start), text in zip(places, texts, strict=True)
-            ]
-            db.executemany("REPLACE INTO passages VALUES (?, ?, ?, ?)", (row[:4] for row in rows))
-            db.executemany("REPLACE INTO tokens VALUES (?, ?)", ((row[0], row[4]) for row in rows))
-            spans = [(key * SPAN, (key + 1) * SPAN) for key in gone]
-            for table in ("passages", "tokens"):
-                db.executemany(f"DELETE FROM {table} WHERE number >= ? AND number < ?", spans)
-            if clock != before:
-                db.execute("UPDATE state SET clock = ?", (clock,))
-        return clock
-
-    def _embed(self, text: str) -> tuple[bytes, bytes]:
+    def embed(self, text: str) -> Row:
         embedding = self._model.embed(text)
-        scaled = np.clip(np.rint(embedding.whole * _SCALE), -127, 127).astype(np.int8)
-        return scaled.tobytes(), np.packbits(embedding.tokens > 0, axis=1).tobytes()
+        whole = np.clip(np.rint(embedding.whole * _SCALE), -127, 127).astype(np.int8)
+        tokens = np.packbits(embedding.tokens > 0, axis=1)
+        return Row(_digest(text), whole.tobytes(), tokens.tobytes())
 
-    def load(self) -> None:
-        """Bring into memory what any server has embedded since the last time."""
-        with self._open("rw") as db:
-            self._load(db)
+    def store(self, rows: list[Row]) -> None:
+        if rows:
+            with closing(self._connect()) as db, db:
+                db.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", rows)
 
-    def _load(self, db: sqlite3.Connection) -> None:
-        db.execute("BEGIN")
-        ((build, clock),) = db.execute("SELECT * FROM state")
-        if build != self._build:
-            self._reset(build)
-        sql = "SELECT number, day, whole FROM passages WHERE number >= ?"
-        cursor = db.execute(sql, ((self.clock + 1) * SPAN,))
-        parts = [(self._numbers, self._days, self._signs)]
-        while rows := cursor.fetchmany(5000):
-            numbers, days, blobs = zip(*rows, strict=True)
-            wholes = self._wholes(blobs)
+    def _connect(self) -> sqlite3.Connection:
+        db = sqlite3.connect(self.path)
+        try:
+            db.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA}")
+        except sqlite3.Error:
+            db.close()
+            raise
+        return db
+
+    def _read(self, passages: list[Passage]) -> dict[int, Row]:
+        """The rows that these passages have, by serial.
+
+        This alone decides that the vectors are damaged: the file cannot be read, or it has lost a
+        row. What is missing is then embedded again.
+        """
+        digests = {passage.serial: _digest(passage.titled_text) for passage in passages}
+        try:
+            with closing(self._connect()) as db:
+                sql = f"SELECT * FROM vectors WHERE digest IN {EACH}"
+                found = db.execute(sql, (json.dumps(list(digests.values())),)).fetchall()
+        except sqlite3.DatabaseError:
+            self.path.unlink(missing_ok=True)
+            found = []
+        sound = {row.digest: row for row in map(Row._make, found) if self._is_sound(row)}
+        rows = {serial: sound[digest] for serial, digest in digests.items() if digest in sound}
+        if any(serial <= self.last_serial for serial in digests.keys() - rows.keys()):
+            self._forget(self._build)
+        return rows
+
+    def _is_sound(self, row: Row) -> bool:
+        if not (isinstance(row.whole, bytes) and isinstance(row.tokens, bytes) and row.tokens):
+            return False
+        return len(row.whole) == self._model.size and len(row.tokens) % self._token_bytes == 0
+
+    @property
+    def _token_bytes(self) -> int:
+        return (self._model.size + 7) // 8
+
+    def follow(self, lookup: Lookup, most: int) -> list[str]:
+        """Bring the next passages into memory. Returns the texts of the first that have no row."""
+        if self._build != lookup.build:
+            self._forget(lookup.build)
+        passages = lookup.passages_after(self.last_serial, 16 * most)
+        rows = self._read(passages)
+        ready = list(itertools.takewhile(lambda passage: passage.serial in rows, passages))
+        if ready:
+            wholes = self._wholes([rows[passage.serial] for passage in ready])
             self._sum += wholes.sum(axis=0)
-            parts.append((np.array(numbers), np.array(days), _sign_words(wholes)))
-        if len(parts) > 1:
-            self._numbers, self._days, self._signs = map(np.hstack, zip(*parts, strict=True))
-        self.clock = clock
+            self._signs = np.hstack([self._signs, _sign_words(wholes)])
+            postings = [passage.day << 32 | passage.serial for passage in ready]
+            self._postings = np.append(self._postings, postings)
+            self.last_serial = ready[-1].serial
+        texts = dict.fromkeys(
+            passage.titled_text for passage in passages if passage.serial not in rows
+        )
+        return list(texts)[:most]
 
-    def _wholes(self, blobs: tuple[bytes, ...]) -> Floats:
-        scaled = np.frombuffer(b"".join(blobs), np.int8).reshape(len(blobs), self._model.size)
-        return scaled / np.float32(_SCALE)
+    def _wholes(self, rows: list[Row]) -> Floats:
+        scaled = np.frombuffer(b"".join(row.whole for row in rows), np.int8)
+        return scaled.reshape(len(rows), self._model.size) / np.float32(_SCALE)
 
     def compare(
-        self, query: Query, only: Filter, tagged: list[int], found: set[int], limit: int
-    ) -> dict[int, Likeness]:
+        self, query: Query, scope: Scope, found: list[Passage], lookup: Lookup, limit: int
+    ) -> Reading | None:
         """The likeness to the query of the passages `found` by words, and of the nearest ones."""
+        if self._build != lookup.build:
+            self._forget(lookup.build)
+        trust = self._model.legibility(query.text)
+        if not trust or not self.last_serial:
+            return None
         embedding, pieces = self._model.embed_query(query.text)
-        with self._open("rw") as db:
-            self._load(db)
-            # Leaning away from the notebook's average keeps bland notes from matching everything.
-            aim = embedding.whole - self._sum / (len(self._numbers) + 20)
-            numbers, wholes = self._shortlist(db, aim, only, tagged, found)
-            nearness = wholes @ aim
-            nearest = spread([numbers[n] for n in np.argsort(-nearness)], limit)
-            sql = f"SELECT number, signs FROM tokens WHERE number IN {EACH}"
-            rows = db.execute(sql, (json.dumps([*found.union(nearest)]),)).fetchall()
-        if not rows:
-            return {}
-        by_term = self._by_term(query, pieces, [signs for _, signs in rows])
-        chance = self._model.chance
-        bar = chance + (1 - chance) * (RELATED + LUCK * np.log10(len(self._numbers) + 1))
-        related = (wholes @ embedding.whole > bar).tolist()
-        place = {number: n for n, number in enumerate(numbers)}
-        return {
-            number: Likeness(related[place[number]], float(nearness[place[number]]), each)
-            for (number, _), each in zip(rows, by_term, strict=True)
-            if number in place
-        }
+        # Leaning away from the notebook's average keeps bland notes from matching everything.
+        aim = embedding.whole - self._sum / (len(self._postings) + 20)
+        passages = {p.serial: p for p in [*found, *self._shortlist(aim, scope, lookup)]}
+        if not (rows := self._read(list(passages.values()))):
+            return None
+        wholes = self._wholes(list(rows.values()))
+        nearness = dict(zip(rows, (wholes @ aim).tolist(), strict=True))
+        related = dict(zip(rows, (wholes @ embedding.whole > self._bar()).tolist(), strict=True))
+        by_nearness = sorted(rows, key=nearness.__getitem__, reverse=True)
+        nearest = _spread([passages[serial] for serial in by_nearness])[:limit]
 
-    def _shortlist(
-        self, db: sqlite3.Connection, aim: Floats, only: Filter, tagged: list[int], found: set[int]
-    ) -> tuple[tuple[int, ...], Floats]:
-        """The passages whose signs agree best with the query's, and those `found`."""
-        distance = np.zeros(len(self._numbers), np.uint16)
+        serials = list(rows.keys() & {passage.serial for passage in found + nearest})
+        by_term = self._by_term(query, pieces, [rows[serial].tokens for serial in serials])
+        likeness = {
+            serial: Likeness(related[serial] and trust == 1, nearness[serial], each)
+            for serial, each in zip(serials, by_term, strict=True)
+        }
+        return Reading(trust, nearest, likeness)
+
+    def _bar(self) -> float:
+        chance = self._model.chance
+        return chance + (1 - chance) * (RELATED + LUCK * math.log10(len(self._postings) + 1))
+
+    def _shortlist(self, aim: Floats, scope: Scope, lookup: Lookup) -> list[Passage]:
+        """The passages whose signs agree best with the query's."""
+        distance = np.zeros(len(self._postings), np.uint16)
         for row, word in zip(self._signs, _sign_words(aim[None]), strict=True):
             distance += np.bitwise_count(row ^ word)
-        first, last = only.days
-        allowed = (self._days >= first) & (self._days <= last)
-        if only.tag:
-            allowed &= np.isin(self._numbers // SPAN, tagged)
+        days = self._postings >> 32
+        allowed = (days >= scope.first_day) & (days <= scope.last_day)
+        if scope.condition:
+            allowed &= np.isin(self._postings, lookup.newest(ANY_PASSAGE, scope, -1))
         while True:
             places = np.flatnonzero(allowed)
             if len(places) > SHORTLIST:
                 places = places[np.argpartition(distance[places], SHORTLIST)[:SHORTLIST]]
-            near = self._numbers[places].tolist()
-            wanted = json.dumps([*found.union(near)])
-            sql = f"SELECT number, whole FROM passages WHERE number IN {EACH}"
-            rows = dict(db.execute(sql, (wanted,)).fetchall())
-            removed = places[[number not in rows for number in near]]
-            self._days[removed], allowed[removed] = -1, False  # No filter admits that day.
+            passages = lookup.passages(self._postings[places].tolist())
+            present = [passage.serial for passage in passages]
+            removed = places[~np.isin(self._postings[places] & SERIAL, present)]
+            self._postings[removed], allowed[removed] = -1, False  # No scope has that day.
             if len(removed) < SHORTLIST // 4:
-                return tuple(rows), self._wholes(tuple(rows.values()))
+                return passages
 
     def _by_term(
         self, query: Query, pieces: list[tuple[str, Floats]], signs: list[bytes]
     ) -> list[list[float]]:
         """For each passage and term: how near the term's tokens come to any of the passage's."""
-        size = self._model.size
-        width = (size + 7) // 8
+        size, width = self._model.size, self._token_bytes
         packed = np.frombuffer(b"".join(signs), np.uint8).reshape(-1, width)
         bits = np.unpackbits(packed, axis=1, count=size).astype(np.float32)
         starts = np.cumsum([0] + [len(each) // width for each in signs[:-1]])
-        tokens = {stem(word): vectors for piece, vectors in pieces for word in words(piece, True)}
-        own = [tokens.get(stem(term.word), np.zeros((0, size), np.float32)) for term in query.terms]
+        tokens = {word: vectors for piece, vectors in pieces for word in words_of(piece).split()}
+        own = [tokens.get(term.word, np.zeros((0, size), np.float32)) for term in query.terms]
         if not any(map(len, own)):
             return [[0.0] * len(own) for _ in signs]
         every = np.concatenate(own)
@@ -191,14 +198,18 @@ class Vectors:
         return list((nearest @ means / size**0.5).tolist())
 
 
-def _digest(text: str) -> bytes:
-    return hashlib.blake2b(encode(text), digest_size=8).digest()
+def _digest(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
-def _stored(db: sqlite3.Connection, text: str) -> tuple[bytes, ...]:
-    """A passage that an edit left alone keeps its vectors."""
-    sql = "SELECT whole, signs FROM passages JOIN tokens USING (number) WHERE digest = ? LIMIT 1"
-    return next(iter(db.execute(sql, (_digest(text),)).fetchall()), ())
+def _spread(passages: list[Passage]) -> list[Passage]:
+    taken: Counter[int] = Counter()
+    kept = []
+    for passage in passages:
+        taken[passage.position] += 1
+        if taken[passage.position] <= PER_NOTE:
+            kept.append(passage)
+    return kept
 
 
 def _sign_words(vectors: Floats) -> NDArray[np.uint64]:

@@ -88,7 +88,7 @@ def test_no_everyday_command_imports_the_sdk(command):
 def test_index_brings_everything_onto_disk(run, file):
     file.write_bytes(many(300))
     assert "Indexed 300 notes by words." in run("index")
-    assert list(current().index_folder.rglob("*.term"))
+    assert list(current().index_folder.glob("words-*.db"))
 
 
 def test_purge_leaves_no_removed_text_while_a_server_runs(run, launch, file, home):
@@ -107,6 +107,7 @@ def test_purge_leaves_no_removed_text_while_a_server_runs(run, launch, file, hom
         return [p.name for p in files if b"qq" in p.read_bytes().lower()]
 
     assert "Abort" in run("purge", typed=b"n\n", status=1) and holding_it()
+    assert "Nothing was erased" in run("purge", "--yes", status=1)  # The hand edit is reported.
     run("purge", "--yes")
     assert not holding_it()
     assert texts(file) == ["# Kept\nthis stays", "other"]

@@ -3,14 +3,13 @@
 import os
 import random
 import shutil
-import sys
 import time
 
 import pytest
 from support import ids, many, ordinary_user, posix_only, texts
 
-from claude_notebook import book, search
 from claude_notebook.search import index
+from claude_notebook.storage.notebook import current
 from notebook import add_note, search_notes
 
 
@@ -29,7 +28,7 @@ DAMAGE = {
     "overwritten": lambda folder: [
         path.write_bytes(random.Random(1).randbytes(path.stat().st_size)) for path in files(folder)
     ],
-    "one file lost": lambda folder: next(folder.rglob("*.term")).unlink(),
+    "cut short": lambda folder: [os.truncate(p, p.stat().st_size // 2) for p in files(folder)],
     "unwritable": block,
 }
 
@@ -39,7 +38,7 @@ def test_two_servers_survive_damage_to_the_index(launch, file, damage):
     file.write_bytes(b"2019-01-01 walrus one\n2019-01-01 # Gone\n  walrus\n" + many(500))
     servers = [launch(), launch()]
     assert [len(ids(server.call("search_notes", query="walrus"))) for server in servers] == [2, 2]
-    DAMAGE[damage](book.current().store.index_folder)
+    DAMAGE[damage](current().index_folder)
     servers[0].call("add_note", text="walrus two")
     servers[1].call("delete_note", title="Gone")
     for server in servers * 2:
@@ -52,7 +51,7 @@ def test_two_servers_survive_damage_to_the_index(launch, file, damage):
 def test_a_read_only_index_is_done_without(file, home):
     file.write_bytes(many(10))
     search_notes("note")
-    folder = book.current().store.index_folder
+    folder = current().index_folder
     for path in [folder, *folder.rglob("*")]:
         path.chmod(0o500 if path.is_dir() else 0o400)
     file.write_bytes(many(500))
@@ -61,14 +60,14 @@ def test_a_read_only_index_is_done_without(file, home):
         assert "number 499" in search_notes("499") and ids(search_notes("walrus"))
 
 
-@pytest.mark.parametrize("count", [index.BULK, 3 * index.BULK], ids=["itself", "by a helper"])
-def test_a_server_killed_while_indexing_leaves_no_wrong_answer(launch, file, count):
+def test_a_server_killed_while_indexing_leaves_no_wrong_answer(launch, file):
+    count = 30_000
     file.write_bytes(many(count))
     victim = launch()
     victim.send("tools/call", {"name": "search_notes", "arguments": {"query": "note"}})
-    folder = book.current().store.index_folder / "words"
+    path = current().index_folder / index.FILE
     deadline = time.monotonic() + 60
-    while not (folder.exists() and any(name.endswith(".store") for name in os.listdir(folder))):
+    while not (path.exists() and path.stat().st_size > 100_000):
         assert time.monotonic() < deadline
         time.sleep(0.002)
     victim.process.kill()
@@ -98,15 +97,9 @@ def test_servers_see_each_other_s_commits(launch, file):
 
 def test_a_search_that_runs_out_of_time_says_so_and_the_next_goes_on(file, monkeypatch):
     file.write_bytes(many(5000))
-    monkeypatch.setattr(search, "PATIENCE", 0)
-    monkeypatch.setattr(index, "TURN", 0.001)
-    reply = search_notes("4999")
-    assert "number 4999" in reply and "indexed so far" in reply
-    monkeypatch.setattr(search, "PATIENCE", 60)
-    assert "indexed so far" not in search_notes("0")
-
-
-def test_a_large_backlog_is_indexed_even_if_no_helper_can_start(file, monkeypatch):
-    file.write_bytes(many(index.BULK + 1))
-    monkeypatch.setattr(sys, "executable", str(file.with_name("nowhere")))
-    assert search_notes("0").endswith("number 0")
+    for name, value in {"TIMEOUT": 0, "TURN": 0, "BATCH": 10_000}.items():
+        monkeypatch.setattr(index, name, value)
+    reply = search_notes("number")
+    assert ids(reply) and "indexed so far" in reply
+    monkeypatch.setattr(index, "TIMEOUT", 60)
+    assert search_notes("4999").endswith("number 4999")

@@ -10,7 +10,8 @@ from contextlib import closing
 import pytest
 from support import ids, many
 
-from claude_notebook import book
+from claude_notebook.actions.searching import finder
+from claude_notebook.storage.notebook import current
 from notebook import add_note, delete_note, search_notes, write_note
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -44,7 +45,7 @@ def model(folder, monkeypatch, file):
     file.write_text("".join(f"2026-01-0{n + 1} {text}\n" for n, text in enumerate(NOTES)))
     monkeypatch.setenv("NOTEBOOK_MODEL", str(folder))
     yield folder
-    book.current().searcher.meaning("")
+    finder(current()).meaning("")
 
 
 def settled(search, query, **filters):
@@ -56,7 +57,7 @@ def settled(search, query, **filters):
 
 
 def vector_files():
-    return list(book.current().store.index_folder.glob("vectors-*.db"))
+    return list(current().index_folder.glob("vectors-*.db"))
 
 
 @pytest.mark.parametrize(
@@ -115,8 +116,8 @@ def test_servers_embed_in_the_background_into_one_file(model, launch, file):
         time.sleep(0.1)
         for path in vector_files():
             with closing(sqlite3.connect(path)) as db:
-                if db.execute("SELECT * FROM sqlite_master WHERE name = 'passages'").fetchall():
-                    ((rows,),) = db.execute("SELECT count(*) FROM passages")
+                if db.execute("SELECT * FROM sqlite_master WHERE name = 'vectors'").fetchall():
+                    ((rows,),) = db.execute("SELECT count(*) FROM vectors")
     assert rows == 306 and len(vector_files()) == 1
     for server in servers:
         reply = settled(

@@ -4,17 +4,18 @@ from datetime import date, timedelta
 import pytest
 from support import ids, many, refused
 
-from claude_notebook import book
+from claude_notebook.actions.searching import finder
+from claude_notebook.storage.notebook import current
 from notebook import add_note, delete_note, edit_note, search_notes, write_note
 
 FILLER = "The weather stayed mild and nothing much went on. "
 
 
-@pytest.fixture(params=["committed", "waiting in memory"])
+@pytest.fixture(params=["with the first search", "into an index that is there"])
 def save(request):
-    """Saves notes so that the search finds them in the index on disk, or not yet there."""
+    """Saves notes, which are indexed at one time or the other."""
     add_note("An unrelated note")
-    if request.param != "committed":
+    if request.param != "with the first search":
         search_notes("unrelated")
     return lambda *texts: [ids(add_note(text))[0] for text in texts]
 
@@ -144,7 +145,7 @@ def test_no_query_is_a_syntax_error(save):
     for _ in range(300):
         reply = search_notes("x" + "".join(rng.choices(parts, k=rng.randint(1, 8))))
         assert reply.startswith(("[", "Nothing matches"))
-    assert book.current().searcher._words.on_disk  # No query was taken for a broken index.
+    assert finder(current()).index.on_disk  # No query was taken for a broken index.
 
 
 def test_a_long_note_comes_back_as_the_passage_that_matched(save):

@@ -1,0 +1,108 @@
+"""Picks the passages that are worth ranking, at a cost that hardly grows with the notebook."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from .forms import Kind
+from .lookup import ANY_PASSAGE, Lookup, Scope, all_of, any_of
+from .passages import WRITTEN_IN, Passage, named_mark, note_mark
+from .periods import When
+from .query import Query
+
+POOL = 60  # passages, at the least
+POSTINGS = 3000  # the most that are read for one list of candidates
+PROBES = 14  # the most lists that they are read from
+
+
+class _Probe(NamedTuple):
+    """Some forms of one term, and what a passage gains by having any of them."""
+
+    passages: int
+    gain: float
+    words: list[str]
+
+
+def candidates(query: Query, scope: Scope, lookup: Lookup, limit: int) -> list[Passage]:
+    """Enough passages to fill `limit` places with different notes, if there are as many."""
+    wanted = max(POOL, 2 * limit)
+    probes = _probes(query)
+    found = _from_many_notes(probes[:PROBES], scope, lookup, wanted, limit)
+    postings = _with_every_term(query, scope, lookup)
+    for timely in _timely_scopes(query.when, scope) if query.when else ():
+        if query.only_a_time:
+            postings += lookup.newest(ANY_PASSAGE, timely, wanted // 2)
+        else:
+            postings += _best(probes[:4], timely, lookup, wanted // 4, POSTINGS // 4)
+    return found + lookup.passages(postings)
+
+
+def _with_every_term(query: Query, scope: Scope, lookup: Lookup) -> list[int]:
+    """Common words can be rare together."""
+    each = [term.words(Kind.SAME) for term in query.terms if term.telling]
+    known = [words for words in each if words]
+    return lookup.newest(all_of(known), scope, 10) if len(known) > 1 else []
+
+
+def _timely_scopes(when: When, scope: Scope) -> list[Scope]:
+    """What was written at a time, what was written around it, and what names it."""
+    widest, asked = when.periods[0], when.periods[-1]
+    scopes = []
+    for period in {widest, asked}:
+        if period.is_yearly:
+            scopes.append(scope.having([f"{WRITTEN_IN}{period.first // 100:02}"]))
+        else:
+            scopes.append(scope.within(period.first, period.last))
+    first_month, last_month = asked.first // 100 % 100, asked.last // 100 % 100
+    if asked.first == asked.last:
+        marks = {named_mark(first_month, asked.first % 100)}
+    else:
+        marks = set(map(named_mark, [first_month, *range(first_month, last_month), last_month]))
+    return [*scopes, scope.having(marks)]
+
+
+def _probes(query: Query) -> list[_Probe]:
+    """For each telling term its own forms, and apart from those the rest. The best come first."""
+    probes = []
+    for term in query.terms:
+        if not term.telling:
+            continue
+        same = {word: form for word, form in term.forms.items() if form.kind == Kind.SAME}
+        others = {word: form for word, form in term.forms.items() if form.kind < Kind.SAME}
+        for forms in filter(None, (same, others)):
+            count = sum(form.passages for form in forms.values())
+            worth = sum(form.worth * form.passages for form in forms.values()) / count
+            probes.append(_Probe(count, term.weight * worth, list(forms)))
+    return sorted(probes, key=lambda probe: probe.gain, reverse=True)
+
+
+def _from_many_notes(
+    probes: list[_Probe], scope: Scope, lookup: Lookup, wanted: int, limit: int
+) -> list[Passage]:
+    """One long note can fill a whole list, so look again past it."""
+    found: list[Passage] = []
+    for _ in range(limit):
+        passages = lookup.passages(_best(probes, scope, lookup, wanted, POSTINGS))
+        found += passages
+        per_note = Counter(passage.position for passage in found)
+        crowding = [position for position, count in per_note.items() if count > 1]
+        if len(passages) < wanted or len(per_note) >= limit:
+            break
+        scope = scope.without(map(note_mark, crowding))
+    return found
+
+
+def _best(probes: list[_Probe], scope: Scope, lookup: Lookup, wanted: int, room: int) -> list[int]:
+    """Rare words are read in full. A common one only adds to what the rarer ones have found."""
+    scores: dict[int, float] = defaultdict(float)
+    rarer: list[str] = []
+    for done, probe in enumerate(sorted(probes)):
+        share = max(2 * room // (len(probes) - done + 1), wanted)
+        is_common = probe.passages > share and len(scores) >= wanted
+        among = scope.having(rarer) if is_common else scope
+        postings = lookup.newest(any_of(probe.words), among, share)
+        for posting in postings:
+            scores[posting] += probe.gain
+        room -= len(postings)
+        if not is_common:
+            rarer += probe.words[:4]
+    return sorted(scores, key=lambda posting: (scores[posting], posting), reverse=True)[:wanted]

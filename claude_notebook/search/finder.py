@@ -1,0 +1,80 @@
+"""One search, step by step."""
+
+import threading
+from typing import NamedTuple
+
+from ..storage.notebook import Notebook
+from ..text.dates import Filter
+from ..text.strings import quoted
+from .candidates import candidates
+from .hits import Hit, choose
+from .index import Index
+from .lookup import Lookup
+from .matching import Matcher
+from .meaning import Meaning
+from .query import Query, understand
+from .ranking import rank
+
+
+class Found(NamedTuple):
+    hits: list[Hit]
+    remarks: list[str]  # lines that say what was not found, or could not be searched
+
+
+class Finder:
+    def __init__(self, notebook: Notebook) -> None:
+        self._notebook = notebook
+        self.index = Index(notebook)
+        self._meaning: Meaning | None = None
+        self._switching = threading.Lock()
+
+    def meaning(self, model: str) -> Meaning | None:
+        """The search by meaning for this model, in place of that for any other."""
+        with self._switching:
+            if self._meaning and self._meaning.name != model:
+                self._meaning.stop()
+                self._meaning = None
+            if model and not self._meaning:
+                self._meaning = Meaning(self._notebook, self.index, model)
+            return self._meaning
+
+    def find(self, text: str, limit: int, only: Filter, model: str) -> Found:
+        meaning = self.meaning(model)
+        if meaning:
+            meaning.wait_briefly()
+        return self.index.use(lambda lookup: self._find(text, limit, only, meaning, lookup))
+
+    def _find(
+        self, text: str, limit: int, only: Filter, meaning: Meaning | None, lookup: Lookup
+    ) -> Found:
+        query = understand(text, lookup)
+        scope = lookup.scope(only)
+        passages = candidates(query, scope, lookup, limit)
+        reading = None
+        remarks: list[str] = []
+        if meaning:
+            reading, remarks = meaning.compare(query, scope, passages, lookup, limit)
+        if reading:
+            passages += reading.nearest
+
+        matcher = Matcher(query)
+        distinct = {passage.serial: passage for passage in passages}
+        ranked = rank(query, list(map(matcher.match, distinct.values())), reading)
+        hits = choose(query, ranked, limit, scope, lookup, self._notebook)
+
+        if lookup.share < 1:
+            remarks.append(
+                f"Only about {min(lookup.share, 0.99):.0%} of the notes are indexed so far. "
+                "Search again to go on."
+            )
+        elif missing := _missing_words(query, hits):
+            named = ", ".join(map(quoted, missing[:5]))
+            remarks.append(f"(These match only in part: no note has {named}.)")
+        return Found(hits, remarks)
+
+
+def _missing_words(query: Query, hits: list[Hit]) -> list[str]:
+    """As they were typed. If every hit is by meaning or by date, the reply says that instead."""
+    if not any(hit.match.found for hit in hits):
+        return []
+    return query.missing(found={n for hit in hits for n in hit.match.found})

@@ -1,0 +1,178 @@
+"""Writes a batch of the snapshot's changes to the index."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from ..storage.database import EACH
+from ..storage.snapshot import Arrivals
+from ..text.entries import Entry, entries
+from ..text.note import Note
+from ..text.strings import encode, readable
+from ..text.titles import MAX_TITLE
+from .passages import LENGTH, Passage, day_number, note_mark, passage, spans, tag_marks
+
+LOG = 20  # A note of more passages than this is a log: only those that change are indexed again.
+FEW = 500  # passages, whose words are counted one by one; after more, all are counted afresh
+POSTING = "day << 32 | serial"  # a passage's id among the postings
+
+
+class State(NamedTuple):
+    """The one row of the table `state`."""
+
+    identity: str
+    revision: int
+    build: str
+    passages: int
+    counted: bool
+
+
+def read_state(db: Connection) -> State:
+    return State(*db.execute("SELECT * FROM state").fetchone())
+
+
+class Batch(NamedTuple):
+    revision: int
+    cleared: list[int]  # positions whose passages all go
+    passages: list[Passage]
+    logs: list[Note]
+
+
+def cut(arrivals: Arrivals) -> Batch:
+    """The part of the work that needs no index."""
+    cleared, passages, logs = set(arrivals.removed), [], []
+    for note in sorted(arrivals.notes, key=lambda note: note.date):
+        if not note.text.isascii():
+            note = note._replace(text=readable(note.text))
+        title, tags = note.title[:MAX_TITLE], note.tags
+        marks = tag_marks(tags) if tags else ""
+        if not title and len(note.text) <= LENGTH:  # as most notes are
+            passages.append(passage(note, Entry(note.day, 0, len(note.text)), "", marks))
+        elif len(note.text) > LOG * LENGTH or len(entries(note)) > LOG:
+            logs.append(note)
+            cleared.discard(note.position)
+            continue
+        else:
+            pieces = spans(note.text, entries(note))
+            if len(pieces) > 1:
+                marks += " " + note_mark(note.position)
+            passages += [passage(note, span, title, marks) for span in pieces]
+        cleared.add(note.position)
+    return Batch(arrivals.revision, list(cleared), passages, logs)
+
+
+def store(db: Connection, batch: Batch) -> int:
+    """Begin to write a batch. Returns the serial that its passages follow, for `commit`."""
+    db.execute("BEGIN")
+    cleared = json.dumps(batch.cleared)
+    db.execute(f"DELETE FROM logs WHERE position IN {EACH}", (cleared,))
+    rows = db.execute(f"SELECT serial FROM passages WHERE position IN {EACH}", (cleared,))
+    gone, new = [serial for (serial,) in rows], list(batch.passages)
+    for log in batch.logs:
+        log_gone, log_new = _compare_log(db, log)
+        gone += log_gone
+        new += log_new
+
+    if len(gone) + len(new) > FEW:
+        db.execute("UPDATE state SET counted = 0")
+    else:
+        _adjust_counts(db, gone, new)
+    if gone:
+        _remove(db, gone)
+    ((last_serial,),) = db.execute("SELECT ifnull(max(serial), 0) FROM passages")
+    new.sort(key=lambda passage: passage.day)  # FTS5 is quick only while its ids go up.
+    db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, nullif(?, 0))", new)
+    db.execute(
+        "UPDATE state SET revision = ?, passages = passages + ?",
+        (batch.revision, len(new) - len(gone)),
+    )
+    return int(last_serial)
+
+
+def commit(db: Connection, last_serial: int) -> None:
+    """Finish a batch by posting its words. This is the slow part, and it is all SQLite's."""
+    db.execute(
+        f"INSERT INTO postings (rowid, words) SELECT {POSTING}, words FROM passages "
+        "WHERE serial > ?",
+        (last_serial,),
+    )
+    db.commit()
+
+
+def count_words(db: Connection) -> None:
+    db.executescript("""
+        BEGIN;
+        UPDATE words SET count = 0;
+        INSERT INTO words (word, count) SELECT term, doc FROM terms WHERE term NOT GLOB '_*'
+            ON CONFLICT (word) DO UPDATE SET count = excluded.count;
+        UPDATE state SET counted = 1;
+        COMMIT;
+    """)
+
+
+def _adjust_counts(db: Connection, gone: list[int], new: list[Passage]) -> None:
+    changes: Counter[str] = Counter()
+    for added in new:
+        changes.update(set(added.words.split()))
+    sql = f"SELECT words FROM passages WHERE serial IN {EACH}"
+    for (words,) in db.execute(sql, (json.dumps(gone),)):
+        changes.subtract(set(words.split()))
+    db.executemany(
+        "INSERT INTO words (word, count) VALUES (?, ?) "
+        "ON CONFLICT (word) DO UPDATE SET count = count + excluded.count",
+        [(word, change) for word, change in changes.items() if change and word[0] != "_"],
+    )
+
+
+def _remove(db: Connection, serials: list[int]) -> None:
+    these = f"FROM passages WHERE serial IN {EACH}"
+    db.execute(
+        f"INSERT INTO postings (postings, rowid, words) SELECT 'delete', {POSTING}, words {these} "
+        "ORDER BY day, serial",
+        (json.dumps(serials),),
+    )
+    db.execute(f"DELETE {these}", (json.dumps(serials),))
+
+
+def _compare_log(db: Connection, log: Note) -> tuple[list[int], list[Passage]]:
+    """The serials of a log's passages that have gone, and its new passages."""
+    title, parts = log.title[:MAX_TITLE], entries(log)
+    was_log, settled = _settled_entries(db, log, parts)
+    stored = defaultdict(list)
+    sql = "SELECT day, title, text, start, serial FROM passages WHERE position = ? AND start >= ?"
+    rows = db.execute(sql + " ORDER BY start DESC", (log.position, parts[settled].start))
+    for day, old_title, text, start, serial in rows:
+        stored[day, old_title, text].append((start, serial))
+
+    new, moved = [], []
+    for span in spans(log.text, parts[settled:]):
+        same = stored.get((day_number(span.day), title, log.text[span.start : span.end]))
+        if same and was_log:
+            start, serial = same.pop()
+            if start != span.start:
+                moved.append((span.start, serial))
+        else:
+            new.append(passage(log, span, title, note_mark(log.position)))
+    db.executemany("UPDATE passages SET start = ? WHERE serial = ?", moved)
+    last_start = parts[-1].start
+    db.execute(
+        "REPLACE INTO logs VALUES (?, ?, ?, ?, ?)",
+        (log.position, tag_marks(log.tags), len(parts), last_start, _digest(log, last_start)),
+    )
+    return [serial for left in stored.values() for _, serial in left], new
+
+
+def _settled_entries(db: Connection, log: Note, parts: Sequence[Entry]) -> tuple[bool, int]:
+    """Whether the note was a log before, and how many of its first entries are as they were."""
+    sql = "SELECT entries, last_start, digest FROM logs WHERE position = ?"
+    for count, last_start, digest in db.execute(sql, (log.position,)).fetchall():
+        in_place = count <= len(parts) and parts[count - 1].start == last_start
+        return True, count - 1 if in_place and digest == _digest(log, last_start) else 0
+    return False, 0
+
+
+def _digest(log: Note, end: int) -> bytes:
+    return hashlib.sha256(encode(log.day + log.text[:end])).digest()

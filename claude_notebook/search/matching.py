@@ -1,0 +1,94 @@
+"""Works out what a passage has of a query."""
+
+import itertools
+from collections import defaultdict
+from datetime import date
+from typing import NamedTuple
+
+from ..text.days import named_days, occurrences
+from ..text.strings import fold
+from .forms import Form, Kind
+from .languages import ENGLISH, FUNCTION_WORDS, languages_of
+from .passages import NAMES, Passage, day_number
+from .periods import When
+from .query import Query
+from .words import words_of
+
+# What a passage gains, where having every term is worth 1
+LEADING = 0.07  # for beginning with a term, which is then likely to be its subject
+PAIRS = 0.2  # for having the terms side by side, as the query does
+LITERAL = 0.1  # for having the query just as it was typed
+TITLE = 0.3  # for having the terms in its title
+
+
+class Match(NamedTuple):
+    passage: Passage
+    words: list[str]  # all of the passage's
+    strengths: list[float]  # for each term, the worth of the best form of it
+    found: dict[int, str]  # for each telling term that it has, by number: its word for that
+    bonus: float  # for where those words stand
+    nearness: int  # to the time that the query names
+
+
+class Matcher:
+    def __init__(self, query: Query) -> None:
+        self._query = query
+        self._literal = fold(query.text)
+        self._telling = [n for n, term in enumerate(query.terms) if term.telling]
+        self._forms: dict[str, list[tuple[int, Form]]] = defaultdict(list)
+        for n, term in enumerate(query.terms):
+            for word, form in term.forms.items():
+                self._forms[word].append((n, form))
+
+    def match(self, passage: Passage) -> Match:
+        terms, when = self._query.terms, self._query.when
+        words = passage.words.split()
+        strengths, found = [0.0] * len(terms), {}
+        for word in filter(self._forms.__contains__, words):
+            for n, form in self._forms[word]:
+                is_better = form.worth > strengths[n]
+                if (is_better or n not in found) and terms[n].telling and _counts(form, words):
+                    found[n] = word
+                if is_better:
+                    strengths[n] = form.worth
+        bonus = self._bonus(passage, words, found) if found else 0
+        return Match(
+            passage, words, strengths, found, bonus, _nearness(passage, when) if when else 0
+        )
+
+    def _bonus(self, passage: Passage, words: list[str], found: dict[int, str]) -> float:
+        bonus = LEADING if words[0] in found.values() else 0
+        if len(found) > 1:
+            side_by_side = set(itertools.pairwise(w for w in words if w not in FUNCTION_WORDS))
+            asked = itertools.pairwise(map(found.get, self._telling))
+            bonus += PAIRS * len(side_by_side.intersection(asked)) / len(self._telling)
+        if len(found) == len(self._telling) and _stands_alone(self._literal, fold(passage.text)):
+            bonus += LITERAL
+        if passage.title:
+            in_title = set(words_of(passage.title).split()).intersection(found.values())
+            bonus += TITLE * len(in_title) / len(self._telling)
+        return bonus
+
+
+def _counts(form: Form, words: list[str]) -> bool:
+    """English forms are known, so an English note needs no guess: `partner` is not `party`."""
+    if form.kind == Kind.GUESSED:
+        return languages_of(words) != {ENGLISH}
+    return form.kind > Kind.GUESSED
+
+
+def _stands_alone(part: str, text: str) -> bool:
+    """Whether `part` is in the text, and not merely as the start of something like `C++`."""
+    return any(not after.startswith(("+", "#")) for after in text.split(part)[1:])
+
+
+def _nearness(passage: Passage, when: When) -> int:
+    """By the day on which it was written, or by any day that it names."""
+    days = [passage.day]
+    for named in named_days(passage.titled_text) if NAMES in passage.words else ():
+        days.append(day_number(named.day))
+        asked = when.periods[-1]
+        if named.repeat and not asked.is_yearly:
+            repeats = occurrences(named.repeat, date.fromisoformat(str(asked.first)))
+            days += [day_number(str(day)) for day in itertools.islice(repeats, 1)]
+    return max(map(when.nearness, days))

@@ -1,0 +1,107 @@
+"""Cuts notes into passages, which are what the index holds and what a search ranks."""
+
+import functools
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..text.days import named_days
+from ..text.entries import Entry
+from ..text.note import Note
+from ..text.strings import encode
+from .words import words_of
+
+LENGTH = 600  # characters; within what the recommended model reads at once
+_BREAK = re.compile(r".*(?:\n|[.!?] |[。！？])|.*\s", re.DOTALL)
+
+
+class Passage(NamedTuple):
+    """An entry, or a part of a long one."""
+
+    position: int  # of its note
+    day: int  # 20260105, or 0
+    start: int  # in the note's text
+    text: str
+    title: str  # of its note, which counts as part of every passage
+    words: str  # and marks, with spaces between
+    serial: int = 0  # counts up as passages join the index
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def iso_day(self) -> str:
+        digits = str(self.day)
+        return f"{digits[:4]}-{digits[4:6]}-{digits[6:]}" if self.day else ""
+
+    @property
+    def recency(self) -> tuple[int, int]:
+        return self.day, self.serial
+
+    @property
+    def titled_text(self) -> str:
+        return _titled(self.title, self.start, self.text)
+
+
+@functools.lru_cache(maxsize=1024)
+def day_number(day: str) -> int:
+    """20260105 for "2026-01-05", or 0 for no day."""
+    return int(day.replace("-", "") or 0)
+
+
+def spans(text: str, entries: Iterable[Entry]) -> list[Entry]:
+    """The entries in pieces that end with a line or a sentence, or failing that a word."""
+    pieces = []
+    for day, start, end in entries:
+        while end - start > LENGTH:
+            found = _BREAK.match(text, start + LENGTH // 2, start + LENGTH)
+            stop = found.end() if found else start + LENGTH
+            pieces.append(Entry(day, start, stop))
+            start = stop
+        pieces.append(Entry(day, start, end))
+    return pieces
+
+
+def passage(note: Note, span: Entry, title: str, marks: str) -> Passage:
+    """`marks` are those of the note. The passage adds its own."""
+    day, start, end = span
+    text = note.text[start:end]
+    titled = _titled(title, start, text)
+    for named in named_days(titled):
+        month, day_of_month = int(named.day[5:7]), int(named.day[8:])
+        marks += f" {named_mark(month)} {named_mark(month, day_of_month)}"
+    words = f"{words_of(titled)} {marks} {WRITTEN_IN}{day[5:7]}"
+    return Passage(note.position, day_number(day), start, text, title, words)
+
+
+def _titled(title: str, start: int, text: str) -> str:
+    return f"# {title}\n{text}" if start and title else text
+
+
+# Marks are words of our own, which let the index filter as quickly as it searches. No word of a
+# note has the underscore that they begin with.
+WRITTEN_IN = "_in"  # and the month, as in `_in03`
+NAMES = "_names"
+
+
+def named_mark(month: int, day: int = 0) -> str:
+    """On what names this day, or any day of this month, in any year."""
+    return f"{NAMES}{month:02}{day:02}"
+
+
+def note_mark(position: int) -> str:
+    """On the passages of a note that has more than one."""
+    return f"_note{position}"
+
+
+def tag_mark(tag: str) -> str:
+    return f"_tag{encode(tag).hex()}_"
+
+
+def tag_marks(tags: set[str]) -> str:
+    """`home/kitchen` is also marked as `home`."""
+    names = set(tags)
+    for tag in tags:
+        names.update(tag[: slash.start()] for slash in re.finditer("/", tag))
+    return " ".join(map(tag_mark, sorted(names)))
