@@ -55,8 +55,7 @@ def choose(
         match = best[note.position]
         if readable(note.text[match.passage.start : match.passage.end]) != match.passage.text:
             continue
-        shared = [subject for subject in subjects if subject.keys() <= match.found.keys()]
-        terms = latest.get(note.position) or (shared[-1] if shared else match.found)
+        terms = latest.get(note.position) or _core_of(match, subjects)
         last, matches = _last_in_note(query, terms, match, scope, lookup)
         latest_with = dict.fromkeys(
             query.terms[n].typed for n in sorted(latest.get(note.position, ()))
@@ -87,6 +86,13 @@ def _subjects(query: Query, ranked: list[Match]) -> list[Terms]:
         if len(core) > 1 and weight(core) >= CORE * weight(fullest):
             return [fullest, core]
     return [fullest]
+
+
+def _core_of(match: Match, subjects: list[Terms]) -> Terms:
+    for subject in reversed(subjects):
+        if subject.keys() <= match.found.keys():
+            return {n: match.found[n] for n in subject}
+    return match.found
 
 
 def _having(query: Query, terms: Terms) -> str:

@@ -78,7 +78,11 @@ class Index:
                 with suppress(OSError), locks.locked(self._notebook.index_lock, TIMEOUT):
                     self._remove()
         self._memory = self._memory or _connect(":memory:")
-        return self._use(work, deadline, progress)
+        try:
+            return self._use(work, deadline, progress)
+        except BaseException:
+            self._memory = None  # It may be half written, and the file was perhaps not at fault.
+            raise
 
     @property
     def on_disk(self) -> bool:
