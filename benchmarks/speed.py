@@ -22,8 +22,8 @@ import report
 from generate import Writer, as_file
 from harness import SERVER, TERMINAL, model_folder, scratch_home
 
-from claude_notebook.text.titles import title_of
 from claude_notebook.install.probe import Probe, host_environment
+from claude_notebook.text.titles import title_of
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
 PEER = "@modelcontextprotocol/server-memory"

@@ -13,14 +13,15 @@ from ..text.strings import quoted
 
 def restore(tx: Transaction, loss: Change) -> tuple[list[Edit], list[str]]:
     """The edits that bring the lost text back, and remarks on them."""
-    restorer = _Restorer(tx, loss)
-    for edit in tx.history.edits(loss.number):
+    edits = tx.history.edits(loss.number)
+    restorer = _Restorer(tx, loss, {edit.old.id for edit in edits if edit.old})
+    for edit in edits:
         restorer.take(edit)
     return restorer.edits(), restorer.remarks[:10]
 
 
 class _Restorer:
-    def __init__(self, tx: Transaction, loss: Change) -> None:
+    def __init__(self, tx: Transaction, loss: Change, lost_ids: set[str]) -> None:
         self.remarks: list[str] = []
         self._snapshot, self._history = tx.snapshot, tx.history
         self._loss = loss.number
@@ -31,7 +32,8 @@ class _Restorer:
         arrived = tx.snapshot.arrivals(loss.revision).notes
         self._arrived = defaultdict(list)
         for note in arrived:
-            self._arrived[note.date].append(note)
+            if note.id not in lost_ids:  # One that is back as itself stands for no other.
+                self._arrived[note.date].append(note)
         self._all_lines = losses.keys(arrived)
         self._split_off = losses.keys(note for note in arrived if not note.title)
 
@@ -46,6 +48,9 @@ class _Restorer:
         if self._snapshot.by_id(old.id):
             return  # It has come back by itself, as when a sync service catches up.
         latest = self._snapshot.by_id(self._history.latest_id((new or old).id, self._loss))
+        others = [note for note in self._of_its_minute(old) if note != latest]
+        if not old.title and any(losses.has_words_of(note.text, old.text) for note in others):
+            return  # It has come back with more words.
         recent = self._history.recent(old, self._week_before, self._loss)
         present = self._version_of(old, latest, recent)
         if not present:
@@ -72,13 +77,24 @@ class _Restorer:
     def _version_of(self, old: Note, latest: Note | None, recent: Recent) -> Note | None:
         """The note, if any, that now stands for a lost one."""
         same_title = self._snapshot.by_title(old.title) if old.title else []
-        same_date = self._arrived[old.date] if old.date else []
-        others = [*filter(None, [latest]), *same_title, *same_date[:100]]
+        others = [*filter(None, [latest]), *same_title, *self._of_its_minute(old)]
         return next((note for note in others if losses.is_version_of(old, note, recent)), None)
+
+    def _of_its_minute(self, old: Note) -> list[Note]:
+        return self._arrived[old.date][:100] if old.date else []
 
     def _restore_whole(self, old: Note, in_its_place: Note | None) -> None:
         if losses.keys([old]) <= self._all_lines:
             return  # It has become part of another note.
+        if not old.title and ":" not in old.date:  # It may have been split off, and now be joined.
+            lines = old.text.split("\n")
+            missing = [
+                line for line in lines if not line or losses.key(line) not in self._all_lines
+            ]
+            if not (text := "\n".join(missing).strip()):
+                return
+            if missing != lines:
+                old = Note(old.date, text, gap=old.gap, position=old.position)
         self._whole.append(old)
         if in_its_place and likeness(old.text, in_its_place.text) >= ALIKE:
             self._say_both_are_kept(old)
@@ -87,7 +103,7 @@ class _Restorer:
         """Not those that were split off, or that came back and were then changed here."""
         since = self._history.recent(present, self._loss)
         settled = {losses.key(form) for line in since.written.values() for form in line.forms}
-        settled |= since.removed
+        settled |= set(map(losses.key, since.removed))
         own_keys = losses.keys([present])
         return {
             line

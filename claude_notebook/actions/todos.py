@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..storage.notebook import Notebook, retried
-from ..storage.snapshot import Snapshot
+from ..storage.snapshot import Label, Snapshot
 from ..text import labels
 from ..text.dates import Filter
 from ..text.markup import tags_in
@@ -36,24 +36,32 @@ def find_open(snapshot: Snapshot, only: Filter, limit: int, offset: int = 0) -> 
     if only.tag:
         found = _tagged(snapshot, only)
         return Todos(found[offset : offset + limit], len(found))
-    wanted = offset + limit
-    dated = snapshot.labelled(labels.DUE, only.first_day or "0", only.last_day, wanted)
-    undated = [] if only.has_period else snapshot.positions(labels.DUE, "")[::-1]
-    groups = [(label.value, label.position) for label in dated]
-    groups += [("", position) for position in undated[: wanted - len(dated)]]
-    page = list(_due_on(snapshot, groups))[offset:wanted]
-    return Todos(page, snapshot.total(labels.DUE, only.first_day, only.last_day))
+    first, last = only.first_day, only.last_day
+    dues = snapshot.labelled(labels.DUE, first or "0", last, offset + limit)
+    if not only.has_period:
+        dues += snapshot.last_labels(labels.DUE, "", offset + limit - len(dues))
+    # Each label counts a note's todos of one day, so only the notes on this page are read.
+    passed = skipped = 0
+    on_page = []
+    for label in dues:
+        if passed + label.times <= offset:
+            skipped += label.times
+        elif passed < offset + limit:
+            on_page.append(label)
+        passed += label.times
+    page = list(_due_on(snapshot, on_page))[offset - skipped :][:limit]
+    return Todos(page, snapshot.total(labels.DUE, first, last))
 
 
-def _due_on(snapshot: Snapshot, groups: list[tuple[str, int]]) -> Iterator[Listed]:
-    """For each due day and position, the open todos of that note with that day."""
+def _due_on(snapshot: Snapshot, dues: list[Label]) -> Iterator[Listed]:
+    """For each label, the open todos of its note that are due on its day."""
     by_group: dict[tuple[str, int], list[Listed]] = {}
-    for note in snapshot.at({position for _, position in groups}):
+    for note in snapshot.at({label.position for label in dues}):
         for todo in todos_in(note.text):
             if not todo.done:
                 by_group.setdefault((todo.due, note.position), []).append(Listed(note, todo))
-    for group in groups:
-        yield from by_group[group]
+    for label in dues:
+        yield from by_group[label.value, label.position]
 
 
 def _tagged(snapshot: Snapshot, only: Filter) -> list[Listed]:

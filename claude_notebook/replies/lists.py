@@ -15,7 +15,7 @@ from ..text.strings import quoted, shorten
 from ..text.titles import MAX_TITLE
 from .pages import arguments_for, call, fitting, scope
 
-MOST_LINES = 200
+MOST_LINES = 100
 MOST_CHANGES = 20
 MOST_OVERDUE = 10  # in the agenda, so that what is coming up stays in view
 WIDTH = 500  # characters of one line

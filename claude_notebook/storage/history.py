@@ -51,6 +51,11 @@ class LineChanges(NamedTuple):
     lines: list[diff.LineChange]
 
 
+class Removal(NamedTuple):
+    note: Note
+    made_here: bool
+
+
 class FileEdit(NamedTuple):
     old: bytes | None  # None where there is no file
     new: bytes | None
@@ -233,21 +238,26 @@ class History:
         sql = f"SELECT old_id, position FROM edits WHERE old_id IN {EACH} ORDER BY change"
         return dict(self._db.rows(sql, json.dumps(ids)))
 
-    def deleted_here(self, after: int) -> list[Note]:
-        """The notes that were removed through the tools since a change, and not restored."""
+    def removals(self, after: int) -> list[Removal]:
+        """The notes that were removed since a change, unless that was undone."""
         sql = (
-            "SELECT edits.* FROM changes CROSS JOIN edits ON change = number "
-            "WHERE number > ? AND action NOT IN (?, ?, ?) AND +new_id IS NULL"
+            "SELECT action, edits.* FROM changes CROSS JOIN edits ON change = number "
+            "WHERE number > ? AND +new_id IS NULL"
         )
-        rows = map(_Row._make, self._db.rows(sql, after, *OUTSIDE))
-        return [_old_note(row, None) for row in rows if not self.undone_by(row.change)]
+        rows = [(action, _Row(*columns)) for action, *columns in self._db.rows(sql, after)]
+        undone = set(filter(self.undone_by, {row.change for _, row in rows}))
+        return [
+            Removal(_old_note(row, None), made_here=action not in OUTSIDE)
+            for action, row in rows
+            if row.change not in undone
+        ]
 
     def recent(self, note: Note, after: int, before: int = LARGEST) -> Recent:
         """What the changes between two numbers did to a note, in all its earlier versions."""
         recent = Recent()
         for step in self.line_changes(note, after, before):
             for line in step.lines:
-                recent.follow(line, made_here=step.action not in OUTSIDE)
+                recent.follow(line, made_here=step.action not in OUTSIDE, is_undo=step.action == UNDO)
         return recent
 
     def line_changes(self, note: Note, after: int = 0, before: int = LARGEST) -> list[LineChanges]:

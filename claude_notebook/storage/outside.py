@@ -4,8 +4,10 @@ import time
 from collections import defaultdict
 
 from ..text import losses
+from ..text.days import line_at
 from ..text.note import Edit, Note
-from .history import DAY, LOST, RECENT_DAYS, RETURNED, TYPED, History
+from ..text.titles import title_key
+from .history import DAY, LOST, OUTSIDE, RECENT_DAYS, RETURNED, TYPED, History
 
 
 def record_outside(history: History, edits: list[Edit], is_starting_point: bool) -> None:
@@ -33,27 +35,51 @@ class _Judge:
         self._joined: set[str] = set()
         for old, new in reworded if self._notes_went else []:
             self._joined |= losses.keys([new]) - losses.keys([old])
-        deleted = history.deleted_here(self._week_ago) if added or reworded else []
-        self._deleted = set(map(_name, deleted))
+        self._removals = defaultdict(list)
+        self._deleted_lines = defaultdict(set)  # by their note's title
+        for removal in history.removals(self._week_ago) if added or reworded else []:
+            gone = removal.note
+            self._removals[gone.date].append(removal)
+            if removal.made_here and gone.title:
+                self._deleted_lines[title_key(gone.title)].update(gone.text.split("\n")[1:])
 
     def action_for(self, edit: Edit) -> str:
         old, new = edit
         if not old:
-            return RETURNED if self._was_deleted(edit.note) else TYPED
+            return (
+                RETURNED if self._was_replaced(edit.note) or self._brings_back(edit.note) else TYPED
+            )
         if not new:
             return TYPED if self._joined and losses.keys([old]) <= self._joined else LOST
         if self._notes_went and losses.is_cut_off(old, new):
             return LOST
-        recent = self._history.recent(old, self._week_ago)
+        recent = self._recent(old)
         if losses.lost_lines(old, new, recent, self._split_off):
             return LOST
-        is_back = self._was_deleted(new) and not self._was_deleted(old)
+        is_back = self._brings_back(new) and not self._brings_back(old)
         return RETURNED if is_back or losses.returned_lines(old, new, recent) else TYPED
 
-    def _was_deleted(self, note: Note) -> bool:
-        return _name(note) in self._deleted
+    def _was_replaced(self, note: Note) -> bool:
+        """Whether just this note was lately reworded or deleted here."""
+        number = self._history.last_replaced(note.id)
+        return number > self._week_ago and self._history.get(number).action not in OUTSIDE
 
+    def _brings_back(self, note: Note) -> bool:
+        """Whether a note was deleted here, or went missing and is back with lines removed here.
 
-def _name(note: Note) -> tuple[str, str]:
-    """What a note is known by, even if it was changed elsewhere: its date and its first line."""
-    return note.date, losses.key(note.text.partition("\n")[0])
+        Even if it was changed elsewhere meanwhile, it is known by its date and its first line.
+        """
+        first_line = line_at(note.text, 0)
+        for gone, made_here in self._removals.get(note.date, [])[-100:]:
+            if gone.text == note.text and not made_here:
+                continue
+            was = line_at(gone.text, 0)
+            is_it = was == first_line or losses.has_words_of(first_line, was)
+            if is_it and (made_here or losses.returned_lines(gone, note, self._recent(gone))):
+                return True
+        return False
+
+    def _recent(self, note: Note) -> losses.Recent:
+        recent = self._history.recent(note, self._week_ago)
+        recent.removed |= self._deleted_lines[title_key(note.title)]
+        return recent

@@ -161,6 +161,11 @@ class Snapshot:
         sql = f"{_LABELS} AND value BETWEEN ? AND ? ORDER BY value, position LIMIT ?"
         return list(map(Label._make, self._db.rows(sql, kind, first, last, min(limit, LARGEST))))
 
+    def last_labels(self, kind: str, value: str, limit: int) -> list[Label]:
+        """The labels of this kind and value, from the bottom of the file up."""
+        sql = f"{_LABELS} AND value = ? ORDER BY position DESC LIMIT ?"
+        return list(map(Label._make, self._db.rows(sql, kind, value, min(limit, LARGEST))))
+
     def last_labelled(self, kind: str) -> list[int]:
         """The positions of the notes with any label of this kind, from the bottom up."""
         sql = "SELECT json_group_array(position) FROM labels WHERE kind = ?"

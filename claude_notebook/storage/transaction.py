@@ -189,7 +189,7 @@ class Transaction:
             elif new:
                 notes.append(new._replace(raw=new.raw or format.compose(new.date, new.text, eol)))
         # A note that reads like a removed one must not take its id, which an undo may need.
-        named = iter(self._updater.named(notes, reserved=self.history.removed_duplicates))
+        named = iter(self._updater.named(notes, avoid=self.history.removed_duplicates))
         return [Edit(old, next(named) if new else None) for old, new in edits]
 
     def _stretches(self, edits: list[Edit], eol: bytes) -> Iterator[Stretch]:

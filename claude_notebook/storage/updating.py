@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 
-from ..text.entries import dated_entries
+from ..text.entries import is_log
 from ..text.labels import labels_of
 from ..text.layout import Stretch
 from ..text.note import END, ID_LENGTH, Note, first_id
@@ -20,35 +20,48 @@ class Updater:
         self._db = db
         self._snapshot = Snapshot(db)
 
+    def free_ids(
+        self, notes: list[Note], avoid: Callable[[str], list[str]] | None = None
+    ) -> list[str]:
+        """An id for each note: the one that it has, or else its first id or a duplicate's.
+
+        `avoid` gives, for a first id, those of its kind that must not be used although free.
+        """
+        ids = [note.id or first_id(note) for note in notes]
+        taken = self._snapshot.taken_ids(ids) | {note.id for note in notes}
+        last_numbers: dict[str, int] = {}
+        for index, first in enumerate(ids):
+            if not notes[index].id and (first in taken or (avoid and avoid(first))):
+                if first not in last_numbers:
+                    others = [
+                        first,
+                        *self._snapshot.duplicates(first),
+                        *(avoid(first) if avoid else []),
+                    ]
+                    last_numbers[first] = max(int(other[ID_LENGTH:] or 0) for other in others)
+                while ids[index] == first or ids[index] in taken:
+                    last_numbers[first] += 1
+                    ids[index] = f"{first}{last_numbers[first]}"
+            taken.add(ids[index])
+        return ids
+
     def named(
-        self, notes: list[Note], reserved: Callable[[str], list[str]] | None = None
+        self, notes: list[Note], avoid: Callable[[str], list[str]] | None = None
     ) -> list[Note]:
-        """The notes, with an id for each that has none. `reserved` names further ids to avoid."""
-        wanted = [note.id or first_id(note) for note in notes]
-        taken = self._snapshot.taken_ids(wanted) | {note.id for note in notes}
-        last_number: dict[str, int] = {}
-        named = []
-        for note, first in zip(notes, wanted, strict=True):
-            id = first
-            avoided = reserved(first) if reserved and not note.id else []
-            if not note.id and (first in taken or avoided):
-                if first not in last_number:
-                    others = [first, *avoided, *self._snapshot.duplicates(first)]
-                    last_number[first] = max(int(other[ID_LENGTH:] or 0) for other in others)
-                while id == first or id in taken:
-                    last_number[first] += 1
-                    id = f"{first}{last_number[first]}"
-            taken.add(id)
-            named.append(
-                Note(note.date, note.text, note.raw, note.gap, id, note.day, note.position)
-            )
-        return named
+        ids = self.free_ids(notes, avoid)
+        return [note._replace(id=id) for note, id in zip(notes, ids, strict=True)]
 
     def load(self, notes: Iterator[Note], file: bytes) -> None:
         """Fill an empty snapshot with the notes of a file, a batch at a time."""
         positions = itertools.count(self._last_position() + STEP, STEP)
-        while batch := self.named(list(itertools.islice(notes, BATCH))):
-            self._swap([], [note._replace(position=next(positions)) for note in batch])
+        while batch := list(itertools.islice(notes, BATCH)):
+            placed = [
+                Note(date, text, raw, gap, id, day, next(positions))
+                for (date, text, raw, gap, _, day, _, _), id in zip(
+                    batch, self.free_ids(batch), strict=True
+                )
+            ]
+            self._swap([], placed)
         end = self._snapshot.below(END - 1)
         self._swap([end], [end._replace(gap=file[self._snapshot.size_between(0, END) :])])
 
@@ -145,19 +158,9 @@ def _content(note: Note) -> tuple[object, ...]:
 
 
 def _row(note: Note, revision: int) -> tuple[object, ...]:
-    data = note.gap + note.raw
-    is_log = note.text.startswith("#") and bool(dated_entries(note.text))
-    return (
-        note.position,
-        revision,
-        note.id,
-        note.date,
-        note.day,
-        is_log,
-        len(data),
-        len(note.gap),
-        data,
-    )
+    date, _, raw, gap, id, day, position, _ = note
+    data = bytearray(gap + raw)  # sqlite3 takes this, and an int, far sooner than bytes or a bool.
+    return position, revision, id, date, day, int(is_log(note)), len(data), len(gap), data
 
 
 def _label_rows(notes: Iterable[Note]) -> set[tuple[str, str, int, int]]:

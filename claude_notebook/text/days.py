@@ -13,7 +13,8 @@ from .titles import title_of
 
 # The look back comes after the year's first digit, which lets the search skip ahead to digits.
 _NAMED = re.compile(DAY.replace("[12]", "[12](?<![A-Za-z0-9/._=-].)", 1))
-_ENTRY_DATE = re.compile(rf"\n{ENTRY_LINE}")
+_NAMED_UNDER_A_TITLE = re.compile(DAY.replace("[12]", r"[12](?<![A-Za-z0-9/._=\n-].)", 1))
+_ENTRY_LINE = re.compile(ENTRY_LINE)
 _EVERY = (
     r"(?i)\bevery +(?:(?P<step>[1-9]\d{0,2}) +)?(?P<unit>day|week|month|year)s?\b"
     r"(?: +on +the +(?P<nth>[1-9]|[12]\d|3[01])(?:st|nd|rd|th)\b)?"
@@ -42,15 +43,19 @@ class NamedDay(NamedTuple):
 @cached_if_long
 def named_days(text: str) -> tuple[NamedDay, ...]:
     """The dates inside lines. One that starts an entry says when that was written instead."""
-    if not _NAMED.search(text):
+    if not (("1" in text or "2" in text) and _NAMED.search(text)):
         return ()
-    words = prose(text)
-    entry_dates = set(map(re.Match.end, _ENTRY_DATE.finditer(words))) if title_of(text) else set()
-    return tuple(
-        NamedDay(day, found.start(), found.end(), _repeat(day, words, found))
-        for found in _NAMED.finditer(words)
-        if found.end() not in entry_dates and (day := real_day(found[0]))
-    )
+    words, is_titled = prose(text), bool(title_of(text))
+    days = []
+    for found in (_NAMED_UNDER_A_TITLE if is_titled else _NAMED).finditer(words):
+        if not (is_titled and _starts_an_entry(words, found)) and (day := real_day(found[0])):
+            days.append(NamedDay(day, found.start(), found.end(), _repeat(day, words, found)))
+    return tuple(days)
+
+
+def _starts_an_entry(text: str, named: re.Match[str]) -> bool:
+    line_start = text.rfind("\n", max(named.start() - _REACH, 0), named.start()) + 1
+    return line_start > 0 and bool(_ENTRY_LINE.fullmatch(text, line_start, named.end()))
 
 
 def _repeat(day: str, text: str, named: re.Match[str]) -> Repeat | None:

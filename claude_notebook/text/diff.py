@@ -1,6 +1,5 @@
 """What differs between two texts, by lines and by words."""
 
-import bisect
 import itertools
 import re
 from collections.abc import Sequence
@@ -51,8 +50,13 @@ def likeness(one: str, other: str) -> float:
 
 def common_start(one: Sequence[str], other: Sequence[str]) -> int:
     """How many lines, words or characters the two begin with alike."""
-    lengths = range(1, min(len(one), len(other)) + 1)
-    return bisect.bisect_left(lengths, True, key=lambda length: one[:length] != other[:length])
+    alike, step = 0, min(len(one), len(other))
+    while step:
+        if one[alike : alike + step] == other[alike : alike + step] and alike + step <= len(one):
+            alike += step
+        else:
+            step //= 2
+    return alike
 
 
 def hunks(old: list[str], new: list[str]) -> list[Hunk]:

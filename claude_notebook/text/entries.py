@@ -31,9 +31,16 @@ def entries(note: Note) -> Sequence[Entry]:
 def written_entries(note: Note) -> Sequence[Entry]:
     """As `entries`, but without a first one that holds only the title."""
     found = entries(note)
-    if len(found) > 1 and not body_of(prose(note.text)[: found[0].end]).strip(" \n-"):
-        return found[1:]
-    return found
+    return found[1:] if is_log(note) and not has_introduction(note.text) else found
+
+
+def is_log(note: Note) -> bool:
+    return note.text.startswith("#") and bool(dated_entries(note.text))
+
+
+def has_introduction(log: str) -> bool:
+    """Whether there is any text between a log's title and its first dated entry."""
+    return bool(body_of(prose(log)[: dated_entries(log)[0].start]).strip(" \n-"))
 
 
 @cached_if_long
@@ -41,10 +48,7 @@ def dated_entries(text: str) -> tuple[Entry, ...]:
     """The entries that begin with a date. A note that has any is a log."""
     if not title_of(text):
         return ()
-    days, starts = [], []
-    for line in _ENTRY.finditer(prose(text)):
-        if day := real_day(line["day"]):
-            days.append(day)
-            starts.append(line.start() + 1)
-    ends = [start - 1 for start in starts[1:]] + [len(text)]
-    return tuple(map(Entry, days, starts, ends))
+    lines = _ENTRY.finditer(prose(text))
+    days = {line.start() + 1: day for line in lines if (day := real_day(line["day"]))}
+    ends = [start - 1 for start in [*days, len(text) + 1][1:]]
+    return tuple(map(Entry, days.values(), days, ends))

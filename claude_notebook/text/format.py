@@ -22,15 +22,18 @@ _INDENTED = rb"[ \t\r\n]*+(?:(?<=[ \t])[^ \t\r\n]|\xc2\xa0)" + _REST  # even aft
 _ITEM = rb"(?:[-*+]|\xe2\x80\xa2|\d{1,3}[.)])[ \t]" + _REST
 _PLAIN = rb"(?!(?:%b)?%b)[^ \t\r\n]%b" % (BOM, _STAMP, _REST)
 _GAP = rb"(?:[ \t\r\n]*[\r\n]|%b)*" % BOM
-_DATED = rb"(%b)%b(?:%b|%b)*+" % (_STAMP, _REST, _INDENTED, _ITEM)
+_FURTHER = rb"(?:(?![12]\d\d\d)(?:%b|%b))*+" % (_INDENTED, _ITEM)
+_DATED = rb"(%b)%b%b" % (_STAMP, _REST, _FURTHER)
 _UNDATED = rb"[ \t]*[^ \t\r\n]%b(?:%b|%b)*+" % (_REST, _INDENTED, _PLAIN)
+# Nearly every note is one line that we wrote, and knowing that form halves the time to read a file.
+_OUR_DATE = rb"[12]\d\d\d-\d\d-\d\d (?:[01]\d|2[0-3]):[0-5]\d"
+_NO_SPACE = rb"(?=[!-~\xc3-\xe1\xe3-\xf4])"
+_OUR_LINE = rb"(%b)  %b([^\r\n]*+)(?<![ \t])\n(?=[12]\d\d\d)" % (_OUR_DATE, _NO_SPACE)
 # These two are compiled when first used, which most commands never do.
-_NOTE = rb"(%b)(?:(%b|%b)|[ \t]*\Z)" % (_GAP, _DATED, _UNDATED)
+_NOTE = rb"%b|(%b)(?:(%b|%b)|[ \t]*\Z)" % (_OUR_LINE, _GAP, _DATED, _UNDATED)
 _NEXT_STAMP = rb"(?<![^\r\n])(?>%b)(?:%b|[ \t]*\Z)" % (_GAP, _STAMP)
 
-_OUR_STAMP = re.compile(
-    rb"[12]\d{3}-\d\d-\d\d (?:[01]\d|2[0-3]):[0-5]\d  (?=[!-~\xc3-\xe1\xe3-\xf4])"
-)
+_OUR_STAMP = re.compile(_OUR_DATE + b"  " + _NO_SPACE)
 _FIELDS = rb"(?i)(\d+).(\d+).(\d+)(?:\D+(\d+):(\d+)[^ap]*([ap])?)?"
 _LINE_END = re.compile(rb"\r\n?|\n")
 _LINE_BREAK = re.compile(rb"(?:\r\n?|\n)(?:(?: |\xc2\xa0){1,2}|\t)?")  # with the next indentation
@@ -42,11 +45,18 @@ _BLANK = b" \t\r\n"
 def parse(data: bytes, day: str = "") -> Iterator[Note]:
     """Every note in `data`. `day` is that of the note above, if this is a part of a file."""
     for found in re.finditer(_NOTE, data):
-        gap, raw, stamp = found.groups()
-        if raw:
+        our_date, line, gap, raw, stamp = found.groups()
+        if our_date:
+            date, text, raw, gap = our_date.decode(), decode(line), found[0], b""
+            if not real_day(date[:10]):
+                date, text = "", text_of(raw, "")
+        elif raw:
             date = _date(stamp) if stamp else ""
-            day = date[:10] or day
-            yield Note(date, _text(_body(raw, stamp if date else b"")), raw, gap, "", day)
+            text = _text(_body(raw, stamp if date else b""))
+        else:
+            continue
+        day = date[:10] or day
+        yield Note(date, text, raw, gap, "", day)
 
 
 def read(raw: bytes) -> Note:

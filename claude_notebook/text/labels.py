@@ -1,14 +1,14 @@
 """What a note can be looked up by. The snapshot keeps these beside each note."""
 
-import re
 from collections import Counter
 from datetime import date
 
 from .days import Repeat, named_days
-from .entries import dated_entries, written_entries
+from .entries import dated_entries, has_introduction, is_log
+from .markup import tags_in
 from .note import Note
-from .strings import fold
-from .titles import links_in, title_key
+from .strings import cached_if_long, fold
+from .titles import links_in, title_key, title_of
 from .todos import todos_in
 
 # The kinds of label, and the value that each has
@@ -21,28 +21,36 @@ REPEATS = "repeats"  # a repeat, spelled by `spell`
 DUE = "due"  # the day on which an open todo is due, or "" if it has none
 OPEN, DONE = "open", "done"  # the folded words of a todo
 
-# Most notes have none of these, and so no label.
-_MAY_HAVE_LABELS = re.compile(r"[#＃\[12-]")
-
 
 def labels_of(note: Note) -> dict[tuple[str, str], int]:
     """How often the note has each kind and value."""
     text = note.text
-    if not _MAY_HAVE_LABELS.search(text):
-        return {}
-    labels = [(TAG, tag) for tag in note.tags]
-    labels += [(LINK, key) for key in links_in(text)]
-    if title := note.title:
-        labels.append((TITLE, title_key(title)))
-        if dated_entries(text):
-            labels += [(ENTRY, day) for day in {entry.day for entry in written_entries(note)}]
-    for todo in todos_in(text):
-        labels.append((DONE if todo.done else OPEN, fold(todo.words)))
-        if not todo.done:
-            labels.append((DUE, todo.due))
+    if not (
+        "#" in text or "[" in text or "1" in text or "2" in text or "＃" in text or "---" in text
+    ):
+        return {}  # Most notes have none, and this is far quicker than finding that out.
+    labels = _labels_in(text)
+    if is_log(note) and has_introduction(text):
+        return labels | {(ENTRY, note.day): 1}
+    return labels
+
+
+@cached_if_long
+def _labels_in(text: str) -> dict[tuple[str, str], int]:
+    found = [(TAG, tag) for tag in tags_in(text)]
+    if title := title_of(text):
+        found.append((TITLE, title_key(title)))
+        found += [(ENTRY, day) for day in {entry.day for entry in dated_entries(text)}]
+    if "[" in text:
+        found += [(LINK, key) for key in links_in(text)]
+        for todo in todos_in(text):
+            found.append((DONE if todo.done else OPEN, fold(todo.words)))
+            if not todo.done:
+                found.append((DUE, todo.due))
     for named in named_days(text):
-        labels.append((REPEATS, spell(named.repeat)) if named.repeat else (NAMES, named.day))
-    return Counter(labels)
+        found.append((REPEATS, spell(named.repeat)) if named.repeat else (NAMES, named.day))
+    counts = dict.fromkeys(found, 1)
+    return counts if len(counts) == len(found) else Counter(found)
 
 
 def spell(repeat: Repeat) -> str:

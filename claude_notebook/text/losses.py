@@ -3,7 +3,7 @@
 All of it goes line by line, and a line is known without its indentation.
 """
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -11,10 +11,11 @@ from .diff import ALIKE, LineChange, likeness, line_hunks, tokens
 from .markup import item
 from .merge import Merged, merge_line
 from .note import Note
-from .strings import fold
+from .strings import decode, fold
 from .titles import same_title
 
 _BOXES = {"[ ]", "[x]"}
+_MOST_PAIRS = 100_000  # of lines to compare with each other
 
 
 class Written(NamedTuple):
@@ -23,28 +24,32 @@ class Written(NamedTuple):
     words: frozenset[str] = frozenset()  # that they put there
     dropped: frozenset[str] = frozenset()  # that they took out
     forms: tuple[str, ...] = ()  # how the line read before each of them
+    is_new: bool = False  # whether one of them wrote all of it, and none has changed it since
 
 
 class Recent:
-    """What some changes made here, such as the last week's, did to one note."""
+    """What some changes, such as the last week's, did to one note."""
 
     def __init__(self) -> None:
         self.written: dict[str, Written] = {}
-        self.removed: set[str] = set()  # the keys of lines that they removed
+        self.removed: set[str] = set()  # the lines that were removed here
 
-    def follow(self, change: LineChange, made_here: bool) -> None:
+    def follow(self, change: LineChange, made_here: bool, is_undo: bool) -> None:
         """Take in the next change to a line, oldest first."""
         old, new = (change.old or "").strip(), (change.new or "").strip()
         before = self.written.get(old, Written())
         was, now = _words(old), _words(new)
         if not made_here:
-            if new and old in self.written:  # Our words stay ours when the line is ticked by hand.
-                self.written.setdefault(new, before._replace(words=before.words & now))
+            # Our words stay ours when the line is ticked or touched up by hand.
+            if old in self.written and _overlap(old, new) > 0.5:
+                self.written.setdefault(
+                    new, before._replace(words=before.words & now, is_new=False)
+                )
         elif not new:
-            self.removed.update(map(key, (old, *before.forms)))
+            self.removed |= {old, *before.forms}
         elif not old:
-            self.written[new] = Written(now - _BOXES)
-            self.removed.discard(key(new))
+            self.written[new] = Written(now - _BOXES, is_new=not is_undo)
+            self.removed.discard(new)
         elif old != new:
             forms = tuple(form for form in (*before.forms, old) if form != new)
             words = (before.words | (now - was)) & now
@@ -66,8 +71,13 @@ def key(line: str) -> str:
 
 def keys(notes: Iterable[Note]) -> set[str]:
     """Of the notes' lines as the file has them: a first line has its date."""
-    lines = (line for note in notes for line in f"{note.date} {note.text}".split("\n"))
-    return set(map(key, lines))
+    return {key(decode(line)) for note in notes for line in note.raw.splitlines()}
+
+
+def has_words_of(line: str, other: str) -> bool:
+    """Whether a line has all the words of another, whatever its box."""
+    words = _words(other) - _BOXES
+    return bool(words) and words <= _words(line)
 
 
 # Noticing
@@ -80,7 +90,7 @@ def lost_lines(old: Note, new: Note, recent: Recent, elsewhere: set[str]) -> set
     """
     if not recent.written:
         return set()
-    same_note = old.date == new.date
+    same_note = _is_one_note(old, new)
     came = _phrase(_arrivals(old, new)) if same_note else ""
     lost = set()
     for _, line, became in _departures(old, new, recent):
@@ -104,9 +114,16 @@ def returned_lines(old: Note, new: Note, recent: Recent) -> list[str]:
     """The lines of `new` that bring back something that was removed here."""
     if not (recent.written or recent.removed):
         return []
-    present = set(map(key, old.text.split("\n"))) if recent.removed else set()
-    lines = [line for line in _arrivals(old, new) if key(line) in recent.removed - present - {""}]
-    for _, line, became in _departures(old, new, recent):
+    departures = list(_departures(old, new, recent))
+    # A removed line may come back ticked, or with more words; so may one that was there all along.
+    removed = {words - _BOXES for words in map(_words, recent.removed)} - {frozenset()}
+    had = {departure.became: _words(departure.line) for departure in departures}
+    lines = []
+    for line in _arrivals(old, new) if removed else []:
+        has = _words(line)
+        if any(words <= has and not words <= had.get(line, frozenset()) for words in removed):
+            lines.append(line)
+    for _, line, became in departures:
         dropped = recent.written.get(line, Written()).dropped - _BOXES
         if dropped and dropped <= _words(became):
             lines.append(became)
@@ -127,10 +144,11 @@ def is_version_of(old: Note, other: Note, recent: Recent) -> bool:
         return True
     if old.date != other.date and old.text.partition("\n")[0] != other.text.partition("\n")[0]:
         return False
+    if not _arrivals(old, other):
+        return True
     missing = 0
     for number, line, became in _departures(old, other, recent):
-        written = recent.written.get(line)
-        if not became or _mended(line, became, written, same_note=True) is None:
+        if not became or _mended(line, became, recent, same_note=True) is None:
             missing += 1
         elif number == 0:
             return True
@@ -144,14 +162,12 @@ def put_back(wanted: set[str], old: Note, present: Note, recent: Recent) -> Merg
         wanted = wanted - {old.text.partition("\n")[0].strip()}
     missing: set[int] = set()
     mended: dict[str, str] = {}
-    clashed = False
+    clashed, same_note = False, _is_one_note(old, present)
     for number, line, became in _departures(old, present, recent):
         if line not in wanted:
             continue
-        written = recent.written.get(line)
-        if became and (one_line := _mended(line, became, written, old.date == present.date)):
-            mended[became] = one_line
-        else:
+        one_line = _mended(line, became, recent, same_note) if became else None
+        if not one_line or mended.setdefault(became, one_line) != one_line:
             missing.add(number)
             clashed = clashed or (bool(became) and likeness(line, became) >= ALIKE)
 
@@ -170,23 +186,31 @@ def put_back(wanted: set[str], old: Note, present: Note, recent: Recent) -> Merg
     return Merged("\n".join(lines + old_lines[copied:]), clashed)
 
 
-def _mended(line: str, became: str, written: Written | None, same_note: bool) -> str | None:
+def _mended(line: str, became: str, recent: Recent, same_note: bool) -> str | None:
     """One line that does for both a lost line and what stands in its place, if there is one."""
-    if written and became in written.forms:
+    written = recent.written.get(line, Written(_words(line) - _BOXES))
+    if became in written.forms:
         return line
-    if not written and same_note and line.startswith(became):  # It was cut off in mid-save.
-        return line
-    written = written or Written(_words(line) - _BOXES)
-    if _stands_for(became, line, written, same_note):
-        return became
-    if key(line) == key(became):
-        return line
-    base = max(written.forms, key=lambda form: likeness(form, became), default="")
-    if base and likeness(base, became) >= ALIKE:
+    box = item(line if written.words & _BOXES else became).box
+    is_like_it = key(became) == key(line) or _overlap(line, became) > 0.5
+    unboxed = written._replace(words=written.words - _BOXES)
+    if is_like_it and _stands_for(became, line, unboxed, same_note):
+        return _with_box(became, box)
+    # A shorter line is an older form or was cut off in mid-save, unless the longer is a new item.
+    is_cut = line.startswith(became) and line not in recent.written
+    if same_note and not written.is_new and (is_cut or has_words_of(line, became)):
+        return _with_box(line, box)
+    base = max(written.forms, key=lambda form: _overlap(form, became), default="")
+    if _overlap(base, became) > 0.5:
         merged = merge_line(base, line, became)
-        if merged and written.words <= _words(merged):
+        if merged and (written.words | _words(became)) - written.dropped <= _words(merged):
             return merged
     return None
+
+
+def _with_box(line: str, box: str) -> str:
+    own = item(line).box
+    return line.replace(own, box, 1) if own and box else line
 
 
 # Comparing lines
@@ -195,21 +219,36 @@ def _mended(line: str, became: str, written: Written | None, same_note: bool) ->
 def _departures(old: Note, new: Note, recent: Recent) -> Iterator[_Departure]:
     old_lines = [line.strip() for line in old.text.split("\n")]
     hunks = line_hunks(old_lines, [line.strip() for line in new.text.split("\n")])
-    came = defaultdict(list)
-    for hunk in hunks:
-        for line in hunk.new:
-            came[key(line)].append(line)
-    for start, end, new_lines in hunks:
-        for number in range(start, end):
-            line = old_lines[number]
-            same_words = came.get(key(line), [])
-            if line in same_words:  # It has only moved.
-                same_words.remove(line)
-            elif line:
-                forms = recent.written.get(line, Written()).forms
-                stale = [form for form in forms if form in came.get(key(form), [])]
-                in_its_place = new_lines if end - start == len(new_lines) == 1 else []
-                yield _Departure(number, line, next(iter(same_words + stale + in_its_place), ""))
+    gone = [(number, hunk) for hunk in hunks for number in range(hunk.start, hunk.end)]
+    came = Counter(line for hunk in hunks for line in hunk.new if line)
+    moved = came & Counter(old_lines[number] for number, _ in gone)
+    came -= moved
+    by_key = {key(line): line for line in came}
+    by_words = {_words(line) - _BOXES: line for line in came if len(gone) * len(came) < _MOST_PAIRS}
+    for number, hunk in gone:
+        line = old_lines[number]
+        if moved[line]:
+            moved[line] -= 1
+        elif line:
+            # What stands for it, the surest first
+            words, written = _words(line) - _BOXES, recent.written.get(line, Written())
+            stale = [form for form in written.forms if form in came]
+            candidates = [by_key[key(line)]] if key(line) in by_key else []
+            candidates += [form for form in stale if _overlap(form, line) > 0.5]
+            candidates += [other for has, other in by_words.items() if words and words < has]
+            candidates += [other for has, other in by_words.items() if has and has < words]
+            candidates += stale
+            if hunk.end - hunk.start == len(hunk.new) == 1 and hunk.new[0] in came:
+                candidates += hunk.new
+            yield _Departure(number, line, candidates[0] if candidates else "")
+
+
+def _is_one_note(old: Note, new: Note) -> bool:
+    """As opposed to two that were begun apart under one title."""
+    if old.date == new.date:
+        return True
+    old_keys, new_keys = ({key(line) for line in note.text.split("\n")[1:]} for note in (old, new))
+    return bool(old_keys & new_keys - {""})
 
 
 def _arrivals(old: Note, new: Note) -> list[str]:
@@ -219,11 +258,17 @@ def _arrivals(old: Note, new: Note) -> list[str]:
 
 
 def _stands_for(became: str, line: str, written: Written, same_note: bool) -> bool:
-    """Whether it has all that was written here. In another note, more words make another item."""
-    if not same_note and key(became) != key(line):
+    """Whether it has all that was written here. In another note, `plum jam` is not `jam`."""
+    if not same_note and key(became) != key(line) and len(_words(line) - _BOXES) < 3:
         return False
     words = _words(became)
     return all(any(_respells(new, word) for new in words) for word in written.words - words)
+
+
+def _overlap(line: str, other: str) -> float:
+    """The share of a line's words that another has too."""
+    words = _words(line) - _BOXES
+    return len(words & _words(other)) / max(len(words), 1)
 
 
 def _respells(new: str, word: str) -> bool:

@@ -71,8 +71,8 @@ def _fenced(text: str, start: int) -> list[tuple[int, int]]:
 
 
 def tags_in(text: str) -> set[str]:
-    names = []
-    if ("#" in text or "＃" in text) and _TAG.search(text):
+    names = _TAG.findall(text)
+    if names and ("://" in text or "]" in text or "`" in text or "\n" in text):
         names = _TAG.findall(_NOT_TAGS.sub(" ", prose(text)))
     if "---" in text and (front := _FRONT_MATTER.match(text)):
         for field in _TAGS_FIELD.findall(front[1]):
