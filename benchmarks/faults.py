@@ -14,75 +14,99 @@ import random
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
-from claude_notebook.book import Notebook
-from claude_notebook.merging import Item
-from claude_notebook.store import take_news
 from harness import own_notebook
 
-from claude_notebook import disk, notes
+from claude_notebook.actions import importing, reading, ticking, undoing, writing
 from claude_notebook.errors import NotebookError
+from claude_notebook.storage import database, disk, transaction
+from claude_notebook.storage.notebook import TERMINAL, Notebook
+from claude_notebook.text import format
+from claude_notebook.text.dates import Filter
 
 PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 # Seconds between outside edits, at most. A write starts over if the file changes under it.
 PAUSE = 0.03 if sys.platform == "linux" else 1.0
-START = ["MY LIST", "# First\none", "# Middle\ntwo", "# Last\nthree"]
+START = ["MY LIST", "# First\n- [ ] one", "# Middle\ntwo", "# Last\n- three"]
 BIG = "\n".join(["a large note"] * 70_000)
+KILLED_IN = {module.__file__ for module in (database, disk, transaction)}
+
+
+def import_one(notebook):
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "other.txt")
+        source.write_bytes(b"2019-01-01  old\n")
+        importing.import_notes(notebook, source, False, lambda *_: None)
+
+
+def with_note(texts, new, above):
+    """The texts, with a new one above the first that starts so."""
+    at = next(index for index, text in enumerate(texts) if text.startswith(above))
+    return [*texts[:at], new, *texts[at:]]
+
+
 # Each write path, with the notes that it should leave, given those before it
 WRITES = {
-    "add": (lambda book: book.add(BIG), lambda was: [*was, BIG]),
+    "add": (lambda notebook: writing.add(notebook, BIG), lambda was: [*was, BIG]),
     "add to the last note": (
-        lambda book: book.add("more", "Last"),
-        lambda was: [text + "\nmore" * text.startswith("# Last") for text in was],
+        lambda notebook: writing.add(notebook, "more", "Last"),
+        lambda was: [text.replace("- three", "- three\n- more") for text in was],
+    ),
+    "add on an earlier day": (
+        lambda notebook: writing.add(notebook, "earlier", date="2021-01-01"),
+        lambda was: with_note(was, "earlier", "# Last"),
     ),
     "write": (
-        lambda book: book.write("First", "uno"),
-        lambda was: [text.replace("\none", "\nuno") for text in was],
+        lambda notebook: writing.write(notebook, "Middle", "dos"),
+        lambda was: [text.replace("\ntwo", "\ndos") for text in was],
     ),
     "edit": (
-        lambda book: book.edit("two", "dos", "Middle"),
-        lambda was: [text.replace("two", "dos") for text in was],
+        lambda notebook: writing.edit(notebook, "# First", "# First\nuno", "First"),
+        lambda was: [text.replace("# First", "# First\nuno") for text in was],
+    ),
+    "tick": (
+        lambda notebook: ticking.tick(notebook, ["one"]),
+        lambda was: [text.replace("[ ]", "[x]") for text in was],
     ),
     "delete": (
-        lambda book: book.delete("Middle"),
+        lambda notebook: writing.delete(notebook, "Middle"),
         lambda was: [text for text in was if not text.startswith("# Middle")],
     ),
-    "import": (
-        lambda book: book.merge([Item("", "2019-01-01", "old")], lambda *_: None),
-        lambda was: [was[0], "old", *was[1:]],
-    ),
+    "import": (import_one, lambda was: with_note(was, "old", "# First")),
 }
-PATHS = WRITES | {"undo": (lambda book: book.undo(), lambda was: was[:-1])}
+PATHS = WRITES | {"undo": (undoing.undo, lambda was: was[:-1])}
 
 
 def texts(path):
-    return [note.text for note in notes.parse(path.read_bytes())]
+    return [note.text for note in format.parse(path.read_bytes())]
 
 
 @contextmanager
 def started(folder=None):
     """A notebook that holds START, its last note saved through the product."""
-    with own_notebook(folder) as book:
-        dated = (notes.compose("2020-01-01 09:00", text, b"\n") for text in START[1:-1])
-        book.path.write_bytes(b"MY LIST\n" + b"".join(dated))
-        book.add(START[-1])
-        book.store.close()  # A connection must not cross a fork.
-        yield book
+    with own_notebook(folder) as notebook:
+        dated = (format.compose("2020-01-01 09:00", text, b"\n") for text in START[1:-1])
+        notebook.path.write_bytes(b"MY LIST\n" + b"".join(dated))
+        writing.add(notebook, START[-1])
+        notebook.close()  # A connection must not cross a fork.
+        yield notebook
 
 
-def judge(book, allowed, counts):
+def judge(notebook, allowed, counts):
     """After one more call, the file must hold one of the allowed lists of notes, and be alone."""
-    listed = [note.text for note in reversed(book.recent(10**6).notes)]
-    found = texts(book.path)
+    listed = [note.text for note in reversed(reading.recent(notebook, 10**6, Filter()).notes)]
+    found = texts(notebook.path)
     counts["trials"] += 1
     if found not in allowed or listed != found:
         counts["lost"] += len(set(allowed[0]).intersection(*allowed) - set(found))
         counts["damaged"] += max(len(set(found).difference(*allowed)), 1)
-    counts["stray files"] += disk.temporary(book.path).exists()
-    counts["false notices"] += len(take_news())
+    counts["stray files"] += disk.temporary(notebook.path).exists()
+    counts["false notices"] += len(notebook.take_notices().losses)
 
 
 def die_at(step, name, path):
@@ -90,32 +114,37 @@ def die_at(step, name, path):
     lines = itertools.count()
 
     def trace(frame, event, _):
-        if not frame.f_code.co_filename.endswith(("disk.py", "session.py", "database.py")):
+        if frame.f_code.co_filename not in KILLED_IN:
             return None
         if event == "line" and next(lines) == step:
-            if frame.f_code.co_name == "append" and frame.f_locals.get("done") == 0:
+            if frame.f_code is disk.append.__code__ and frame.f_locals.get("done") == 0:
                 data = frame.f_locals["data"]  # A kill can also land inside the write itself.
                 frame.f_locals["file"].write(data[: len(data) // 2])
             os._exit(9)
         return trace
 
     sys.settrace(trace)
-    PATHS[name][0](Notebook(path))
+    PATHS[name][0](Notebook(path, TERMINAL))
 
 
 def steps(quick):
     counts = Counter()
-    stride = (7 if sys.platform == "linux" else 61) if quick else 1
+    stride = (7 if sys.platform == "linux" else 17) if quick else 1
     for number, (name, (_, after)) in enumerate(PATHS.items()):
+        left_by_kills = []
         for step in itertools.count(number % stride, stride):
-            with started() as book:
-                child = PROCESSES.Process(target=die_at, args=(step, name, book.path))
+            with started() as notebook:
+                child = PROCESSES.Process(target=die_at, args=(step, name, notebook.path))
                 child.start()
                 child.join()
                 assert child.exitcode in (0, 9)
-                judge(book, [after(START)] + [START] * bool(child.exitcode), counts)
-            if not child.exitcode:
-                break
+                judge(notebook, [after(START)] + [START] * bool(child.exitcode), counts)
+                if not child.exitcode:
+                    break
+                left_by_kills.append(texts(notebook.path))
+        # Otherwise the kills have missed the code that writes, and would prove nothing.
+        assert START in left_by_kills, f"{name} was never killed before it reached the file"
+        assert after(START) in left_by_kills, f"{name} was never killed after it reached the file"
     return counts
 
 
@@ -123,7 +152,7 @@ def plan(seed):
     """Every kind of write in a random order, each followed by the notes that it should leave."""
     names = random.Random(seed).sample(list(WRITES), len(WRITES))
     names.remove("delete")
-    names.insert(names.index("edit") + 1, "delete")
+    names.insert(names.index("write") + 1, "delete")
     states = list(
         itertools.accumulate(names, lambda was, name: WRITES[name][1](was), initial=START)
     )
@@ -131,10 +160,10 @@ def plan(seed):
 
 
 def work_through(seed, path, confirmed):
-    book = Notebook(path)
+    notebook = Notebook(path, TERMINAL)
     for name in plan(seed)[0]:
         confirmed.value += 1  # It starts at -1, so this also tells that the work has begun.
-        PATHS[name][0](book)
+        PATHS[name][0](notebook)
     confirmed.value += 1
     time.sleep(60)
 
@@ -142,10 +171,10 @@ def work_through(seed, path, confirmed):
 def kills(quick):
     counts, rng = Counter(), random.Random(1)
     for seed in range(12 if quick else 500):
-        with started() as book:
+        with started() as notebook:
             names, states = plan(seed)
             confirmed, during = PROCESSES.RawValue("i", -1), rng.randrange(len(names))
-            child = PROCESSES.Process(target=work_through, args=(seed, book.path, confirmed))
+            child = PROCESSES.Process(target=work_through, args=(seed, notebook.path, confirmed))
             child.start()
             while confirmed.value < during and child.is_alive():
                 time.sleep(0.0002)
@@ -153,7 +182,7 @@ def kills(quick):
             assert child.is_alive()
             child.kill()
             child.join()
-            judge(book, states[confirmed.value : confirmed.value + 2], counts)
+            judge(notebook, states[confirmed.value : confirmed.value + 2], counts)
     return counts
 
 
@@ -161,38 +190,38 @@ def full(quick):
     """The notebook on a small disk, with its history there too or elsewhere."""
     counts, rng = Counter(), random.Random(1)
     for seed in range(6 if quick else 200):
-        with small_disk() as folder, started(folder) as book:
+        with small_disk() as folder, started(folder) as notebook:
             if seed % 2:
-                book.store.close()
+                notebook.close()
                 os.environ["HOME"] = str(folder.with_name("elsewhere"))
-                book = Notebook(book.path)
+                notebook = Notebook(notebook.path)
             state, room = START, rng.choice([0, 5_000, 100_000, 600_000, 4_000_000])
             with suppress(OSError), open(folder / "ballast", "wb", buffering=0) as ballast:
                 while True:
                     ballast.write(bytes(1 << 16))
             os.truncate(folder / "ballast", os.path.getsize(folder / "ballast") - room)
             for name in plan(seed)[0][: len(WRITES)]:
-                before = book.path.read_bytes()
+                before = notebook.path.read_bytes()
                 try:
-                    WRITES[name][0](book)
+                    WRITES[name][0](notebook)
                     state = WRITES[name][1](state)
                 except NotebookError as error:
                     counts["refused"] += 1
                     counts["unclear errors"] += "disk is full" not in str(error)
-                    counts["damaged"] += book.path.read_bytes() != before
-                judge(book, [state], counts)
+                    counts["damaged"] += notebook.path.read_bytes() != before
+                judge(notebook, [state], counts)
             os.unlink(folder / "ballast")
-            book.add("room again")
-            judge(book, [[*state, "room again"]], counts)
-            book.store.close()
+            writing.add(notebook, "room again")
+            judge(notebook, [[*state, "room again"]], counts)
+            notebook.close()
     assert counts["refused"]
     return counts
 
 
 @contextmanager
 def small_disk():
-    with own_notebook() as book:
-        folder = book.path.with_name("disk")
+    with own_notebook() as notebook:
+        folder = notebook.path.with_name("disk")
         folder.mkdir()
         subprocess.run(["mount", "-t", "tmpfs", "-o", "size=8m", "tmpfs", folder], check=True)
         try:
@@ -203,7 +232,7 @@ def small_disk():
 
 def writer(number, path, rounds):
     """Returns the texts that must survive, and the number of confirmed writes."""
-    book, rng = Notebook(path), random.Random(number)
+    notebook, rng = Notebook(path), random.Random(number)
     standing, confirmed = Counter(), 0
     for turn in range(rounds):
         title, word, last = f"w{number}t{rng.randrange(5)}", f"w{number}n{turn}", None
@@ -211,14 +240,14 @@ def writer(number, path, rounds):
             for write in [
                 rng.choice(
                     [
-                        lambda: book.add(word),  # noqa: B023
-                        lambda: book.add(word, title),  # noqa: B023
-                        lambda: book.write(title, word),  # noqa: B023
-                        lambda: book.edit(title, f"{title}\n{word}", title),  # noqa: B023
-                        lambda: book.delete(title),  # noqa: B023
+                        lambda: writing.add(notebook, word),  # noqa: B023
+                        lambda: writing.add(notebook, word, title),  # noqa: B023
+                        lambda: writing.write(notebook, title, word),  # noqa: B023
+                        lambda: writing.edit(notebook, title, f"{title}\n{word}", title),  # noqa: B023
+                        lambda: writing.delete(notebook, title),  # noqa: B023
                     ]
                 ),
-                *[lambda: book.undo(last.change).saved] * (rng.random() < 0.2),  # noqa: B023
+                *[lambda: undoing.undo(notebook, last.change).outcome] * (rng.random() < 0.2),  # noqa: B023
             ]:
                 last = write()
                 confirmed += 1
@@ -230,32 +259,31 @@ def writer(number, path, rounds):
 def crowd(quick):
     """Eight writers, and a person who appends lines and saves whole copies, heeding no lock."""
     counts, rng = Counter(), random.Random(1)
-    with own_notebook() as book, PROCESSES.Pool(8) as pool:
-        book.path.write_bytes(b"")
+    with own_notebook() as notebook, PROCESSES.Pool(8) as pool:
+        notebook.path.write_bytes(b"")
         rounds = 40 if quick else 500
-        jobs = pool.starmap_async(writer, [(n, book.path, rounds) for n in range(8)])
+        jobs = pool.starmap_async(writer, [(n, notebook.path, rounds) for n in range(8)])
         typed = []
         # The person must stop at some point, or on a slow machine no write would get through.
         while not jobs.ready() and len(typed) < 2 * rounds:
             time.sleep(rng.random() * PAUSE)
-            line, draft = f"typed{len(typed)}", book.path.with_name("draft")
+            line, draft = f"typed{len(typed)}", notebook.path.with_name("draft")
             with suppress(PermissionError):  # Windows may refuse the person, too.
                 if rng.random() < 0.7:
-                    with book.path.open("ab") as file:
+                    with notebook.path.open("ab") as file:
                         file.write(f"2001-01-01 {line}\n".encode())
                 else:
-                    draft.write_bytes(f"2001-01-01 {line}\n".encode() + book.path.read_bytes())
-                    os.replace(draft, book.path)
+                    draft.write_bytes(f"2001-01-01 {line}\n".encode() + notebook.path.read_bytes())
+                    os.replace(draft, notebook.path)
                 typed.append(line)
         standing = sum((texts for texts, _ in jobs.get()), Counter())
         counts["trials"] = sum(confirmed for _, confirmed in jobs.get())
         counts["outside edits"] = len(typed)
 
-        def reported(now):
-            losses = (now.history.edits(loss.number) for loss in now.history.losses(0))
-            return {edit.old.text for edits in losses for edit in edits}
-
-        undoable, found = book.store.read(reported), set(texts(book.path))
+        with notebook.transaction() as tx:
+            losses = (tx.history.edits(loss.number) for loss in tx.history.needing_notice(0))
+            undoable = {edit.old.text for edits in losses for edit in edits if edit.old}
+        found = set(texts(notebook.path))
         counts["overwritten by a stale save, and undoable"] = len(undoable & set(standing) - found)
         counts["lost"] = len(set(standing) - found - undoable)
         counts["outside edits overwritten"] = len(set(typed) - found - undoable)

@@ -10,14 +10,16 @@ import random
 import sys
 import time
 
-from claude_notebook.merging import Item
-from claude_notebook.periods import Filter
 from harness import SERVER, own_notebook, scratch_home
 
-from claude_notebook import notes, render
-from claude_notebook.cli import sources
+from claude_notebook.actions import undoing, writing
 from claude_notebook.errors import NotebookError
 from claude_notebook.install.probe import Probe
+from claude_notebook.replies.pages import MAX_REPLY
+from claude_notebook.replies.search import search
+from claude_notebook.text import format
+from claude_notebook.text.dates import Filter
+from claude_notebook.text.note import END
 
 SAMPLES = {
     "notes.txt": "LIST\n2026-01-05 09:30  Müller #a\n  - [ ] 東京\n\n2026/1/6 9:30 PM # T\n- x\n",
@@ -35,7 +37,7 @@ SCRAPS = [
     b"\t",
     b"\0",
     b"\xff",
-    notes.BOM,
+    format.BOM,
     b"# ",
     b"- ",
     b"[",
@@ -57,34 +59,42 @@ def contents(found):
     return [(note.date, note.text) for note in found]
 
 
+def listed(notebook):
+    """What the snapshot has, which must be the file byte for byte."""
+    with notebook.reading() as tx:
+        assert tx.snapshot.bytes_above(END + 1) == notebook.path.read_bytes()
+        return tx.snapshot.between(0, END - 1)
+
+
 def parser(rng, rounds):
     """Whatever is in the file, we list what a fresh parse finds, and a write disturbs no other."""
-    with own_notebook() as book:
+    with own_notebook() as notebook:
         for _ in range(rounds):
-            book.path.write_bytes(
+            notebook.path.write_bytes(
                 data := mangled(rng, SAMPLES["notes.txt"] * rng.choice([1, 1, 200]))
             )
             try:
-                found = book.recent(10**6).notes[::-1]
+                found = listed(notebook)
             except NotebookError as error:
                 assert "UTF-16" in str(error), data
                 continue
-            expected = contents(notes.parse(data))
+            expected = contents(format.parse(data))
             assert contents(found) == expected, data
             if found:
-                book.delete(id=found[at := rng.randrange(len(found))].id)
+                writing.delete(notebook, id=found[at := rng.randrange(len(found))].id)
                 assert (
-                    contents(notes.parse(book.path.read_bytes()))
+                    contents(format.parse(notebook.path.read_bytes()))
                     == expected[:at] + expected[at + 1 :]
                 ), data
-                book.undo()
-            book.add("tea")
-            assert contents(notes.parse(book.path.read_bytes()))[:-1] == expected, data
+                undoing.undo(notebook)
+            writing.add(notebook, "tea")
+            assert contents(listed(notebook)) == contents(format.parse(notebook.path.read_bytes()))
+            assert contents(format.parse(notebook.path.read_bytes()))[:-1] == expected, data
 
 
 def queries(rng, rounds):
-    with own_notebook() as book:
-        book.path.write_bytes(
+    with own_notebook() as notebook:
+        notebook.path.write_bytes(
             b"".join(mangled(rng, "2026-03-31 " + QUERIES) + b"\n" for _ in range(99))
         )
         for _ in range(rounds):
@@ -93,28 +103,34 @@ def queries(rng, rounds):
             )
             if query.strip():
                 only = Filter.of(rng.choice(["", "2026"]), "", rng.choice(["", "", "a", query]))
-                assert len(render.search(book, query, 10, only)) <= render.MAX_REPLY, query
-        book.index_words(lambda *_: None)  # Raises if a query made us give up the index on disk.
+                assert len(search(notebook, query, 10, only)) <= MAX_REPLY, query
+        notebook.index_words(
+            lambda *_: None
+        )  # Raises if a query made us give up the index on disk.
 
 
 def imports(rng, rounds):
     """An import adds what it says, nothing the second time, and is undone as a whole."""
-    with own_notebook() as book:
-        book.path.write_bytes(SAMPLES["notes.txt"].encode())
-        before = contents(notes.parse(book.path.read_bytes()))
+    with own_notebook() as notebook:
+        notebook.path.write_bytes(SAMPLES["notes.txt"].encode())
+        before = contents(format.parse(notebook.path.read_bytes()))
         for _ in range(rounds):
             name = rng.choice(list(SAMPLES))
-            (source := book.path.with_name(name)).write_bytes(data := mangled(rng, SAMPLES[name]))
+            (source := notebook.path.with_name(name)).write_bytes(
+                data := mangled(rng, SAMPLES[name])
+            )
             try:
-                items = [item for item in sources.read(source, book.path) if isinstance(item, Item)]
+                items = [
+                    item for item in sources.read(source, notebook.path) if isinstance(item, Item)
+                ]
             except NotebookError:
                 continue
-            merged = book.merge(items, lambda *_: None)
-            assert len(book.recent(1000).notes) == len(before) + merged.added, data
-            assert not book.merge(items, lambda *_: None).added, data
+            merged = notebook.merge(items, lambda *_: None)
+            assert len(notebook.recent(1000).notes) == len(before) + merged.added, data
+            assert not notebook.merge(items, lambda *_: None).added, data
             if merged.change:
-                book.undo()
-            assert contents(notes.parse(book.path.read_bytes())) == before, data
+                undoing.undo(notebook)
+            assert contents(format.parse(notebook.path.read_bytes())) == before, data
 
 
 def limits(rng, rounds):
@@ -128,9 +144,7 @@ def limits(rng, rounds):
         def expect(outcome, tool, **arguments):
             began = time.monotonic()
             try:
-                assert (
-                    len(server.call(tool, **arguments)) <= render.MAX_REPLY and outcome == "taken"
-                )
+                assert len(server.call(tool, **arguments)) <= MAX_REPLY and outcome == "taken"
             except NotebookError as error:
                 assert outcome == "refused" and "limit" in str(error), str(error)[:300]
             slowest[outcome] = max(slowest[outcome], time.monotonic() - began)
@@ -155,7 +169,7 @@ def limits(rng, rounds):
             expect("refused", "add_note", text="z", title="T")
             expect("refused", "search_notes", query=text[:1001])
             expect("taken", "search_notes", query=text[:1000])
-            expect("taken", "edit_note", title="T", old="z", new="y")
+            expect("taken", "edit_note", title="T", old="# T", new="# t")
             expect("taken", "read_notes")
             expect("taken", "undo")
             expect("taken", "delete_note", title="T")

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from claude_notebook.storage.notebook import TERMINAL as TERMINAL_AUTHOR
 from claude_notebook.storage.notebook import Notebook
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -47,7 +48,7 @@ def own_notebook(folder=None):
         home = Path(folder or name).resolve()
         os.environ.update(HOME=str(home), USERPROFILE=str(home), NOTEBOOK_MODEL="")
         os.environ["NOTEBOOK_FILE"] = str(home / "claude-notebook.txt")
-        notebook = Notebook(home / "claude-notebook.txt")
+        notebook = Notebook(home / "claude-notebook.txt", TERMINAL_AUTHOR)
         try:
             yield notebook
         finally:

@@ -14,7 +14,7 @@ from ..storage.notebook import Notebook, Progress, retried
 from ..storage.snapshot import Snapshot
 from ..storage.transaction import Transaction
 from ..text.merge import Merged, merge_keeping_both
-from ..text.note import END, MAX_NOTE, Edit, Note, reword
+from ..text.note import MAX_NOTE, Edit, Note, reword
 from ..text.titles import body_of, same_title, title_key, title_of
 from ..text.union import union
 from .recognising import IMPORT, Match, Recogniser, numbered
@@ -145,8 +145,7 @@ def _commit(tx: Transaction, outcomes: list[Outcome]) -> int:
         if old:
             edits.append(reword(old, text))
         else:
-            place = place_for(item.place)
-            edits.append(Edit(None, Note(item.date, text, position=place if place < END else 0)))
+            edits.append(Edit(None, Note(item.date, text, position=place_for(item.place))))
     change, saved = tx.commit(IMPORT, edits) if edits else (0, [])
 
     imports = Imports(tx.db)

@@ -137,8 +137,7 @@ def _create(
         )
     # With no time of day, it goes after the notes that its day has already.
     place = tx.snapshot.place_for(date if ":" in date else f"{date} 24") if is_back_dated else END
-    note = Note(date, text, position=place if place < END else 0)
-    return save(tx, action, [Edit(None, note)], remarks)
+    return save(tx, action, [Edit(None, Note(date, text, position=place))], remarks)
 
 
 def _change_text(tx: Transaction, note: Note, text: str) -> Outcome:

@@ -257,7 +257,9 @@ class History:
         recent = Recent()
         for step in self.line_changes(note, after, before):
             for line in step.lines:
-                recent.follow(line, made_here=step.action not in OUTSIDE, is_undo=step.action == UNDO)
+                recent.follow(
+                    line, made_here=step.action not in OUTSIDE, is_undo=step.action == UNDO
+                )
         return recent
 
     def line_changes(self, note: Note, after: int = 0, before: int = LARGEST) -> list[LineChanges]:

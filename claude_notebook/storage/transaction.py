@@ -187,7 +187,10 @@ class Transaction:
                 raw = new.raw or format.rewrite(old, new.text, eol)
                 notes.append(new._replace(raw=raw, position=old.position))
             elif new:
-                notes.append(new._replace(raw=new.raw or format.compose(new.date, new.text, eol)))
+                raw = new.raw or format.compose(new.date, new.text, eol)
+                notes.append(
+                    new._replace(raw=raw, position=new.position if new.position < END else 0)
+                )
         # A note that reads like a removed one must not take its id, which an undo may need.
         named = iter(self._updater.named(notes, avoid=self.history.removed_duplicates))
         return [Edit(old, next(named) if new else None) for old, new in edits]

@@ -189,14 +189,14 @@ def with_layout(date: str, text: str, layout: list[bytes]) -> bytes:
     return b"".join(space + line for space, line in zip(layout, lines, strict=True))
 
 
-def separator(above: bytes, below: bytes, eol: bytes) -> bytes:
-    """What must go between two notes so that they do not run together."""
-    if ends_line(above) and _stamp(below):
-        return b""
+def gap_between(above: bytes, gap: bytes, below: bytes, eol: bytes) -> bytes:
+    """The gap, with any line ends that are needed to keep two notes from running together."""
+    if ends_line(above + gap) and _stamp(below) and BOM not in gap:
+        return gap
     apart = [note.text for note in (*parse(above), *parse(below))]
-    for padding in (b"", eol, eol * 2):
-        if [note.text for note in parse(above + padding + below)] == apart:
-            return padding
+    for padded in (gap, gap + eol, gap + eol * 2, eol * 2 + gap):
+        if [note.text for note in parse(above + padded + below)] == apart:
+            return padded
     return eol * 2 + BOM  # Nothing else keeps an indented line out of the note above.
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .format import BOM, ends_line, separator
+from .format import BOM, ends_line, gap_between
 from .note import END, Edit, Note
 
 
@@ -30,7 +30,7 @@ def lay_out(above: Note | None, edits: list[Edit], below: Note, eol: bytes) -> S
             break
         gap = note.gap
         if previous:
-            gap += separator(previous.raw + gap, note.raw, eol)
+            gap = gap_between(previous.raw, gap, note.raw, eol)
         elif gap.endswith((b" ", b"\t")):
             gap += eol
         day = note.date[:10] or (previous.day if previous else "")
@@ -54,7 +54,8 @@ def _share_blank_lines(above: Note | None, edits: list[Edit]) -> list[Note]:
         if not edit.old:
             added.append(edit.note)
             continue
-        spare += _blank_lines_above(edit.old, previous)
+        blank_lines = _blank_lines_above(edit.old, previous)
+        spare += blank_lines if edit.new else blank_lines.replace(BOM, b"")
         previous = edit.old
         if edit.new:
             for note in added:
