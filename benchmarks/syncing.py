@@ -31,6 +31,13 @@ FAULTS = ("gone with no notice", "removed by following a notice", "doubled by fo
 ROUND = 100  # writes to one notebook; then the simulation starts on a new one
 TITLES = ["Shopping", "Jobs", "Ideas", "Diary"]
 WORD = re.compile(r"\bw\d+x\b")
+# Runs a server whose minutes pass with its notes and not with the clock, so that a seed repeats.
+WITH_OWN_CLOCK = """
+import itertools, runpy, sys, time
+calls, real = itertools.count(), time.strftime
+time.strftime = lambda form, *at: real(form, *at or [time.gmtime(1.8e9 + next(calls) // 10 * 60)])
+runpy.run_path(sys.argv[1], run_name="__main__")
+"""
 START = b"""2020-01-01 09:00  # Shopping
   - [ ] buy w1x
   - [ ] buy w2x
@@ -284,9 +291,10 @@ def main():
     parser.add_argument("--server", type=Path, help="the notebook.py of a checkout with a .venv")
     parser.add_argument("--verbose", action="store_true", help="show the file at each fault")
     options = parser.parse_args()
-    command = SERVER
+    python, script = SERVER
     if options.server:
-        command = [str(options.server.with_name(".venv") / "bin" / "python"), str(options.server)]
+        python, script = options.server.with_name(".venv") / "bin" / "python", options.server
+    command = [str(python), "-c", WITH_OWN_CLOCK, str(script)]
     counts = Counter(dict.fromkeys(FAULTS, 0))
     for number in range(0, options.writes, ROUND):
         World(f"{options.seed} {number}", counts, options.verbose).run(command, ROUND)

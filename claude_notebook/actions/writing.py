@@ -1,7 +1,7 @@
 """Adding, replacing, editing and deleting notes."""
 
 import re
-from datetime import datetime
+import time
 from typing import NamedTuple
 
 from ..errors import NotebookError
@@ -40,7 +40,7 @@ class Outcome(NamedTuple):
 @retried
 def add(notebook: Notebook, text: str, title: str = "", date: str = "") -> Outcome:
     text, title = _clean_text(text), clean_title(title)
-    now = f"{datetime.now():%Y-%m-%d %H:%M}"
+    now = _now()
     when = _past_date(date, now)
     if not (when or title):
         when, text = _without_leading_date(text, now)
@@ -65,7 +65,7 @@ def write(notebook: Notebook, title: str, content: str) -> Outcome:
         raise NotebookError("The title is empty. Give one, or save the text with add_note.")
     with notebook.transaction() as tx:
         if not (note := with_title(tx.snapshot, title)):
-            return _create(tx, "write", f"{datetime.now():%Y-%m-%d %H:%M}", titled(title, content))
+            return _create(tx, "write", _now(), titled(title, content))
         text = titled(note.title, content)
         if is_a_cut_copy(text, note.text):
             raise NotebookError(
@@ -158,6 +158,10 @@ def _change_text(tx: Transaction, note: Note, text: str) -> Outcome:
     return save(tx, "edit", edits)
 
 
+def _now() -> str:
+    return time.strftime("%Y-%m-%d %H:%M")
+
+
 def _clean_text(text: str) -> str:
     check_text("text", text, MAX_NOTE, _SPLIT_IT)
     if not (text := trim(unix_lines(text))):
@@ -173,14 +177,14 @@ def _without_stray_indent(text: str) -> str:
 def _past_date(typed: str, now: str) -> str:
     """When something happened, as a day or a day and time; "" if that is now."""
     check_text("date", typed, 100)
-    word, _, time = typed.strip().partition(" ")
+    word, _, clock = typed.strip().partition(" ")
     if not word or word.lower() == "now":
         return ""
-    stamp = format.read(encode(f"{relative_day(word) or word} {time}"))
+    stamp = format.read(encode(f"{relative_day(word) or word} {clock}"))
     if stamp.text or not stamp.date:
         raise NotebookError(
             f"date={typed!r} is not a date. Use 2026-01-05, 2026-01-05 18:00 or yesterday. "
-            f"Today is {datetime.now():%A %Y-%m-%d}."
+            f"Today is {time.strftime('%A %Y-%m-%d')}."
         )
     if stamp.date > now:
         raise NotebookError(

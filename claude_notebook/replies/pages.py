@@ -45,8 +45,8 @@ def troubles(untold: Untold) -> list[str]:
     lines = []
     if untold.missing_file:
         lines.append(
-            f"Notice: the notebook's file is missing from {untold.missing_file}. If it was moved or "
-            "renamed, or its drive is not connected, put it back there."
+            f"Notice: the notebook's file is missing from {untold.missing_file}. If it was moved "
+            "or renamed, or its drive is not connected, put it back there."
         )
     if untold.damaged_history:
         lines.append(

@@ -35,13 +35,16 @@ class _Judge:
         self._joined: set[str] = set()
         for old, new in reworded if self._notes_went else []:
             self._joined |= losses.keys([new]) - losses.keys([old])
-        self._removals = defaultdict(list)
-        self._deleted_lines = defaultdict(set)  # by their note's title
-        for removal in history.removals(self._week_ago) if added or reworded else []:
-            gone = removal.note
-            self._removals[gone.date].append(removal)
-            if removal.made_here and gone.title:
-                self._deleted_lines[title_key(gone.title)].update(gone.text.split("\n")[1:])
+        self._missing: dict[tuple[str, str], Note] = {}  # by date and first line
+        self._deleted = defaultdict(list)  # the first lines of notes deleted here, by date
+        self._deleted_lines = defaultdict(set)  # their other lines, by title
+        for note, made_here in history.removals(self._week_ago) if added or reworded else []:
+            first_line, *others = note.text.split("\n")
+            if made_here:
+                self._deleted[note.date].append(first_line)
+                self._deleted_lines[title_key(note.title)].update(others if note.title else [])
+            elif others:
+                self._missing[note.date, first_line] = note
 
     def action_for(self, edit: Edit) -> str:
         old, new = edit
@@ -70,14 +73,13 @@ class _Judge:
         Even if it was changed elsewhere meanwhile, it is known by its date and its first line.
         """
         first_line = line_at(note.text, 0)
-        for gone, made_here in self._removals.get(note.date, [])[-100:]:
-            if gone.text == note.text and not made_here:
-                continue
-            was = line_at(gone.text, 0)
-            is_it = was == first_line or losses.has_words_of(first_line, was)
-            if is_it and (made_here or losses.returned_lines(gone, note, self._recent(gone))):
+        for deleted in self._deleted.get(note.date, [])[-20:]:
+            if deleted == first_line or losses.has_words_of(first_line, deleted):
                 return True
-        return False
+        was = self._missing.get((note.date, first_line))
+        if not was or was.text == note.text:
+            return False
+        return bool(losses.returned_lines(was, note, self._recent(was)))
 
     def _recent(self, note: Note) -> losses.Recent:
         recent = self._history.recent(note, self._week_ago)
