@@ -40,7 +40,8 @@ class Config:
         if self._is_toml:
             content = tomllib.loads(self._text)
         else:
-            self._text = self._text if self._text.strip() else "{}\n"
+            if jsonc.is_blank(self._text):
+                self._text = f"{self._text}\n{{}}\n".lstrip()
             content = jsonc.parse(self._text, self._host.comments)
         if not isinstance(content, dict):
             raise ValueError("it must start with { and end with }")
@@ -53,7 +54,8 @@ class Config:
         cause = str(error)
         if isinstance(error, json.JSONDecodeError):
             cause = f"line {error.lineno}, column {error.colno}: {error.msg}"
-            cause += "; often a missing or extra comma, a comment, or a single \\ in a path"
+            cause += "; often a missing or extra comma, or a single \\ in a path"
+            cause += "" if self._host.comments else "; comments are not allowed"
         kind = "TOML" if self._is_toml else "JSON"
         return (
             f"{self._host.config} is not valid {kind} ({cause}), so it was left alone. "

@@ -56,8 +56,8 @@ def _connect(host: Host, chosen: dict[str, str], dry_run: bool) -> Iterator[str]
     yield "The server starts, saves and reads."
     yield from _save_entry(host, command, chosen)
     yield from _save_settings(chosen, dry_run)
-    if pinned := Config(host).entry.get("env", {}).get(settings.FILE):
-        yield f"But the entry has {host.name} use {pinned}. Give --file to have one notebook."
+    if own := _own_notebook(Config(host).entry):
+        yield f"But the entry has {host.name} use {own}. Give --file to have one notebook."
     yield f"Next: {host.restart}"
     yield "If the notebook does not show up, quit the app first and run this again."
 
@@ -99,6 +99,14 @@ def _entry(host: Host, old: object, command: list[str], chosen: dict[str, str]) 
     if isinstance(variables, dict):  # There, an old setting would win over the one just chosen.
         entry["env"] = {name: value for name, value in variables.items() if name not in chosen}
     return entry
+
+
+def _own_notebook(entry: object) -> str:
+    """The file that an entry names by a variable, which wins over the saved one; or ""."""
+    match entry:
+        case {"env": {settings.FILE: str(path)}}:
+            return path
+    return ""
 
 
 def _save_entry(host: Host, command: list[str], chosen: dict[str, str]) -> Iterator[str]:
@@ -146,4 +154,4 @@ def uninstall(host: Host) -> Iterator[str]:
         yield f"Next: {host.restart}"
     if extension.find(host):
         yield f"The extension is still installed. It can be removed in {settings.FORM}."
-    yield f"Your notes stay in {settings.notebook_path()}."
+    yield f"Your notes stay in {_own_notebook(config.entry) or settings.notebook_path()}."

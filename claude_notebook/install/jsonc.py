@@ -25,6 +25,10 @@ def parse(text: str, comments: bool) -> Any:
     return json.loads(_plain(text) if comments else text, object_pairs_hook=_no_repeats)
 
 
+def is_blank(text: str) -> bool:
+    return not _plain(text).strip()
+
+
 def put(text: str, section: str, name: str, value: object) -> str:
     """The text of an object, with `[section][name]` set to a value."""
     plain = _plain(text)

@@ -31,9 +31,9 @@ def obstacle(computer: Computer) -> str:
     if system == "darwin" and macos < 14:
         return "onnxruntime needs macOS 14 or later"
     if python >= (3, 15):
-        return "onnxruntime is not made for Python 3.15 or later; `uv run --python 3.12` works"
+        return "onnxruntime is not made for Python 3.15 or later; run `uv python pin 3.12`"
     if system == "win32" and is_arm and python < (3, 12):
-        return "on Windows on ARM, PyYAML needs a later Python; `uv run --python 3.12` works"
+        return "on Windows on ARM, PyYAML needs a later Python; run `uv python pin 3.12`"
     return ""
 
 

@@ -88,6 +88,12 @@ def test_comments_in_vs_code_s_config_are_no_error_and_stay(run):
     assert path.read_bytes() == text.encode()
 
 
+def test_a_config_of_nothing_but_a_comment_takes_the_entry(run):
+    path = prepared("vscode", "// none yet")
+    run("install", "--client", "vscode")
+    assert entry_of("vscode") and path.read_text().startswith("// none yet\n{")
+
+
 def test_a_linked_config_stays_a_link(run, config, home):
     (home / "dotfiles.json").write_bytes(b"")
     link(config, home / "dotfiles.json")
@@ -113,6 +119,7 @@ def test_an_entry_that_names_its_own_notebook_is_pointed_out(run, config):
     entry = {"command": "x", "env": {"NOTEBOOK_FILE": "~/theirs.txt"}}
     config.write_text(json.dumps({"mcpServers": {"notebook": entry}}))
     assert "use ~/theirs.txt" in run("install")
+    assert "stay in ~/theirs.txt" in run("uninstall")
 
 
 def test_a_dry_run_writes_nothing(run, home, monkeypatch):
