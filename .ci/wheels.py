@@ -4,6 +4,7 @@
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -46,7 +47,7 @@ def uv(*arguments: str | Path, macos: int = MACOS) -> str:
 
 def syncing(project: Path, computer: Computer) -> str:
     """`uv run` and Claude Desktop install from a lock that is made for all computers at once."""
-    only_look = ("--dry-run", "--no-build", "--no-install-project")
+    only_look = ("--frozen", "--dry-run", "--no-build", "--no-install-project")
     return uv("sync", "--project", project, "--python-platform", computer.target, *only_look)
 
 
@@ -60,9 +61,9 @@ def installing(computer: Computer, python: str, scratch: Path, *extra: str, maco
 
 
 def faults(computer: Computer, scratch: Path) -> Iterator[str]:
-    for name, project in (("the checkout", ROOT), ("the bundle", scratch / "bundle")):
-        if fault := syncing(project, computer):
-            yield f"from {name}: {fault}"
+    for name in ("checkout", "bundle"):
+        if fault := syncing(scratch / name, computer):
+            yield f"from the {name}: {fault}"
     for python in PYTHONS:
         if fault := installing(computer, python, scratch, macos=MACOS):
             yield f"from a wheel, on Python {python}: {fault}"
@@ -84,6 +85,13 @@ def main(bundle: str) -> int:
     with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(bundle) as archive:
         scratch = Path(folder)
         archive.extractall(scratch / "bundle")
+        # A copy, since our own uv.lock would keep versions that a new checkout does not get.
+        shutil.copytree(ROOT / "claude_notebook", scratch / "checkout" / "claude_notebook")
+        for name in ("pyproject.toml", "README.md", "notebook.py"):
+            shutil.copy(ROOT / name, scratch / "checkout")
+        for name in ("checkout", "bundle"):
+            if fault := uv("lock", "--project", scratch / name):
+                sys.exit(f"The {name} cannot be locked: {fault}")
         with ThreadPoolExecutor(len(COMPUTERS)) as threads:  # The time goes in waiting for answers.
             results = list(threads.map(lambda each: list(faults(each, scratch)), COMPUTERS))
     for computer, found in zip(COMPUTERS, results, strict=True):

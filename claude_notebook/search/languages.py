@@ -8,12 +8,34 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-import Stemmer
+import snowballstemmer
 
 from .words import simplify
 
 ENGLISH = "en"
-_STEMMED = "ar cs da de el en es fa fi fr hi hu id it nl pl pt ro ru sv tr".split()
+_STEMMERS = {
+    "ar": "arabic",
+    "cs": "czech",
+    "da": "danish",
+    "de": "german",
+    "el": "greek",
+    "en": "english",
+    "es": "spanish",
+    "fa": "persian",
+    "fi": "finnish",
+    "fr": "french",
+    "hi": "hindi",
+    "hu": "hungarian",
+    "id": "indonesian",
+    "it": "italian",
+    "nl": "dutch",
+    "pl": "polish",
+    "pt": "portuguese",
+    "ro": "romanian",
+    "ru": "russian",
+    "sv": "swedish",
+    "tr": "turkish",
+}
 
 # What a stemmer cannot see: each word's irregular forms follow it.
 _FAMILIES = """begin began begun, break broke broken, bring brought, build built, buy bought,
@@ -70,9 +92,8 @@ def stems(words: list[str], language: str) -> list[str]:
     """The words without their endings, or as they are if the language has no stemmer."""
     if language == ENGLISH:
         words = [IRREGULAR[word][0] if word in IRREGULAR else word for word in words]
-    return list(_stemmer(language).stemWords(words)) if language in _STEMMED else words
-
-
-@functools.cache
-def _stemmer(language: str) -> Stemmer.Stemmer:
-    return Stemmer.Stemmer(language, 0)
+    if language not in _STEMMERS:
+        return words
+    stemmer = snowballstemmer.stemmer(_STEMMERS[language])  # Threads cannot share one.
+    stemmer.maxCacheSize = 0
+    return list(stemmer.stemWords(words))
