@@ -4,14 +4,22 @@ import math
 
 # What is measured (by the start of its name), what against, and the most that the ratio may be
 TARGETS = [
-    (["add_note"], "bare append", 2),
-    (["read_notes$", "read_note ("], "empty call", 2),
-    (["search_notes", "read_notes (", "browse_notes"], "server-memory search", 1 / 25),
-    (["write_note", "edit_note", "delete_note", "undo"], "server-memory write", 1 / 8),
+    (["add_note$"], "bare append", 2),
+    (["read_notes$", "read_note (title", "read_note (id"], "empty call", 2),
+    (
+        ["search_notes", "read_notes (", "read_note (a", "browse_notes"],
+        "server-memory search",
+        1 / 25,
+    ),
+    (
+        ["write_note", "edit_note", "delete_note", "undo", "add_note (", "tick"],
+        "server-memory write",
+        1 / 8,
+    ),
     (["search by meaning"], "empty call", 25),
-    (["search after a hand edit"], "server-memory search", 1),
+    (["search after a hand edit"], "server-memory search", 1 / 4),
     (["launch"], "bare launch", 1.1),
-    (["claude-notebook add"], "bare launch", 1 / 4),
+    (["claude-notebook add", "claude-notebook show", "claude-notebook list"], "bare launch", 1 / 8),
 ]
 
 
@@ -57,7 +65,7 @@ def targets(runs):
                 checks.append((run, worst, base, run.median(worst) / run.median(base), most))
         if run.size == 100_000:
             peak = max(run.peaks["server"], run.peaks["first search"]) / run.peaks["bare server"]
-            checks.append((run, "peak memory", "bare server", peak, 1.75))
+            checks.append((run, "peak memory", "bare server", peak, 1.5))
 
     def ratio(value):
         return f"{value:.2f}" if value > 0.4 else f"1/{1 / value:.3g}"

@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from datetime import date, timedelta
 from pathlib import Path
 
 import report
@@ -70,11 +71,12 @@ class Run:
 
     def first_calls(self):
         with self.launched(SERVER) as server:
-            self.timed("first add_note on a new file", server.call, "add_note", text="first")
-            reply = "indexed so far"
-            while "indexed so far" in reply:
-                reply = self.timed("first search", server.call, "search_notes", query="first")
+            self.timed("first search", server.call, "search_notes", query="first")
             self.peak("first search", server)
+        shutil.rmtree(self.home.folder / ".claude-notebook")
+        with self.launched(SERVER) as server:
+            self.timed("first add_note on a new file", server.call, "add_note", text="first")
+            server.call("search_notes", query="first")
 
     def launches(self, model):
         kinds = {"launch": (SERVER, ""), "bare launch": (BARE, "")}
@@ -90,6 +92,7 @@ class Run:
                 self.reads_and_adds(server, bare)
             for _ in range(100 if self.size < 500_000 else 20):
                 self.rewrites(server)
+            self.long_notes(server)
             for _ in range(10):
                 self.hand_edit(server)
             self.peak("server", server)
@@ -117,7 +120,7 @@ class Run:
         call("read_note", "(id)", id=re.search(r"^\[(\w+)\]", found, re.MULTILINE)[1])
         call("read_notes", "(month)", since=month, until=month)
         call("read_notes", "(tag)", tag=self.writer.tag())
-        for show in ("todos", "titles", "tags", "changes"):
+        for show in ("todos", "agenda", "titles", "tags", "changes"):
             call("browse_notes", f"({show})", show=show)
 
     def rewrites(self, server):
@@ -129,6 +132,38 @@ class Run:
             ("undo", {}),
         ]:
             self.timed(tool, server.call, tool, **arguments)
+
+    def long_notes(self, server):
+        """A log of 10,000 entries and a list of 2,000 todos, some overdue, among the other notes."""
+
+        def call(tool, kind, **arguments):
+            return self.timed(f"{tool} ({kind})", server.call, tool, **arguments)
+
+        def day(offset):
+            return str(date.today() + timedelta(offset))
+
+        log = (f"{day(n // 3 - 3334)}  {self.writer.sentence(6)}" for n in range(10_000))
+        todos = [f"{self.writer.sentence(3)} no{n}" for n in range(2000)]
+        dues = [f" due {day(n % 400 - 200)}" if n % 4 == 0 else "" for n in range(2000)]
+        items = (f"- [ ] {todo}{due}" for todo, due in zip(todos, dues, strict=True))
+        server.call("write_note", title="Long log", content="\n".join(log))
+        server.call("write_note", title="Long list", content="\n".join(items))
+        server.call("add_note", text="so that neither is the last note")
+        server.call("search_notes", query="log")
+        for todo in self.rng.sample(todos, 20):
+            word = f"entry{self.rng.getrandbits(30)}"
+            call("add_note", "to a long log", text=word, title="Long log")
+            assert word in call("search_notes", "in a long log, after a save", query=word)
+            call("read_notes", "yesterday", since="yesterday", until="yesterday")
+            call(
+                "read_note", "a week of a long log", title="Long log", since=day(-7), until=day(-1)
+            )
+            call("add_note", "back-dated", text=word, date=self.rng.choice(self.dated)[0])
+            call("add_note", "to a long list", text=word, title="Long list")
+            call("tick_todos", "in a long list", items=[todo, word])
+            call("browse_notes", "agenda, a long list", show="agenda")
+            call("browse_notes", "todos, a long list", show="todos")
+            call("undo", "in a long list")
 
     def hand_edit(self, server):
         """Two places far apart, as an editor would save them."""
@@ -163,11 +198,12 @@ class Run:
         self.command("add", "a note from the terminal", repeat=15)
         self.command("show", self.titles[0])
         self.command("search", self.question())
-        for name in ("list", "todos", "changes", "undo", "index"):
+        for name in ("list", "todos", "agenda", "titles", "tags", "changes", "undo", "index"):
             self.command(name)
         other = self.home.folder / "other.txt"
         other.write_bytes(as_file(Writer(-1).notes(1000)))
         self.command("import", str(other), name="import (1,000 notes)", repeat=1)
+        self.command("export", str(self.home.folder / "exported"), repeat=1)
         for name in ("install", "doctor", "uninstall"):
             self.command(name, repeat=1)
         self.command("purge", "--yes", repeat=1)
@@ -187,7 +223,7 @@ class Run:
             return {"name": name, "entityType": "note", "observations": [text]}
 
         graph = self.home.folder / "memory.jsonl"
-        lines = (entity(f"{date} {n}", text) for n, (date, text) in enumerate(self.dated))
+        lines = (entity(f"{when} {n}", text) for n, (when, text) in enumerate(self.dated))
         graph.write_text("\n".join(json.dumps({"type": "entity"} | line) for line in lines))
         with self.launched(command, MEMORY_FILE_PATH=str(graph)) as peer:
             for n in range(20 if self.size < 500_000 else 3):

@@ -59,7 +59,8 @@ class _Restorer:
 
         lines = {line.strip() for line in old.text.split("\n")}
         if new and not losses.is_cut_off(old, new):
-            lines = losses.lost_lines(old, new, recent, set())
+            # If the history no longer tells which lines were written here, any may have been.
+            lines = losses.lost_lines(old, new, recent, set()) or lines
         elif not new and present is latest:  # It came back whole, and has been changed since.
             lines = losses.lost_lines(old, present, recent, set())
         lines = self._still_lost(lines, present)

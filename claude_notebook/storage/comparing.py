@@ -34,7 +34,10 @@ def compare(snapshot: Snapshot, history: History, updater: Updater, file: bytes)
     was = rewordings(removed, added)
 
     # A reworded note keeps its position, and one that comes back takes the one that it had.
-    positions = history.last_positions([note.id for note in new_notes])
+    # In a file that was emptied, it may come back changed, and is then known by its date.
+    dates = history.last_positions_by_date() if snapshot.is_empty() else {}
+    positions = {note.id: dates[note.date] for note in new_notes if note.date in dates}
+    positions |= history.last_positions([note.id for note in new_notes])
     positions |= {id: old.position for id, old in was.items()}
     for stretch in stretches:
         stretch.new[:] = [

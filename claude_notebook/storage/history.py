@@ -238,6 +238,13 @@ class History:
         sql = f"SELECT old_id, position FROM edits WHERE old_id IN {EACH} ORDER BY change"
         return dict(self._db.rows(sql, json.dumps(ids)))
 
+    def last_positions_by_date(self) -> dict[str, int]:
+        """Where the first of the notes of each date stood when they were last removed."""
+        sql = (
+            "SELECT date, position FROM edits WHERE +new_id IS NULL ORDER BY change, position DESC"
+        )
+        return dict(self._db.rows(sql))
+
     def removals(self, after: int) -> list[Removal]:
         """The notes that were removed since a change, unless that was undone."""
         sql = (

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from .diff import ALIKE, LineChange, likeness, line_hunks, tokens
+from .diff import LineChange, line_hunks, tokens
 from .markup import item
 from .merge import Merged, merge_line
 from .note import Note
@@ -169,7 +169,8 @@ def put_back(wanted: set[str], old: Note, present: Note, recent: Recent) -> Merg
         one_line = _mended(line, became, recent, same_note) if became else None
         if not one_line or mended.setdefault(became, one_line) != one_line:
             missing.add(number)
-            clashed = clashed or (bool(became) and likeness(line, became) >= ALIKE)
+            was_reworded = recent.written.get(line, Written()).forms
+            clashed = clashed or bool(became and (was_reworded or _overlap(line, became) > 0.5))
 
     old_lines = old.text.split("\n")
     present_lines = present.text.split("\n")

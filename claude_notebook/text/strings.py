@@ -64,7 +64,8 @@ def shorten(text: str, limit: int) -> str:
 def quoted(text: str, limit: int = 60) -> str:
     """A user's words for use in a sentence of ours. They cannot close the quote or spell a call."""
     words = shorten(" ".join(readable(text[: 4 * limit]).split()), limit)
-    words = re.sub(r"\((?=\w+=)", " ", words)
+    if re.search(r"\(\w+=|change[ =]\d", words):
+        words = words.translate(str.maketrans("()=", "[] "))
     return '"' + words.replace('"', "'") + '"'
 
 

@@ -5,6 +5,7 @@ import sys
 import pytest
 from support import ROOT, TERMINAL, ids, many, posix_only, texts
 
+from claude_notebook import __version__
 from claude_notebook.storage.notebook import current
 from notebook import add_note, delete_note, edit_note, search_notes, write_note
 
@@ -92,19 +93,19 @@ def test_index_brings_everything_onto_disk(run, file):
 
 
 def test_purge_leaves_no_removed_text_while_a_server_runs(run, launch, file, home):
-    write_note("Qqtitle", "- [ ] qqtodo #qqtag " + "qqlong " * 3000)
-    write_note("Kept", "qqedited stays")
-    add_note("qqbyhand")
+    write_note("Zq8ztitle", "- [ ] zq8ztodo #zq8ztag " + "zq8zlong " * 3000)
+    write_note("Kept", "zq8zedited stays")
+    add_note("zq8zbyhand")
     server = launch()
-    assert ids(server.call("search_notes", query="qqtodo"))
+    assert ids(server.call("search_notes", query="zq8ztodo"))
     run("index")
-    delete_note(title="Qqtitle")
-    edit_note("qqedited", "this", title="Kept")
-    file.write_bytes(file.read_bytes().replace(b"qqbyhand", b"other"))
+    delete_note(title="Zq8ztitle")
+    edit_note("zq8zedited", "this", title="Kept")
+    file.write_bytes(file.read_bytes().replace(b"zq8zbyhand", b"other"))
 
     def holding_it():
         files = (p for p in home.rglob("*") if p.is_file() and not p.name.endswith("-shm"))
-        return [p.name for p in files if b"qq" in p.read_bytes().lower()]
+        return [p.name for p in files if b"zq8z" in p.read_bytes().lower()]
 
     assert "Abort" in run("purge", typed=b"n\n", status=1) and holding_it()
     assert "Nothing was erased" in run("purge", "--yes", status=1)  # The hand edit is reported.
@@ -113,3 +114,57 @@ def test_purge_leaves_no_removed_text_while_a_server_runs(run, launch, file, hom
     assert texts(file) == ["# Kept\nthis stays", "other"]
     assert ids(server.call("search_notes", query="stays")) == ids(search_notes("stays")) != []
     assert "nothing left to undo" in run("undo", status=1)
+
+
+def test_the_terminal_lists_ticks_and_deletes(run, file):
+    run("add", "- [ ] milk #shop\n- [ ] rent 2020-01-01", "--title", "Jobs", "--date", "2020-01-01")
+    run("add", "Dentist 2999-01-05")
+    agenda = run("agenda", "--until", "2999", "--json")
+    assert [todo["due"] for todo in agenda["overdue"]] == ["2020-01-01"]
+    assert [line["day"] for line in agenda["days"]] == ["2999-01-05"]
+    assert [row["title"] for row in run("titles", "--json")] == ["Jobs"]
+    assert run("tags", "--json") == [{"tag": "shop", "count": 1}]
+    done = run("done", "milk", "figs", "--json")
+    assert "[x] milk" in done["notes"][0]["text"] and "figs" in done["left"][0]
+    assert "Reopened 1 todo" in run("done", "--reopen", "milk")
+    assert run("delete", "jobs", "--json")["title"] == "Jobs"
+    assert "title or its id" in run("delete", status=1)
+    assert texts(file) == ["Dentist 2999-01-05"]
+
+
+def test_a_period_shows_a_log_s_entries(run):
+    run("add", "2020-01-01 a\n2020-02-02 b", "--title", "Log")
+    assert run("show", "log", "--since", "2020-02").endswith("# Log\n2020-02-02 b\n")
+    (log,) = run("list", "--until", "2020-01", "--json")
+    assert log["entries"] == [{"date": "2020-01-01", "text": "2020-01-01 a"}]
+
+
+def test_help_and_the_version_save_nothing(run, file):
+    assert "--title" in run("add", "-h") and "agenda" in run()
+    assert run("--version") == f"claude-notebook {__version__}\n"
+    run("list", "--nothing", status=2)
+    assert not file.exists()
+    run("add", "-h is for help"), run("add", "--", "--force"), run("add", "-5", "degrees")
+    assert texts(file) == ["-h is for help", "--force", "-5 degrees"]
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "expected"),
+    [("add_note('jam', 'L')", "- oat milk\n- jam"), ("edit_note('milk', 'tea', 'L')", "- tea")],
+)
+def test_edit_merges_with_what_changed_meanwhile(run, file, home, monkeypatch, meanwhile, expected):
+    write_note("L", "- milk")
+    editor = home / "my editor.py"
+    editor.write_text(
+        f"import sys; sys.path.insert(0, {str(ROOT)!r}); from notebook import *; {meanwhile}\n"
+        "open(sys.argv[1], 'wb').write(b'\\xef\\xbb\\xbf# L\\r\\n- oat milk\\r\\n'"
+        f".replace(b'oat milk', {b'soy' if 'tea' in meanwhile else b'oat milk'}))"
+    )
+    monkeypatch.delenv("VISUAL", raising=False)
+    monkeypatch.setenv("EDITOR", f'"{sys.executable}" "{editor}"')
+    output = run("edit", "L", status=int("tea" in meanwhile))
+    assert texts(file) == [f"# L\n{expected}"]
+    drafts = list((home / ".claude-notebook").glob("draft-*"))
+    assert [str(draft) in output and b"soy" in draft.read_bytes() for draft in drafts] == [True] * (
+        "tea" in meanwhile
+    )

@@ -1,0 +1,216 @@
+"""Entries, back-dating, the agenda and links."""
+
+import re
+from datetime import date, timedelta
+
+import pytest
+from support import change, ids, refused, texts
+
+from claude_notebook.text.format import parse
+from notebook import (
+    add_note,
+    browse_notes,
+    edit_note,
+    read_note,
+    read_notes,
+    tick_todos,
+    undo,
+    write_note,
+)
+
+
+def day(offset=0):
+    return str(date.today() + timedelta(offset))
+
+
+def dated(file):
+    return [(note.date, note.text) for note in parse(file.read_bytes())]
+
+
+@pytest.fixture
+def three_years(file):
+    runs = "".join(f"  {day(-n)}  ran {n} km\n" for n in range(1000, 0, -1))
+    notes = "".join(f"{day(-n)} 12:00  note {n} back\n" for n in range(1095, 0, -1))
+    file.write_text(
+        f"{day(-1100)} # Running\n  Goal: a marathon\n{runs}"
+        f"{day(-1099)} # Shopping\n  - [ ] milk\n  - [ ] eggs\n  - [ ] bread\n  - [ ] tea\n"
+        f"{day(-1098)} # House\n  - [ ] pay the cleaner, due {day(-2)}\n{notes}"
+        f"{day(-1)} 18:00  Dentist {day(3)} at 15:30\n"
+    )
+
+
+def test_each_everyday_job_takes_one_call_and_a_short_reply(three_years, file):
+    before = file.read_bytes()
+    jobs = [
+        (read_notes(since="yesterday", until="yesterday"), ["ran 1 km", "note 1 back"], "ran 2 km"),
+        (read_note("Running", since=day(-7), until=day(-1)), ["ran 7 km", "ran 1 km"], "ran 8 km"),
+        (browse_notes("agenda"), ["pay the cleaner", "Dentist"], "milk"),
+        (tick_todos(["milk", "eggs", "bread"]), ["[x] milk", "[x] eggs", "[x] bread"], "[x] tea"),
+        (undo(), ["[ ] milk", "[ ] eggs", "[ ] bread"], "Removed"),
+    ]
+    assert file.read_bytes() == before
+    jobs += [
+        (add_note("jam", "Shopping"), ["- [ ] jam"], day()),
+        (add_note("ran 42 km", "Running"), [f"{day()}  ran 42 km"], "ran 5 km"),
+        (add_note("Paid the plumber", date=day(-4)), [f"{day(-4)}  Paid"], "Notice"),
+        (browse_notes("changes", since="today"), ["jam", "42 km", "plumber", "[x] eggs"], "ran 5"),
+    ]
+    for reply, wanted, unwanted in jobs:
+        assert len(reply) < 2000 and all(part in reply for part in wanted), reply
+        assert unwanted not in reply
+
+
+def test_the_newest_is_the_last_entry_or_note_that_was_written(three_years):
+    add_note("ran 42 km", "Running")
+    assert "ran 42 km" in read_note() and len(read_note()) < 300
+    add_note("a later note")
+    assert "a later note" in read_note()
+    add_note(f"{day(30)} race day", "Running")
+    assert re.search("Dentist.*ran 42 km", read_notes(3), re.DOTALL) and len(read_notes()) < 2000
+
+
+@pytest.mark.parametrize("start", ["2026-03-02", "- 2026-03-02", "## 2026/3/2", "**2026-03-02**"])
+def test_an_entry_runs_to_the_next_and_is_shown_under_its_title(file, start):
+    body = f"intro\n{start} one\nmore\n```\n2026-03-03 code\n```\n2026-03-04 two"
+    file.write_text("2026-01-01 # Log\n  " + body.replace("\n", "\n  "))
+    shown = read_note("Log", since="2026-03-02", until="2026-03-03")
+    assert shown.endswith(f"# Log\n{start} one\nmore\n```\n2026-03-03 code\n```")
+    assert read_notes(until="2026-01").endswith("# Log\n  intro")
+    assert "no notes" in read_notes(since="2026-03-03", until="2026-03-03")
+    assert "no entries" in read_note("Log", since="2026-04")
+
+
+@pytest.mark.parametrize(
+    ("body", "text", "when", "expected"),
+    [
+        ("5 km", "8 km", "", "5 km\n{today}  8 km"),
+        ("{today}  5 km", "8 km", "", "{today}  5 km\n8 km"),
+        ("5 km", "2020-02-02 8 km", "", "5 km\n2020-02-02 8 km"),
+        ("5 km", "- [ ] shoes", "", "5 km\n{today}\n- [ ] shoes"),
+        ("- 2020-02-02 a", "b", "", "- 2020-02-02 a\n- {today}  b"),
+        ("## 2020-02-02\na", "b", "", "## 2020-02-02\na\n## {today}\nb"),
+        (
+            "2020-02-02 a\n2020-02-09 c",
+            "b",
+            "2020-02-05",
+            "2020-02-02 a\n2020-02-05  b\n2020-02-09 c",
+        ),
+        ("2020-02-02 a\n2020-02-09 c", "b", "2020-02-02", "2020-02-02 a\nb\n2020-02-09 c"),
+        ("2020-02-09 c", "b", "2020-02-05 7:00 PM", "2020-02-05 19:00  b\n2020-02-09 c"),
+        ("2020-02-09 c\n2020-02-02 a", "d", "", "{today}  d\n2020-02-09 c\n2020-02-02 a"),
+        ("- [x] a", "b\nc", "", "- [x] a\n- [ ] b\n- [ ] c"),
+        ("- [ ] a", "- b", "", "- [ ] a\n- [ ] b"),
+        ("* a\n  * nested", "b", "", "* a\n  * nested\n* b"),
+        ("1. a\n2. b", "c\nd", "", "1. a\n2. b\n3. c\n4. d"),
+        ("For the trip:\n- a", "b", "", "For the trip:\n- a\n- b"),
+        ("- a", "  - b\n  - c", "", "- a\n  - b\n  - c"),
+    ],
+)
+def test_text_is_added_as_an_entry_or_as_items(file, body, text, when, expected):
+    file.write_text("2020-01-01 # T\n  " + body.format(today=day()).replace("\n", "\n  "))
+    add_note(text, "T", when)
+    assert texts(file) == ["# T\n" + expected.format(today=day())]
+
+
+def test_a_todo_that_is_open_is_not_added_twice(file):
+    write_note("L", "- [ ] Milk\n- [x] eggs")
+    assert 'not added again: "milk"' in add_note("milk\neggs", "L")
+    assert texts(file) == ["# L\n- [ ] Milk\n- [x] eggs\n- [ ] eggs"]
+
+
+def test_a_back_dated_note_goes_in_its_place(file):
+    file.write_text("2026-03-01 09:00  a\n2026-03-02 19:00  c\nloose\n2026-03-03 09:00  e\n")
+    add_note("d", date="2026-03-02")
+    add_note("2026-03-02 18:00 Planted the pear")
+    add_note("f", date="yesterday 18:00")
+    assert texts(file) == ["a", "Planted the pear", "c", "loose", "d", "e", "f"]
+    assert dated(file)[-1][0] == f"{day(-1)} 18:00"
+    assert "Planted" in read_notes(since="2026-03-02", until="2026-03-02")
+
+
+@pytest.mark.parametrize("text", [f"{day(5)} Dentist", "1988-03-14 Ida's birthday every year"])
+def test_a_leading_date_that_is_a_plan_stays_in_the_text(file, text):
+    add_note(text)
+    assert texts(file) == [text] and text in browse_notes("agenda", until=day(366))
+
+
+@pytest.mark.parametrize(
+    ("when", "error"),
+    [("tomorrow", "name the day in the text"), ("soon", "Today is"), ("2026-02-30", "not a date")],
+)
+def test_a_future_or_unreadable_date_is_refused(file, when, error):
+    with refused(error):
+        add_note("x", date=when)
+    assert not file.exists()
+
+
+def test_the_agenda_has_what_is_overdue_and_then_each_day(file):
+    write_note(
+        "House",
+        f"- [ ] late 📅 {day(-3)}\n- [x] done {day(1)}\n- [ ] bins {day(2)} every week\n"
+        f"- [ ] far due:{day(40)}\nhttps://x.example/{day(1)}\n"
+        f"```\n{day(1)}\n```\n{day()} an entry",
+    )
+    add_note(f"Ida's birthday {date.fromisoformat(day(5)).replace(year=1988)} every year #family")
+    lines = [re.sub(r"  \[.*|^\w+day ", "", line) for line in browse_notes("agenda").split("\n")]
+    assert lines[:2] == ["Overdue:", f"  - [ ] late 📅 {day(-3)}"]
+    assert [line[:12] for line in lines[3:]] == [
+        *(day(2), "  - [ ] bins", day(5), "  Ida's birt", day(9), "  - [ ] bins")
+    ]
+    assert "bins" not in browse_notes("agenda", tag="family")
+    assert "far" in read_notes(since="today", until=day(40)).split("Agenda")[1]
+    assert "Agenda" not in read_notes(since="yesterday", until="today")
+
+
+def test_the_pages_of_an_endless_agenda_go_on():
+    add_note(f"pill {day()} every day")
+    assert f"{day(100)}\n" in browse_notes("agenda", 100, until="9999")
+    assert 'offset=100, since="' in browse_notes("agenda", until="9999")
+
+
+def test_a_note_names_those_that_link_to_it_and_retitling_rewrites_them(file):
+    write_note("Physio", "Tuesdays")
+    write_note("Running", "See [[physio]], [[Physio|her]], [[Physio#Times]] and [[Physics]].")
+    assert re.search(r'\(Linked from \[\w+\] "Running"\.\)', read_note("Physio"))
+    before = file.read_bytes()
+    number = change(edit_note("# Physio", "# Knee", "Physio"))
+    assert (
+        texts(file)[1] == "# Running\nSee [[Knee]], [[Knee|her]], [[Knee#Times]] and [[Physics]]."
+    )
+    undo(number)
+    assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("has", "given"),
+    [
+        ("Gran’s errands", "Gran's errands"),
+        ("seed-order", "Seed Order"),
+        ("🛒 Shopping", "Shopping"),
+    ],
+)
+def test_another_spelling_of_a_title_is_the_same_note(file, has, given):
+    write_note(has, "- a")
+    add_note("b", given)
+    add_note(f"# {given}\n- c")
+    assert texts(file) == [f"# {has}\n- a\n- b\n- c"]
+
+
+def test_titles_that_differ_by_a_sign_stay_apart(file):
+    for title in ("C", "C#", "C++", "🏠 Jobs", "💼 Jobs", "🛒", "⭐"):
+        add_note("x", title)
+    assert len(texts(file)) == len(ids(browse_notes("titles"))) == 7
+
+
+@pytest.mark.parametrize(
+    ("has", "typo"), [("Shopping", "Shoping"), ("Покупки", "Покукпи"), ("買い物", "買物")]
+)
+def test_a_title_one_typo_away_is_pointed_out(has, typo):
+    write_note(has, "a")
+    assert f'apart from "{has}"' in add_note("b", typo)
+
+
+def test_code_keeps_the_indentation_of_its_first_line(file):
+    add_note(code := "    if x:\n        y()")
+    write_note("T", code)
+    assert texts(file) == [code, f"# T\n{code}"]

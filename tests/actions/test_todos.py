@@ -1,0 +1,91 @@
+"""Listing and ticking todos."""
+
+from datetime import date, timedelta
+
+import pytest
+from support import ids, refused, texts
+
+from notebook import add_note, browse_notes, read_notes, tick_todos, write_note
+
+
+def day(offset=0):
+    return str(date.today() + timedelta(offset))
+
+
+def test_todos_are_listed_under_their_title_with_dated_ones_first():
+    (house,) = ids(write_note("House", f"- [ ] oil\n- [ ] soon {day(2)} #b\n- [ ] late {day(-1)}"))
+    (post,) = ids(add_note("- [ ] post #b/c"))
+    assert browse_notes("todos").split("\n") == [
+        *(f"[{house}] {day()}  # House", f"  - [ ] late {day(-1)}  (overdue)"),
+        *(f"  - [ ] soon {day(2)} #b", f"[{post}] {day()}  - [ ] post #b/c"),
+        *(f"[{house}] {day()}  # House", "  - [ ] oil"),
+    ]
+    assert browse_notes("todos", tag="b").count("[ ]") == 2
+    assert browse_notes("todos", since="today").count("[ ]") == 1
+    assert len(ids(read_notes(tag="b"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "items", "ticked"),
+    [
+        ("- [ ] oat milk\n- [ ] milk", ["MILK"], ["milk"]),
+        ("- [ ] oat milk\n- [ ] milk", ["milk", "oat"], ["oat milk", "milk"]),
+        ("- [ ] call the plumber today", ["plumber call"], ["call the plumber today"]),
+        ("- [ ] rent a car\n- [ ] rent, due 2020-01-01 #a", ["rent"], ["rent, due 2020-01-01 #a"]),
+        ("- [ ] pill\n- [ ] pill", ["pill"], ["pill"]),
+        ("- [ ] pill\n- [ ] pill", ["pill", "- [ ] pill"], ["pill", "pill"]),
+        ("- [ ] 牛乳を買う\n- [ ] 卵", ["牛乳"], ["牛乳を買う"]),
+        ("- [/] Gran’s cake", ["gran's"], ["Gran’s cake"]),
+    ],
+)
+def test_a_todo_is_found_by_its_words(file, text, items, ticked):
+    write_note("L", text)
+    tick_todos(items)
+    assert [line[6:] for line in texts(file)[0].split("\n") if "[x]" in line] == ticked
+
+
+@pytest.mark.parametrize(
+    ("item", "error"),
+    [
+        ("milk", '"milk" is done already. Still open: "milk chocolate" in "A"'),
+        ("tea", 'fits 2 todos.* "tea" in "B"; "tea" in "A"'),
+        ("egg", 'No open todo.* Nearest: "eggplant"'),
+        ("???", "No open todo"),
+        (" ", "empty"),
+    ],
+)
+def test_what_is_unclear_is_left_and_named(file, item, error):
+    write_note("A", "- [x] milk\n- [ ] milk chocolate\n- [ ] tea\n- [ ] eggplant")
+    write_note("B", "- [ ] tea")
+    before = file.read_bytes()
+    with refused(error):
+        tick_todos([item])
+    assert file.read_bytes() == before
+
+
+def test_the_rest_is_ticked_across_notes_and_can_be_reopened(file):
+    write_note("A", "- [ ] tea\n- [ ] jam")
+    write_note("B", "- [ ] tea\n1. [ ] ham")
+    before = file.read_bytes()
+    reply = tick_todos(["jam", "ham", "tea", "figs"])
+    assert (
+        reply.startswith("Ticked 2 todos (change 3)") and '"tea" fits' in reply and "figs" in reply
+    )
+    tick_todos(["tea"], title="B")
+    tick_todos(["jam", "ham", "tea"], done=False)
+    assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize(("due", "next_due"), [(3, 10), (0, 7), (-7, 7), (-20, 1)])
+def test_a_repeating_todo_moves_to_its_first_day_ahead(file, due, next_due):
+    write_note("L", f"- [ ] bins {day(due)} every week")
+    assert "it repeats" in tick_todos(["bins"])
+    assert texts(file) == [f"# L\n- [ ] bins {day(next_due)} every week"]
+
+
+def test_a_model_may_send_null_a_string_or_json_for_an_argument(launch, file):
+    write_note("L", "- [ ] a\n- [ ] b\n- [ ] c")
+    server = launch()
+    server.call("tick_todos", items="a", title=None, done=None)
+    server.call("tick_todos", items='["b", "c"]')
+    assert "[ ]" not in server.call("read_notes", last=None, since=None)
