@@ -40,7 +40,8 @@ def require(name, found):
 
 def installed(path):
     """A file under .tools/. Tests that need the network ask for one too."""
-    return require(path, (FOLDER / path).exists() and FOLDER / path)
+    is_usable = os.name == "posix" and (FOLDER / path).exists()  # .ci/tools is not for Windows.
+    return require(path, is_usable and FOLDER / path)
 
 
 def from_npm(name):

@@ -12,7 +12,7 @@ import zipfile
 
 import other_tools
 import pytest
-from support import ROOT, link, posix_only, texts
+from support import ROOT, link, texts
 
 from claude_notebook import __version__, hosts, settings
 from claude_notebook.errors import NotebookError
@@ -199,7 +199,6 @@ def command_for(extension, form):
     return json.loads(subprocess.check_output(node))
 
 
-@posix_only
 @pytest.mark.parametrize("uv_version", ["0.9.7", "the computer's"])
 def test_the_bundle_is_valid_and_runs_as_its_manifest_says(
     bundle, config, home, file, launch, run, monkeypatch, uv_version

@@ -181,7 +181,6 @@ def test_on_macos_a_checkout_in_a_guarded_folder_is_not_launched(
     assert (f"is in {name}" in said and "move this folder" in said) == bool(name)
 
 
-@posix_only
 def test_a_guarded_checkout_gives_the_app_a_copy_that_outlasts_it(home, launch):
     uv = other_tools.installed("old-uv/bin/uv")
     checkout = home / "Downloads" / "claude-notebook"
