@@ -134,7 +134,7 @@ class Run:
             self.timed(tool, server.call, tool, **arguments)
 
     def long_notes(self, server):
-        """A log of 10,000 entries and a list of 2,000 todos, some overdue, among the other notes."""
+        """A log of 10,000 entries and a list of 2,000 todos, some overdue, among the others."""
 
         def call(tool, kind, **arguments):
             return self.timed(f"{tool} ({kind})", server.call, tool, **arguments)

@@ -14,21 +14,23 @@ from ..text.strings import quoted
 def restore(tx: Transaction, loss: Change) -> tuple[list[Edit], list[str]]:
     """The edits that bring the lost text back, and remarks on them."""
     edits = tx.history.edits(loss.number)
-    restorer = _Restorer(tx, loss, {edit.old.id for edit in edits if edit.old})
+    restorer = _Restorer(tx, loss, [edit.old for edit in edits if edit.old])
     for edit in edits:
         restorer.take(edit)
     return restorer.edits(), restorer.remarks[:10]
 
 
 class _Restorer:
-    def __init__(self, tx: Transaction, loss: Change, lost_ids: set[str]) -> None:
+    def __init__(self, tx: Transaction, loss: Change, lost: list[Note]) -> None:
         self.remarks: list[str] = []
         self._snapshot, self._history = tx.snapshot, tx.history
         self._loss = loss.number
         self._week_before = tx.history.last_before(loss.at - RECENT_DAYS * DAY)
         self._whole: list[Note] = []
         self._texts: dict[Note, str] = {}  # what each present note is to read
+        self._versions: dict[Note, Note] = {}  # the lost note that each of them stands for
         # Lost text may be back in another shape, among the notes that have arrived since.
+        lost_ids = {note.id for note in lost}
         arrived = tx.snapshot.arrivals(loss.revision).notes
         self._arrived = defaultdict(list)
         for note in arrived:
@@ -38,9 +40,14 @@ class _Restorer:
         self._split_off = losses.keys(note for note in arrived if not note.title)
 
     def edits(self) -> list[Edit]:
-        reworded = [reword(note, text) for note, text in self._texts.items()]
-        reworded = [edit for edit in reworded if edit.old and edit.note.text != edit.old.text]
-        return reworded + [Edit(None, note) for note in self._whole]
+        edits = []
+        for present, text in self._texts.items():
+            old = self._versions[present]
+            if (old.date, old.text) == (present.date, text) and text != present.text:
+                edits.append(Edit(present, old))  # It gets its bytes and its id back too.
+            elif text != present.text:
+                edits.append(reword(present, text))
+        return edits + [Edit(None, note) for note in self._whole]
 
     def take(self, edit: Edit) -> None:
         old, new = edit
@@ -66,6 +73,7 @@ class _Restorer:
         lines = self._still_lost(lines, present)
         as_it_is = present._replace(text=self._texts.get(present, present.text))
         self._texts[present], clashed = losses.put_back(lines, old, as_it_is, recent)
+        self._versions[present] = old
         if clashed:
             self._say_both_are_kept(present)
         if returned := losses.returned_lines(

@@ -74,10 +74,10 @@ def test_removed_notes_return_to_their_places_in_another_order(file):
 
 def test_numbers_go_on_and_an_unreported_loss_is_still_reported(file):
     unpack(file)
-    execute("UPDATE state SET untold = 11")
+    execute("UPDATE state SET untold = 12")
     execute("DELETE FROM changes WHERE number > 12")
     notice, saved = add_note("tea").split("\n")[:2]
-    assert change(notice) == 11 and change(saved) == 15
+    assert change(notice) == 12 and change(saved) == 15
 
 
 def test_a_hand_edit_since_the_last_look_is_found(file):
