@@ -1,5 +1,6 @@
 """The `claude-notebook` command. To start at once, it imports only the given command's module."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -11,7 +12,9 @@ from .output import warn
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # Looking for cycles is much of what a quick command would cost.
+    # Collecting garbage, while importing and on the way out, is much of what a quick command costs.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe would use the ANSI code page.
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")

@@ -33,6 +33,10 @@ class _Final(NotebookError):
     """Ends a conversation, where other errors only end a turn."""
 
 
+class _Refused(NotebookError):
+    """Claude declined to answer."""
+
+
 def chat(prompt: str, model: str) -> None:
     if not os.environ.get("ANTHROPIC_API_KEY", "").strip():
         raise NotebookError("Set ANTHROPIC_API_KEY to your key from the Claude Console.")
@@ -72,8 +76,9 @@ async def _session(prompt: str, model: str) -> None:
                 except (NotebookError, anthropic.APIError) as error:
                     if isinstance(fault := _explained(error), _Final) or not sys.stdin.isatty():
                         raise
-                    if len(messages) == before + 1:  # Rounds of tool calls have had their effect.
-                        messages.pop()
+                    # Tool calls that had their effect stay, unless they would be refused again.
+                    if isinstance(fault, _Refused) or len(messages) == before + 1:
+                        del messages[before:]
                     warn(str(fault))
     return None
 
@@ -168,7 +173,7 @@ def _cut_off(reason: str | None) -> NotebookError:
     if reason is None:
         return NotebookError("The connection dropped before the answer was complete. Try again.")
     if reason == "refusal":
-        return NotebookError("Claude declined to answer that.")
+        return _Refused("Claude declined to answer that.")
     return NotebookError(f"The answer was cut off ({reason}). Ask for less at once.")
 
 

@@ -1,9 +1,8 @@
 """Replies that confirm a change, and show what differs."""
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
-from ..actions.ticking import Ticked
-from ..actions.undoing import Undone
 from ..actions.writing import Outcome
 from ..text.listing import excerpt, indented, listed
 from ..text.note import Edit
@@ -11,6 +10,10 @@ from ..text.strings import plural, shorten
 from ..text.summary import changes_in, differing, verb
 from ..text.titles import MAX_TITLE
 from ..text.todos import todos_in
+
+if TYPE_CHECKING:  # The terminal's `add` need not wait for these to load.
+    from ..actions.ticking import Ticked
+    from ..actions.undoing import Undone
 
 WHOLE = 500  # the longest reworded note that is shown whole
 MOST_LINES = 12  # that differ, in one note
@@ -49,7 +52,7 @@ def written(outcome: Outcome) -> str:
     return f"{reply}\n" + indented("\n".join([what, *shown]))
 
 
-def ticked(result: Ticked, done: bool) -> str:
+def ticked(result: "Ticked", done: bool) -> str:
     outcome = result.outcome
     what = "Ticked" if done else "Reopened"
     lines = [f"{what} {plural(result.todos, 'todo')} (change {outcome.change}):"]
@@ -65,7 +68,7 @@ def ticked(result: Ticked, done: bool) -> str:
     return "\n".join(lines + left)
 
 
-def undone(result: Undone) -> str:
+def undone(result: "Undone") -> str:
     target, outcome, blocked_by = result
     lines = [
         f"Undid change {target.number}, which {target.summary} (this is change {outcome.change})."

@@ -1,5 +1,6 @@
 """The real `anthropic` client and the real server, against a stand-in for the API."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -123,3 +124,16 @@ def test_ctrl_c_ends_in_one_line(api, arguments):
     process.send_signal(signal.SIGINT)
     assert process.wait(30) == 130
     assert process.communicate(timeout=30)[1].strip() == "Interrupted."
+
+
+@posix_only
+@pytest.mark.parametrize("rounds", [[], [reply(("current_time", {}))]])
+def test_a_refused_turn_is_dropped_from_the_conversation(api, rounds):
+    import pty
+
+    api.script = [*rounds, reply("No", stop="refusal"), reply("Yes.")]
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"first\nsecond\nexit\n")
+    subprocess.run([*TERMINAL, "chat"], cwd=ROOT, stdin=terminal, check=True, timeout=90)
+    os.close(keyboard), os.close(terminal)
+    assert api.requests[-1]["messages"] == [{"role": "user", "content": "second"}]
