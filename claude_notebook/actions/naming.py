@@ -28,6 +28,10 @@ def named(tx: Transaction, title: str, id: str) -> Note:
     hint = 'Try search_notes, or browse_notes(show="titles").'
     if near := titles_containing(tx.snapshot, title, 3) or _resembling(tx.snapshot, title):
         hint = f"Near titles: {', '.join(map(quoted_title, near))}."
+    elif mentions := tx.snapshot.mentioning(title, 3):
+        hint = "These mention it; name one by its id:\n" + "\n".join(
+            excerpt(n, 150) for n in mentions
+        )
     raise NotebookError(f"No note is titled {quoted_title(title)}. {hint}")
 
 

@@ -76,11 +76,11 @@ class _Restorer:
         self._versions[present] = old
         if clashed:
             self._say_both_are_kept(present)
-        if returned := losses.returned_lines(
-            old, as_it_is._replace(text=self._texts[present]), recent
-        ):
+        restored = present._replace(text=self._texts[present])
+        if returned := losses.returned_lines(old, restored, recent):
             self.remarks.append(
-                f"{quoted(returned[0])} had been removed here and is back; it was left in place."
+                f"The outside change also brought back {quoted(returned[0])}, which had been "
+                "removed here. It was left in place."
             )
 
     def _version_of(self, old: Note, latest: Note | None, recent: Recent) -> Note | None:

@@ -81,11 +81,10 @@ class _Finder:
             if (already and not parts) or any(is_whole(words, label.value) for label in already):
                 others = f" Still {now}: {self._named(parts)}" if parts else ""
                 return f"{quoted(words)} is {then} already.{others}"
-        matches = whole or parts
+        other_number = words.removesuffix("s") if words.endswith("s") else f"{words}s"
+        matches = whole or parts or self._having(other_number or words, now)
         if not matches:
-            near = self._resembling(words, now)
-            hint = f" Nearest: {self._named(near)}" if near else ""
-            return f"No {now} todo has the words {quoted(words)}.{hint}"
+            return f"No {now} todo has the words {quoted(words)}.{self._hint(words, now)}"
         free = [label for label in matches if self._times_taken[label] < label.times]
         if len(free) > 1:
             return (
@@ -102,6 +101,16 @@ class _Finder:
         longest = max(re.findall(r"\w+", words) or [words], key=len)
         found = self._within_reach(self._snapshot.containing(kind, longest))
         return [label for label in found if has_words(label.value, words)]
+
+    def _hint(self, words: str, kind: str) -> str:
+        if near := self._resembling(words, kind):
+            return f" Nearest: {self._named(near)}"
+        for note in self._snapshot.mentioning(words, 3):
+            if note.title and words in (fold(item(line).words) for line in note.text.split("\n")):
+                return (
+                    f" It is a line of {quoted(note.title)} with no [ ] box; edit_note removes it."
+                )
+        return ""
 
     def _resembling(self, words: str, kind: str) -> list[Label]:
         from rapidfuzz import fuzz, process

@@ -75,7 +75,8 @@ def _just_made(tx: Transaction, notebook: Notebook) -> Change:
             return change
     newest = "\n".join(map(str, with_undos(tx.history, tx.history.newest(5))))
     raise NotebookError(
-        "Nothing was changed: there is nothing left to undo that was just done here."
+        "Nothing was undone: either the last write here changed nothing, or there is nothing left "
+        "to undo of those made here in the last hour."
         + (f" To undo one of the newest changes, give its number:\n{newest}" if newest else "")
     )
 
@@ -105,11 +106,14 @@ class _Inverse:
             self.edits.append(Edit(present, None))
         elif present or old:
             self.blocked_by.append(self._last_change_to(new))
-        elif not self.remarks:
-            later = self._last_change_to(new)
+        else:
+            self._say_it_is_gone(new, "removed what it added")
+
+    def _say_it_is_gone(self, note: Note, how: str) -> None:
+        later = self._last_change_to(note)
+        if later != self._number and not self.remarks:
             self.remarks.append(
-                f"Change {later} had already removed what it added; undo(change={later}) brings "
-                "that back."
+                f"Change {later} had already {how}; undo(change={later}) brings that back."
             )
 
     def _reword(self, present: Note, old: Note, new: Note) -> None:
@@ -118,7 +122,7 @@ class _Inverse:
         if not text:
             self.blocked_by.append(self._last_change_to(new))
         elif (date, text) == (present.date, present.text):
-            return
+            self._say_it_is_gone(new, "taken that back")
         elif (date, text) == (old.date, old.text):  # It gets its bytes back, and its id if free.
             is_taken = self._tx.snapshot.by_id(old.id)
             self.edits.append(Edit(present, old._replace(id="") if is_taken else old))

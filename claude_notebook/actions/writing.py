@@ -49,12 +49,12 @@ def add(notebook: Notebook, text: str, title: str = "", date: str = "") -> Outco
         note = with_title(tx.snapshot, title_of(text)) if title_of(text) else None
         if not note:
             return _create(tx, "add", when or now, text, is_back_dated=bool(when))
-        appended = append(note, trim(body_of(text)), when or now[:10])
+        appended = append(note, trim(body_of(text)), when or now[:10], bool(when))
         remarks = [
             f"Already open, so not added again: {quoted(t)}" for t in appended.already_open[:20]
         ]
         if when and appended.is_list:
-            remarks.append("This note is a list, whose items carry no date.")
+            remarks.append("Todos carry no date of writing. For a due day, name it in the text.")
         return save(tx, "add", [reword(note, appended.text)], remarks)
 
 

@@ -37,7 +37,7 @@ CLIENT = option("--client", "The app.", "desktop", choices=hosts.NAMES)
 COMMANDS = {
     "add": Command(
         "writing.add",
-        "Save a note, given as TEXT or on standard input.",
+        "Save a note, given as TEXT or on standard input. Name a planned day as 2026-01-05.",
         [
             option("--title", "Give it a title, or add to the note that has it."),
             option("--date", "When it happened: a day, a day and time, or yesterday."),
@@ -140,7 +140,7 @@ COMMANDS = {
 def parse(words: list[str]) -> tuple[Command, dict[str, Any]]:
     """The command, and the arguments for its function. Exits after help, or for a wrong option."""
     if not words or words[0] not in COMMANDS:
-        _overview().parse_args(words or ["--help"])
+        _overview().parse_args(["--help"] if words in ([], ["help"]) else words)
         sys.exit(2)
     name, *words = words
     command = COMMANDS[name]

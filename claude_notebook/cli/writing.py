@@ -35,7 +35,12 @@ def confirm(outcome: Outcome, json: bool, created: str, changed: str = "") -> No
 def done(items: list[str], title: str, reopen: bool, json: bool) -> None:
     from ..actions.ticking import tick
 
-    result = tick(notebook(), items, title, done=not reopen)
+    try:  # `done call mum` may name one todo, and `done milk eggs` two.
+        result = tick(notebook(), [" ".join(items)], title, done=not reopen)
+    except NotebookError:
+        if len(items) == 1:
+            raise
+        result = tick(notebook(), items, title, done=not reopen)
     if json:
         notes = [as_json(edit.note) for edit in result.outcome.edits]
         dump({"change": result.outcome.change, "notes": notes, "left": result.outcome.remarks})

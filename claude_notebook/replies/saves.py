@@ -60,12 +60,19 @@ def ticked(result: "Ticked", done: bool) -> str:
         shown = [f"# {shorten(edit.note.title, MAX_TITLE)}"] if edit.note.title else []
         for change in changes_in(edit):
             if change.new:
-                is_repeat = done and not any(todo.done for todo in todos_in(change.new))
-                remark = "  (it repeats: this is its next day)" if is_repeat else ""
+                remark = _about_repeating(change.new) if done else ""
                 shown.append(shorten(change.new.strip(), 200) + remark)
         lines.append(listed(edit.note, "\n".join(shown)))
     left = ["Left as they were:", *outcome.remarks] if outcome.remarks else []
     return "\n".join(lines + left)
+
+
+def _about_repeating(ticked: str) -> str:
+    if not any(todo.done for todo in todos_in(ticked)):
+        return "  (it repeats: this is its next day)"
+    if " every " in ticked:
+        return '  (it will not come again: a repeat is a date, then "every week" or the like)'
+    return ""
 
 
 def undone(result: "Undone") -> str:

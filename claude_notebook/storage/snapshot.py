@@ -68,6 +68,11 @@ class Snapshot:
         exact = [note for note in notes if fold(note.title) == fold(title)]
         return exact or [note for note in notes if same_title(note.title, title)]
 
+    def mentioning(self, words: str, limit: int) -> list[Note]:
+        """The last few notes with this text in them. It reads every note, so it is for errors."""
+        condition = "WHERE instr(lower(data), lower(?)) ORDER BY position DESC LIMIT ?"
+        return self._all(condition, words, limit)
+
     def at(self, positions: Iterable[int]) -> list[Note]:
         """In the order given. A position that no note has is passed over."""
         positions = list(positions)

@@ -19,15 +19,21 @@ class Appended(NamedTuple):
     is_list: bool
 
 
-def append(note: Note, addition: str, when: str) -> Appended:
-    """`when` is the day on which it happened, perhaps with a time."""
+def append(note: Note, addition: str, when: str, is_back_dated: bool) -> Appended:
+    """`when` is the day on which it happened, perhaps with a time.
+
+    Bullets that are given a date of their own are a log, such as one of daily reports.
+    """
     style = _list_style(note.text)
+    if is_back_dated and style and not style.box:
+        style = None
     if style:
         addition = _as_items(addition, style)
     addition, already_open = _without_open_todos(addition, note.text)
     if not addition.strip():
         return Appended(note.text, already_open, bool(style))
     starts_a_list = not body_of(note.text).strip() and item(addition).is_listed
+    starts_a_list = starts_a_list and not is_back_dated
     if style or starts_a_list:
         return Appended(f"{note.text}\n{addition}", already_open, True)
     return Appended(_with_entry(note, addition, when), already_open, False)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import takewhile
 from typing import NamedTuple
 
 from .dates import DAY, days_in_month, real_day
@@ -16,9 +17,11 @@ _NAMED = re.compile(DAY.replace("[12]", "[12](?<![A-Za-z0-9/._=-].)", 1))
 _NAMED_UNDER_A_TITLE = re.compile(DAY.replace("[12]", r"[12](?<![A-Za-z0-9/._=\n-].)", 1))
 _ENTRY_LINE = re.compile(ENTRY_LINE)
 _EVERY = (
-    r"(?i)\bevery +(?:(?P<step>[1-9]\d{0,2}) +)?(?P<unit>day|week|month|year)s?\b"
+    r"(?i)\bevery +(?:(?P<step>[1-9]\d{0,2}|other) +)?"
+    r"(?:(?P<unit>day|week|month|year)s?|(?:mon|tues|wednes|thurs|fri|satur|sun)day(?! and|,))\b"
     r"(?: +on +the +(?P<nth>[1-9]|[12]\d|3[01])(?:st|nd|rd|th)\b)?"
 )
+_UNTIL = rf"(?i)\b(?:until|till) +({DAY})"
 _MONTHS_IN = {"month": 1, "year": 12}
 _DAYS_IN = {"day": 1, "week": 7}
 _REACH = 200  # characters between a date and its `every`
@@ -31,6 +34,7 @@ class Repeat(NamedTuple):
     step: int
     unit: str
     day_of_month: int
+    last: date = date.max  # as in `every week until 2027-03-01`
 
 
 class NamedDay(NamedTuple):
@@ -46,11 +50,20 @@ def named_days(text: str) -> tuple[NamedDay, ...]:
     if not (("1" in text or "2" in text) and _NAMED.search(text)):
         return ()
     words, is_titled = prose(text), bool(title_of(text))
-    days = []
+    days: list[NamedDay] = []
     for found in (_NAMED_UNDER_A_TITLE if is_titled else _NAMED).finditer(words):
-        if not (is_titled and _starts_an_entry(words, found)) and (day := real_day(found[0])):
+        if is_titled and _starts_an_entry(words, found):
+            continue
+        day = real_day(found[0])
+        if day and not (days and _ends_repeat(words, days[-1], found)):
             days.append(NamedDay(day, found.start(), found.end(), _repeat(day, words, found)))
     return tuple(days)
+
+
+def _ends_repeat(text: str, previous: NamedDay, named: re.Match[str]) -> bool:
+    if not previous.repeat or str(previous.repeat.last) != real_day(named[0]):
+        return False
+    return "\n" not in text[previous.end : named.start()]
 
 
 def _starts_an_entry(text: str, named: re.Match[str]) -> bool:
@@ -68,31 +81,35 @@ def _repeat(day: str, text: str, named: re.Match[str]) -> Repeat | None:
     if not every:
         return None
     first = date.fromisoformat(day)
-    return Repeat(
-        first, int(every["step"] or 1), every["unit"].lower(), int(every["nth"] or first.day)
-    )
+    step = 2 if (every["step"] or "").isalpha() else int(every["step"] or 1)
+    repeat = Repeat(first, step, (every["unit"] or "week").lower(), int(every["nth"] or first.day))
+    if (until := re.search(_UNTIL, after)) and (last := real_day(until[1])):
+        return repeat._replace(last=date.fromisoformat(last))
+    return repeat
 
 
 def occurrences(repeat: Repeat, since: date) -> Iterator[date]:
     """The days on which a repeat falls, from `since` on."""
-    first, step, unit, day_of_month = repeat
-    if first >= since:
-        yield first
-    if unit in _DAYS_IN:
-        days = step * _DAYS_IN[unit]
-        passed = max((since - first).days - 1, 0) // days
-        for ahead in range((passed + 1) * days, (date.max - first).days, days):
-            yield first + timedelta(ahead)
-        return
-    months = step * _MONTHS_IN[unit]
-    passed = max(_month_number(since) - _month_number(first) - 1, 0) // months
-    for number in range(
-        _month_number(first) + (passed + 1) * months, _month_number(date.max), months
-    ):
+    if repeat.first >= since:
+        yield repeat.first
+    later = _by_days(repeat, since) if repeat.unit in _DAYS_IN else _by_months(repeat, since)
+    yield from takewhile(lambda day: day <= repeat.last, (day for day in later if day >= since))
+
+
+def _by_days(repeat: Repeat, near: date) -> Iterator[date]:
+    """The days after the first, starting shortly before `near`."""
+    days = repeat.step * _DAYS_IN[repeat.unit]
+    steps = max((near - repeat.first).days // days, 1)
+    for ahead in range(steps * days, (date.max - repeat.first).days, days):
+        yield repeat.first + timedelta(ahead)
+
+
+def _by_months(repeat: Repeat, near: date) -> Iterator[date]:
+    months, first = repeat.step * _MONTHS_IN[repeat.unit], _month_number(repeat.first)
+    steps = max((_month_number(near) - first) // months, 1)
+    for number in range(first + steps * months, _month_number(date.max), months):
         year, month = number // 12, number % 12 + 1
-        day = date(year, month, min(day_of_month, days_in_month(year, month)))
-        if day >= since:
-            yield day
+        yield date(year, month, min(repeat.day_of_month, days_in_month(year, month)))
 
 
 def _month_number(day: date) -> int:
@@ -100,9 +117,12 @@ def _month_number(day: date) -> int:
 
 
 def moved_on(line: str, due: NamedDay, today: date) -> str:
-    """A repeating line, with the next day that is after both its own and today."""
-    assert due.repeat
-    day = next(occurrences(due.repeat, max(due.repeat.first, today) + timedelta(1)))
+    """A line, with its next day that is after both its own and today; "" if it has none."""
+    if not due.repeat:
+        return ""
+    day = next(occurrences(due.repeat, max(due.repeat.first, today) + timedelta(1)), None)
+    if not day:
+        return ""
     line = line[: due.start] + str(day) + line[due.end :]
     wanted = due.repeat.day_of_month
     if due.repeat.unit in _MONTHS_IN and day.day != wanted:

@@ -4,6 +4,7 @@ import re
 
 from ..errors import NotebookError
 from .days import line_at
+from .entries import ENTRY_LINE, dated_entries
 from .markup import item
 from .strings import LETTER, UNSPACED, normalize, quoted
 
@@ -25,9 +26,9 @@ def replace_once(text: str, old: str, new: str) -> str:
     _check_not_ticked_already(plain, old, new)
     start = _place(plain, old, new)
     end = start + len(old)
-    if new or not _is_whole_item(plain, start, end):
+    if new or not (_is_whole_item(plain, start, end) or _is_whole_entry(text, start, end)):
         return text[:start] + new + text[end:]
-    # Leave no empty line or bare bullet behind.
+    # Leave no empty line or bare bullet or date behind.
     return text[: text.rfind("\n", 0, start) + 1] + text[end:].partition("\n")[2]
 
 
@@ -75,6 +76,13 @@ def _is_whole_item(text: str, start: int, end: int) -> bool:
     before = text[max(start - 80, 0) : start].rpartition("\n")[2]
     after = text[end : end + 80].partition("\n")[0]
     return not (item(before).words or after.strip() or text[end - 1] == "\n")
+
+
+def _is_whole_entry(text: str, start: int, end: int) -> bool:
+    for entry in dated_entries(text):
+        if entry.start <= start and end == entry.end:
+            return bool(re.fullmatch(rf"{ENTRY_LINE}[\]*: \t\d]*", text[entry.start : start]))
+    return False
 
 
 def _takes_it_for_an_item(text: str, start: int, old: str, new: str) -> bool:

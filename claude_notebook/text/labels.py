@@ -58,5 +58,7 @@ def spell(repeat: Repeat) -> str:
 
 
 def read_repeat(spelled: str) -> Repeat:
-    first, step, unit, day_of_month = spelled.split()
-    return Repeat(date.fromisoformat(first), int(step), unit, int(day_of_month))
+    first, step, unit, day_of_month, last = spelled.split()
+    return Repeat(
+        date.fromisoformat(first), int(step), unit, int(day_of_month), date.fromisoformat(last)
+    )

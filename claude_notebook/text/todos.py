@@ -83,8 +83,8 @@ def ticked(text: str, todos: list[Todo], done: bool, today: date) -> str:
         box_end = text.index("]", todo.box_start) + 1
         box, rest = "[x]" if done else "[ ]", text[box_end : todo.end]
         due = _due(rest)
-        if done and due and due.repeat:
-            box, rest = "[ ]", moved_on(rest, due, today)
+        if done and due and (next_time := moved_on(rest, due, today)):
+            box, rest = "[ ]", next_time
         pieces += [text[copied : todo.box_start], box, rest]
         copied = todo.end
     return "".join(pieces) + text[copied:]

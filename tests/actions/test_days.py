@@ -98,6 +98,7 @@ def test_an_entry_runs_to_the_next_and_is_shown_under_its_title(file, start):
         ("2020-02-02 a\n2020-02-09 c", "b", "2020-02-02", "2020-02-02 a\nb\n2020-02-09 c"),
         ("2020-02-09 c", "b", "2020-02-05 7:00 PM", "2020-02-05 19:00  b\n2020-02-09 c"),
         ("2020-02-09 c\n2020-02-02 a", "d", "", "{today}  d\n2020-02-09 c\n2020-02-02 a"),
+        ("- a", "- b", "2020-02-05", "- a\n2020-02-05\n- b"),
         ("- [x] a", "b\nc", "", "- [x] a\n- [ ] b\n- [ ] c"),
         ("- [ ] a", "- b", "", "- [ ] a\n- [ ] b"),
         ("* a\n  * nested", "b", "", "* a\n  * nested\n* b"),
@@ -160,6 +161,26 @@ def test_the_agenda_has_what_is_overdue_and_then_each_day(file):
     assert "bins" not in browse_notes("agenda", tag="family")
     assert "far" in read_notes(since="today", until=day(40)).split("Agenda")[1]
     assert "Agenda" not in read_notes(since="yesterday", until="today")
+
+
+def test_a_repeat_ends_when_it_says_so(file):
+    add_note(f"- [ ] physio {day(1)} every other day until {day(4)}")
+    assert re.findall(r"^\w+day (\S+)", browse_notes("agenda"), re.MULTILINE) == [day(1), day(3)]
+    tick_todos(["physio"]), tick_todos(["physio"])
+    assert texts(file) == [f"- [x] physio {day(3)} every other day until {day(4)}"]
+
+
+def test_removing_all_of_an_entry_removes_its_date(file):
+    write_note("Log", "2020-01-01  a run\n2020-01-02  a swim\nand more")
+    edit_note("a run", "", "Log")
+    edit_note("a swim", "", "Log")
+    assert texts(file) == ["# Log\n2020-01-02  \nand more"]
+
+
+def test_a_missing_title_offers_the_notes_that_mention_it():
+    (dentist,) = ids(add_note("Dentist on Monday"))
+    with refused(f"by its id:\n.{dentist}"):
+        edit_note("Monday", "Friday", "dentist")
 
 
 def test_the_pages_of_an_endless_agenda_go_on():

@@ -35,6 +35,7 @@ def test_todos_are_listed_under_their_title_with_dated_ones_first():
         ("- [ ] pill\n- [ ] pill", ["pill"], ["pill"]),
         ("- [ ] pill\n- [ ] pill", ["pill", "- [ ] pill"], ["pill", "pill"]),
         ("- [ ] 牛乳を買う\n- [ ] 卵", ["牛乳"], ["牛乳を買う"]),
+        ("- [ ] eggs\n- [ ] eggplant", ["egg"], ["eggs"]),
         ("- [/] Gran’s cake", ["gran's"], ["Gran’s cake"]),
     ],
 )
@@ -50,13 +51,14 @@ def test_a_todo_is_found_by_its_words(file, text, items, ticked):
         ("milk", '"milk" is done already. Still open: "milk chocolate" in "A"'),
         ("tea", 'fits 2 todos.* "tea" in "B"; "tea" in "A"'),
         ("egg", 'No open todo.* Nearest: "eggplant"'),
+        ("nails", 'a line of "B" with no'),
         ("???", "No open todo"),
         (" ", "empty"),
     ],
 )
 def test_what_is_unclear_is_left_and_named(file, item, error):
     write_note("A", "- [x] milk\n- [ ] milk chocolate\n- [ ] tea\n- [ ] eggplant")
-    write_note("B", "- [ ] tea")
+    write_note("B", "- [ ] tea\n- nails")
     before = file.read_bytes()
     with refused(error):
         tick_todos([item])
@@ -81,6 +83,11 @@ def test_a_repeating_todo_moves_to_its_first_day_ahead(file, due, next_due):
     write_note("L", f"- [ ] bins {day(due)} every week")
     assert "it repeats" in tick_todos(["bins"])
     assert texts(file) == [f"# L\n- [ ] bins {day(next_due)} every week"]
+
+
+def test_a_repeat_that_is_not_understood_is_pointed_out():
+    add_note(f"- [ ] yoga {day(1)} every Monday and Thursday")
+    assert "will not come again" in tick_todos(["yoga"])
 
 
 def test_a_model_may_send_null_a_string_or_json_for_an_argument(launch, file):
