@@ -59,7 +59,7 @@ class DiskFile(File):
             raise Unreadable(str(error)) from error
 
     def changed(self) -> str:
-        return dates.from_timestamp(self.path.stat().st_mtime)
+        return dates.from_timestamp(min(max(self.path.stat().st_mtime, 0), 2**34))
 
 
 class ZippedFile(File):

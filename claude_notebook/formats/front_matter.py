@@ -16,6 +16,7 @@ _FIELD = re.compile(
     r"""^["']?(?P<name>\w[\w -]{0,40}?)["']?[^\S\n]*[:=](?P<value>.*(?:\n(?:[ \t]|- ).*)*)""",
     re.MULTILINE,
 )
+_BARE = re.compile(r" *(?:\w[^#\n]*)?")  # has no YAML syntax, so it stands for itself
 
 
 def plain_name(name: str) -> str:
@@ -39,6 +40,9 @@ def fields(text: str, wanted: Container[str]) -> dict[str, str]:
 
 
 def _value(source: str) -> str:
+    if _BARE.fullmatch(source):
+        return source.strip()
+
     from ruamel.yaml.error import YAMLError
 
     try:

@@ -11,7 +11,8 @@ from .items import IN_THE_TRASH, Attachment, Found, Item, Skipped, tidy, todo, w
 
 def recognises(note: dict[str, Any]) -> bool:
     marks = ("userEditedTimestampUsec", "createdTimestampUsec", "isTrashed")
-    return any(mark in note for mark in marks) and ("title" in note or "textContent" in note)
+    contents = ("title", "textContent", "listContent")
+    return any(key in note for key in marks) and any(key in note for key in contents)
 
 
 def read(file: File, note: dict[str, Any]) -> Iterator[Found]:

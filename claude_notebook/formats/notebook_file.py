@@ -15,8 +15,9 @@ def has_our_stamps(text: str) -> bool:
     return bool(_OUR_STAMP.search(text))
 
 
-def has_dates(data: bytes) -> bool:
-    return any(note.date for note in parse(data))
+def has_dated_text(data: bytes) -> bool:
+    """Dates that all stand alone on their lines are a diary's headings instead."""
+    return any(note.date and note.text for note in parse(data))
 
 
 def is_mostly_timed(data: bytes) -> bool:

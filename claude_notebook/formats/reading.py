@@ -46,14 +46,14 @@ def read(file: File, *, alone: bool, copy: bool) -> list[Found]:
 
     if exported.recognises(text):
         return list(exported.read(file, text))
-    if copy and notebook_file.has_dates(data):
+    if copy and notebook_file.has_dated_text(data):
         return list(notebook_file.read(file, data))
     if why := foreign.by_start(text):
         raise Unreadable(why)
     if "\0" in text or (file.suffix == ".journal" and _NOT_UTF_8.search(text, 0, 16)):
         raise Unreadable(foreign.ENCRYPTED if file.suffix == ".journal" else "not text")
     text = text.strip()
-    if not text:
+    if text in ("", "-"):  # Logseq leaves a bullet on a blank page.
         raise Unreadable("empty")
     if text.startswith("{") and memory.recognises(data):
         return list(memory.read(file, data))
@@ -71,21 +71,26 @@ def _text(file: File, data: bytes, text: str, alone: bool) -> Iterable[Found]:
     if not ours and _is_jrnl(file, text, alone):
         _check_utf_8(data)
         return jrnl.read(file, text)
-    if file.suffix in MARKDOWN:
-        is_notebook = alone and notebook_file.is_mostly_timed(data)
-    else:
-        is_notebook = alone and notebook_file.has_dates(data)
-    if is_notebook:
+    if alone and _is_notebook(file, data, ours):
         return notebook_file.read(file, data)  # As in our own file, any bytes may stand in a line.
     _check_utf_8(data)
     return [page.read(file, text)]
 
 
+def _is_notebook(file: File, data: bytes, has_our_stamps: bool) -> bool:
+    is_named_by_date = file.stem[:1].isdigit() and dates.in_path(file.folders, file.stem)
+    if file.suffix in MARKDOWN or (is_named_by_date and not has_our_stamps):
+        return notebook_file.is_mostly_timed(data)
+    return notebook_file.has_dated_text(data)
+
+
 def _is_jrnl(file: File, text: str, alone: bool) -> bool:
     if file.suffix in MARKDOWN:
         return alone and text.startswith("[") and jrnl.has_brackets(text)
-    if file.suffix == ".journal" or jrnl.has_brackets(text):
+    if file.suffix == ".journal":
         return True
+    if jrnl.has_brackets(text):
+        return alone or text.startswith("[")
     # jrnl keeps a journal in journal.txt, or in a file for each day, such as 2020/08/29.txt.
     named = file.stem.lower() == "journal" or dates.in_path(file.folders, file.stem)
     return bool(alone or named) and jrnl.is_version_1(text)
@@ -107,7 +112,7 @@ def _json(file: File, text: str) -> list[Found]:
     except json.JSONDecodeError as error:
         if error.msg == "Extra data":
             raise Unreadable(foreign.UNKNOWN_JSON) from error
-        raise Unreadable(f"JSON that breaks off in line {error.lineno}; export it again") from error
+        raise Unreadable(f"not valid JSON in line {error.lineno}; export it again") from error
     except (ValueError, RecursionError) as error:
         raise Unreadable(foreign.UNKNOWN_JSON) from error
     for app, reader in _APPS.items():

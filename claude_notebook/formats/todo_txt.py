@@ -29,8 +29,13 @@ def recognises(file: File, text: str) -> bool:
     laid_out = sum(1 for line in lines if _LAYOUT.match(line))
     if _NAME.fullmatch(file.name):
         return laid_out <= marked
-    has_dates = any(re.search(_DAY, line) for line in lines)
-    return started > 0 and (labelled > 0 or has_dates) and marked - laid_out >= len(lines) / 2
+    if marked - laid_out < len(lines) / 2:
+        return False
+    # "(A) red" alone could be a quiz, and "2026-01-02 met @kim" a notebook.
+    start = "\n".join(lines)
+    if started:
+        return bool(labelled or re.search(_DAY, start))
+    return bool(labelled and _DUE.search(start) and re.search(r"\s\+[^\W\d]", start))
 
 
 def read(file: File, text: str) -> Item:

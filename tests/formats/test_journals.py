@@ -89,6 +89,7 @@ def test_todo_txt_becomes_a_list_in_which_only_due_days_are_dates(tmp_path, name
     [
         ("todo.txt", "milk\nx eggs", "- [ ] milk\n- [x] eggs"),
         ("todo.txt", "House\n=====\n- roof\n  before winter", None),
+        ("work.txt", "call +house due:2026-01-09", "#house\n- [ ] call +house due:2026-01-09"),
         ("quiz.txt", "(A) red\n(B) blue", None),
     ],
 )

@@ -142,6 +142,17 @@ def test_a_notebook_saved_as_markdown_gives_its_notes(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "date"),
+    [
+        ("20220203.txt", "Planned:\n2022-03-01 glaze\n\nThat is all.", "2022-02-03"),
+        ("diary.txt", "2022-02-03\nSun.\n\nThen rain.\n\n2022-02-04\nSnow.", "2022-02-03"),
+    ],
+)
+def test_text_that_is_no_notebook_is_not_cut_up(tmp_path, name, text, date):
+    assert notes_of(tmp_path, name, text) == [(date, f"# {name[:-4]}\n{text}")]
+
+
 def test_a_page_that_quotes_a_dated_line_stays_whole(tmp_path):
     page = "It failed:\n\n```\n2020-01-01 09:00  ERROR\n```\n\nWhy?"
     assert notes_of(tmp_path, "Bug.md", page) == [(FILE_TIME, f"# Bug\n{page}")]
