@@ -67,13 +67,12 @@ def _take_in(
     with notebook.reading() if dry_run else notebook.transaction() as tx:
         recogniser = Recogniser(tx, source.is_copy)
         titles = _FreeTitles(tx.snapshot)
-        outcomes = [
-            titles.settle(
-                _updated(item, match, recogniser) if match else Outcome(item, None, item.text)
-            )
-            for item, match in zip(source.items, recogniser.matches(source.items), strict=True)
-        ]
-        return 0 if dry_run else _commit(tx, outcomes), outcomes
+        outcomes = []
+        for item, match in zip(source.items, recogniser.matches(source.items), strict=True):
+            outcome = _updated(item, match, recogniser) if match else Outcome(item, text=item.text)
+            outcomes.append(titles.settle(outcome))
+        change = 0 if dry_run else _commit(tx, outcomes)
+    return change, outcomes
 
 
 def _updated(item: Item, match: Match, recogniser: Recogniser) -> Outcome:
@@ -90,9 +89,7 @@ def _updated(item: Item, match: Match, recogniser: Recogniser) -> Outcome:
     if merged.text == note.text or not merged.text:
         return Outcome(item, note, note.text, skipped=PRESENT)
     if len(merged.text) > MAX_NOTE:
-        return Outcome(
-            item, skipped=f"longer than {MAX_NOTE:,} characters with the edits made here"
-        )
+        return Outcome(item, skipped=f"{sources.TOO_LONG}, with the edits made here")
     return Outcome(item, note, merged.text, clashed=merged.clashed)
 
 
@@ -127,9 +124,8 @@ class _FreeTitles:
         if title == wanted:
             self._kept.add(title_key(title))
             return outcome
-        return outcome._replace(
-            text=f"# {title}\n{body_of(outcome.text)}".rstrip(), new_title=title
-        )
+        text = f"# {title}\n{body_of(outcome.text)}".rstrip()
+        return outcome._replace(text=text, new_title=title)
 
     def _is_taken(self, title: str) -> bool:
         given = self._given[title_key(title)]
@@ -141,31 +137,39 @@ def _commit(tx: Transaction, outcomes: list[Outcome]) -> int:
     changed.sort(key=lambda outcome: outcome.item.place)
     place_for = functools.cache(tx.snapshot.place_for)
     edits = []
-    for item, old, text, *_ in changed:
-        if old:
-            edits.append(reword(old, text))
+    for outcome in changed:
+        if outcome.old:
+            edits.append(reword(outcome.old, outcome.text))
         else:
-            edits.append(Edit(None, Note(item.date, text, position=place_for(item.place))))
+            note = Note(outcome.date, outcome.text, position=place_for(outcome.item.place))
+            edits.append(Edit(None, note))
     change, saved = tx.commit(IMPORT, edits) if edits else (0, [])
 
     imports = Imports(tx.db)
     # Without its records, the next import still knows these notes; it only merges less well.
     with suppress(sqlite3.Error):
-        records = []
-        for outcome, edit in zip(changed, saved, strict=True):
-            if not outcome.old or not outcome.item.from_notebook or imports.last(outcome.item.key):
-                records.append(_record(outcome.item, edit.note, change))
-        for item, old, _, skipped, *_ in outcomes:
-            if old and skipped and not item.from_notebook:
-                last = imports.last(item.key)
-                if not last or last.text != item.text:
-                    records.append(_record(item, old, 0))
+        records = [
+            _record(outcome.item, edit.note, change)
+            for outcome, edit in zip(changed, saved, strict=True)
+            if _needs_record(outcome, imports)
+        ]
+        for outcome in outcomes:
+            if outcome.skipped and outcome.old and _needs_record(outcome, imports):
+                records.append(_record(outcome.item, outcome.old, change=0))
         imports.add(records)
     return change
 
 
+def _needs_record(outcome: Outcome, imports: Imports) -> bool:
+    if not outcome.old:
+        return True
+    if last := imports.last(outcome.item.key):
+        return last.text != outcome.item.text
+    # A note that a copy of the notebook shares with it did not come from that copy.
+    return not outcome.item.from_notebook
+
+
 def _record(item: Item, note: Note, change: int) -> Record:
-    is_whole = body_of(item.text) == body_of(note.text) and note.title.startswith(
-        title_of(item.text)
-    )
+    has_title = note.title.startswith(title_of(item.text))  # It may have got a number.
+    is_whole = has_title and body_of(item.text) == body_of(note.text)
     return Record(item.key, item.text, note.id, change, is_whole)

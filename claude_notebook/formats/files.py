@@ -56,7 +56,7 @@ class DiskFile(File):
         try:
             return read_plain(self.path, MAX_TEXT, LIMIT)
         except NotebookError as error:
-            raise Unreadable(str(error)) from error
+            raise Unreadable(str(error).rstrip(".")) from error
 
     def changed(self) -> str:
         return dates.from_timestamp(min(max(self.path.stat().st_mtime, 0), 2**34))

@@ -12,6 +12,7 @@ from .items import Item, Unreadable, with_tags
 _TAG = re.compile(r"(?<!\S)@(\w[-/\w]*)")
 _BRACKETS = re.compile(r"\[([^\[\]]{8,60})\](?:\s+|$)")
 _NUMBERS = re.compile(r"\[\d{1,4}[-/.]\d\d?[-/.]\d{1,4},? \d\d?:\d\d[^\]]{0,12}\]")
+_ADVICE = "Write such dates year first, or add an entry from after the 12th of a month"
 
 
 class _Start(NamedTuple):
@@ -43,9 +44,8 @@ def is_version_1(text: str) -> bool:
 def read(file: File, text: str) -> Iterator[Item]:
     lines = text.split("\n")
     starts = _bracketed(lines) if has_brackets(text) else _bare(lines)
-    advice = "Set jrnl's timeformat to %F %R, and import what `jrnl --format txt` writes"
     if not starts:
-        raise Unreadable(f"a journal whose dates cannot be read. {advice}")
+        raise Unreadable("a journal whose dates cannot be read. Write them as 2013-06-09 15:39")
     order = dates.order_of(start.date for start in starts)
 
     if preface := "\n".join(lines[: starts[0].line]).strip():
@@ -54,7 +54,7 @@ def read(file: File, text: str) -> Iterator[Item]:
     for start, end in zip(starts, ends, strict=True):
         date = start.date.read(order)
         if not date:
-            raise Unreadable(f"in line {start.line + 1}, {start.date.problem}. {advice}")
+            raise Unreadable(f"in line {start.line + 1}, {start.date.problem}. {_ADVICE}")
         body = textwrap.dedent("\n".join(lines[start.line + 1 : end]))
         entry = f"{start.words}\n{body}".strip()
         entry = with_tags(entry, _TAG.findall(entry))

@@ -19,6 +19,7 @@ from .files import DiskFile, File
 from .items import Attachment, Found, Item, Skipped, Unreadable
 
 ATTACHMENT = "an attachment"
+TOO_LONG = f"longer than {MAX_NOTE:,} characters"
 SECOND_COPY = "a second copy in the same export"
 
 _NOTES = (".txt", ".journal", *reading.MARKDOWN, *reading.JSON)
@@ -187,7 +188,7 @@ def _sorted_out(found: list[Found]) -> Source:
     for item in filter(None, (_as_stored(each) for each in found if isinstance(each, Item))):
         content = ("" if item.dated_by_file else item.date, item.text)
         if len(item.text) > MAX_NOTE:
-            skipped.append(Skipped(item.origin, f"longer than {MAX_NOTE:,} characters"))
+            skipped.append(Skipped(item.origin, TOO_LONG))
         elif content in origins:
             skipped.append(Skipped(item.origin, f"the same as {origins[content]}"))
         else:
@@ -223,7 +224,4 @@ def _why_nothing(skipped: list[Skipped], path: Path) -> str:
     origin = next(each.origin for each in skipped if each.reason == reason)
     if origin == path.name and len(skipped) == 1:
         return reason
-    others = (
-        f"{len(skipped):,} things in it were skipped, such as" if skipped[1:] else "it has only"
-    )
-    return f"{others} {origin}: {reason}"
+    return f"all that it holds was skipped, such as {origin}: {reason}"
