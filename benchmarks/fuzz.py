@@ -9,10 +9,11 @@ import argparse
 import random
 import sys
 import time
+import zipfile
 
 from harness import SERVER, own_notebook, scratch_home
 
-from claude_notebook.actions import undoing, writing
+from claude_notebook.actions import importing, undoing, writing
 from claude_notebook.errors import NotebookError
 from claude_notebook.install.probe import Probe
 from claude_notebook.replies.pages import MAX_REPLY
@@ -23,10 +24,20 @@ from claude_notebook.text.note import END
 
 SAMPLES = {
     "notes.txt": "LIST\n2026-01-05 09:30  Müller #a\n  - [ ] 東京\n\n2026/1/6 9:30 PM # T\n- x\n",
-    "journal.txt": "[2026-01-05 09:30] A day.\nIt rained.\n\n[2026-01-06 09:30:00 PM] # B\n",
-    "page.md": "---\ndate: 2026-01-05\n---\n# Page\n2026-01-06 text\n",
+    "journal.txt": "[05.01.2026 09:30] A day.\nIt rained @a.\n\n[26.01.2026 09:30:00 PM] # B\n",
+    "old.journal": "2026-01-05 09:30 A day.\nIt rained.\n\n2026-01-06 09:30 # B\n",
+    "todo.txt": "(A) 2026-01-02 call +a due:2026-01-09 rec:1w\nx 2026-01-05 done @b\n",
+    "page.md": '---\ndate: "2026-01-05T10:00+01:00"\ntitle: >\n [a]\n---\n## May 3, 2025\na\n'
+    "## 13.5.2025\n- TODO b\n  DEADLINE: <2026-01-09 Fri +1w>\n",
+    "day.md": "---\nnotebook-day: 2026-01-05\n---\n## 09:30\na\n\n## Undated\nb\n",
+    "titled.md": "---\ntags: [a]\nnotebook-date: 2026-01-05T09:30\n---\n# T\na\n",
     "memory.jsonl": '{"type":"entity","name":"A","entityType":"t","observations":["x\\ud800"]}\n'
     '{"type":"relation","from":"A","to":"B","relationType":"r"}\n',
+    "keep.json": '{"title":"K","listContent":[{"text":"a","isChecked":true}],'
+    '"labels":[{"name":"b c"}],"createdTimestampUsec":1643883300000000}',
+    "simple.json": '{"activeNotes":[{"content":"S\\r\\na","creationDate":"2022-02-03T10:15Z"}]}',
+    "one.json": '{"entries":[{"text":"a\\\\.","creationDate":"2022-02-03T10:15:00Z",'
+    '"timeZone":"Asia/Tokyo","tags":["b"],"photos":[{"md5":"c"}]}]}',
 }
 QUERIES = 'when is C++ "due" on 31 March, 2026 or 2026-02-30 last week? Müller 東京 a@b.c #a ß ǆ İ'
 SCRAPS = [
@@ -110,27 +121,52 @@ def queries(rng, rounds):
 
 
 def imports(rng, rounds):
-    """An import adds what it says, nothing the second time, and is undone as a whole."""
+    """An import adds what it says and nothing the second time, as does that of a changed source.
+
+    Undoing them leaves the notebook as it was.
+    """
+
+    def take_in(source):
+        count = len(contents(format.parse(notebook.path.read_bytes())))
+        try:
+            result = importing.import_notes(notebook, source, False, lambda *_: None)
+        except NotebookError as error:
+            assert str(error).startswith("Cannot import"), source.read_bytes()
+            return 0
+        stored = contents(format.parse(notebook.path.read_bytes()))
+        assert len(stored) == count + len(result.added), source.read_bytes()
+        for outcome in result.added + result.updated:
+            assert (outcome.date, outcome.text) in stored, source.read_bytes()
+        again = importing.import_notes(notebook, source, False, lambda *_: None)
+        assert not again.change, source.read_bytes()
+        return result.change
+
+    def mangled_source(name):
+        data = mangled(rng, SAMPLES[name])
+        source = notebook.path.with_name(name)
+        source.write_bytes(data)
+        if rng.random() > 0.2:
+            return source
+        with zipfile.ZipFile(source.with_suffix(".zip"), "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.write(source, name)
+        packed = bytearray(source.with_suffix(".zip").read_bytes())
+        packed[rng.randrange(len(packed))] = rng.randrange(256)
+        source.with_suffix(".zip").write_bytes(packed)
+        return source.with_suffix(".zip")
+
     with own_notebook() as notebook:
         notebook.path.write_bytes(SAMPLES["notes.txt"].encode())
         before = contents(format.parse(notebook.path.read_bytes()))
+        made = 0
         for _ in range(rounds):
             name = rng.choice(list(SAMPLES))
-            (source := notebook.path.with_name(name)).write_bytes(
-                data := mangled(rng, SAMPLES[name])
-            )
-            try:
-                items = [
-                    item for item in sources.read(source, notebook.path) if isinstance(item, Item)
-                ]
-            except NotebookError:
-                continue
-            merged = notebook.merge(items, lambda *_: None)
-            assert len(notebook.recent(1000).notes) == len(before) + merged.added, data
-            assert not notebook.merge(items, lambda *_: None).added, data
-            if merged.change:
-                undoing.undo(notebook)
-            assert contents(format.parse(notebook.path.read_bytes())) == before, data
+            changes = [take_in(mangled_source(name)) for _ in range(2)]
+            for change in filter(None, reversed(changes)):
+                undoing.undo(notebook, change)
+                made += 1
+            assert contents(format.parse(notebook.path.read_bytes())) == before, name
+    assert made
+    return f"{2 * rounds:,} inputs, of which {made:,} changed the notebook"
 
 
 def limits(rng, rounds):

@@ -11,7 +11,7 @@ from ..formats.items import Item
 from ..storage.history import OUTSIDE
 from ..storage.imports import Imports, Removal
 from ..storage.transaction import Transaction
-from ..text.diff import LineChange
+from ..text.diff import ALIKE, LineChange, likeness
 from ..text.note import Note, first_id
 from ..text.titles import MAX_TITLE, body_of, title_key, title_of
 from ..text.union import is_mostly_shared
@@ -28,6 +28,12 @@ class Match(NamedTuple):
 
 def numbered(title: str, number: int) -> str:
     return f"{title[: MAX_TITLE - 10]} ({number})"
+
+
+def _is_rewording(old: str, new: str) -> bool:
+    if title_of(old) and title_of(old) == title_of(new):
+        return True
+    return likeness(old, new) >= ALIKE or is_mostly_shared(old, new)
 
 
 class Recogniser:
@@ -102,8 +108,13 @@ class Recogniser:
 
     def _recorded(self, item: Item) -> Match | None:
         record = self._imports.last(item.key)
-        match = self._follow(record.note_id) if record else None
-        return match._replace(base=record.text) if record and match else None
+        if not (record and item.text):
+            return None
+        # A notebook's notes are known only by their dates, so another may have taken the place.
+        if item.from_notebook and not _is_rewording(record.text, item.text):
+            return None
+        match = self._follow(record.note_id)
+        return match._replace(base=record.text) if match else None
 
     def _in_the_history(self, item: Item) -> Match | None:
         ids = self._former_ids(first_id(Note(item.date, item.text)))

@@ -245,6 +245,12 @@ def test_another_notebook_adds_only_what_is_missing(run, file, tmp_path):
     assert run("import", other, "--json")["added"] == 0
 
 
+def test_a_notebook_s_note_is_updated_by_its_rewording_but_not_by_another(run, file, tmp_path):
+    for text in ("rent is 500", "rent is 600", "call Kim"):
+        run("import", write(tmp_path, {"n.txt": f"2020-01-01  {text}\n"}) / "n.txt")
+    assert texts(file) == ["rent is 600", "call Kim"]
+
+
 SHARED = (
     "2020-01-01 09:00  # Shop\n  - [ ] milk\n  - [ ] eggs\n  - [ ] ham\n  - [x] tea\n"
     "2020-01-02 09:00  # Old\n  - [ ] a\n"
