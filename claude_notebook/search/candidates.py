@@ -9,9 +9,9 @@ from .passages import WRITTEN_IN, Passage, named_mark, note_mark
 from .periods import When
 from .query import Query
 
-POOL = 60  # passages, at the least
-POSTINGS = 3000  # the most that are read for one list of candidates
-PROBES = 14  # the most lists that they are read from
+POOL = 48  # passages, at the least
+POSTINGS = 2000  # the most that are read for one list of candidates
+PROBES = 12  # the most lists that they are read from
 
 
 class _Probe(NamedTuple):
@@ -32,7 +32,7 @@ def candidates(query: Query, scope: Scope, lookup: Lookup, limit: int) -> list[P
         if query.only_a_time:
             postings += lookup.newest(ANY_PASSAGE, timely, wanted // 2)
         else:
-            postings += _best(probes[:4], timely, lookup, wanted // 4, POSTINGS // 4)
+            postings += _best(probes[:3], timely, lookup, wanted // 4, POSTINGS // 4)
     return found + lookup.passages(postings)
 
 

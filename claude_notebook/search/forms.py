@@ -13,9 +13,7 @@ from .lookup import Lookup
 
 # What a form is worth, where the word itself is worth 1
 INFLECTED = 0.92
-STAND_IN = 0.55  # the least, for one that is forgiven or guessed
-ALIKE = 0.75  # the most, for one that only shares letters
-LEAST = 0.25  # One that is worth less is left out.
+STAND_IN = 0.6
 
 LONGER = 200  # the most words that are taken for containing a word
 NEAREST = 12  # the most that are weighed for being spelled alike
@@ -24,7 +22,6 @@ NEAREST = 12  # the most that are weighed for being spelled alike
 class Kind(IntEnum):
     """How sure it is that a form was meant."""
 
-    ALIKE = 0  # helps to rank a passage, but never makes it a match
     GUESSED = 1  # shaped as a word's forms are in many languages: `lápiz` and `lápices`
     FORGIVEN = 2  # a longer word, a part of a compound, or a misspelling
     SAME = 3  # the word, perhaps with another ending
@@ -32,41 +29,37 @@ class Kind(IntEnum):
 
 class Form(NamedTuple):
     kind: Kind
-    worth: float  # where the word itself is worth 1
+    worth: float
     passages: int  # that have it
 
 
 def forms_of(
     word: str, known: bool, languages: set[str], lookup: Lookup, most: int, scan: bool
 ) -> dict[str, Form]:
-    """`most` bounds the longer words. Without `scan`, only words that start alike are found."""
-    related = _related(word, known, languages, lookup, scan)
+    """`most` bounds the longer words. Without `scan`, those must start as this one does."""
+    related = _related(word, known, lookup, scan)
     nearest = [
-        other for other, _, _ in process.extract(word, related, scorer=fuzz.ratio, limit=NEAREST)
+        near for near, *_ in process.extract(word, related, scorer=fuzz.ratio, limit=NEAREST)
     ]
     longer = _longer(word, known, related)[:most]
-    others = list({word, *nearest, *longer, *IRREGULAR.get(word, ())})
+    others = [word, *nearest, *IRREGULAR.get(word, ())]
     parts = [] if known else _parts(word)
-    counts = lookup.counts(others + parts)
+    counts = lookup.counts(others + longer + parts)
 
-    kinds = {
-        other: Kind.GUESSED if _may_be_inflected(word, other) else Kind.ALIKE for other in nearest
-    }
+    kinds = {other: Kind.GUESSED for other in nearest if _may_be_inflected(word, other)}
     kinds |= dict.fromkeys(longer, Kind.FORGIVEN)
     if not known:
-        misspelt = [other for other in _misspelt(word, nearest) if other in counts]
+        misspelt = _misspelt(word, [other for other in nearest if other in counts])
         kinds |= dict.fromkeys(misspelt or parts, Kind.FORGIVEN)
     for language in languages:
-        own, *theirs = stems([word, *others], language)
-        kinds |= {
-            other: Kind.SAME for other, stem in zip(others, theirs, strict=True) if stem == own
-        }
+        found = stems(others, language)
+        kinds |= {other: Kind.SAME for n, other in enumerate(others) if found[n] == found[0]}
 
     forms = {}
-    for other in kinds.keys() & counts.keys():
-        worth = _worth(word, other, kinds[other])
-        if other == word or (worth >= LEAST and not is_function_word(other, languages)):
-            forms[other] = Form(kinds[other], worth, counts[other])
+    for other, kind in kinds.items():
+        if other in counts and (other == word or not is_function_word(other, languages)):
+            worth = INFLECTED if kind == Kind.SAME else STAND_IN
+            forms[other] = Form(kind, 1 if other == word else worth, counts[other])
     return forms
 
 
@@ -75,19 +68,18 @@ def _size(word: str) -> int:
     return len(word) + (word[0] > "\u036f")
 
 
-def _related(word: str, known: bool, languages: set[str], lookup: Lookup, scan: bool) -> list[str]:
-    """Words that start as this one does, or that have its middle."""
+def _related(word: str, known: bool, lookup: Lookup, scan: bool) -> list[str]:
+    """Words that start as this one does, or that have its middle or, if it is unknown, its end."""
     if len(word) < 3:
         return lookup.starting(word)[:LONGER] if len(word) == 2 else []
     related = lookup.starting(word[:3] if len(word) < 7 else word[:4])
-    parts = []
+    margin = max(len(word) - (4 if len(word) < 8 else 5), 0)
+    middle = word[margin // 2 : len(word) - (margin + 1) // 2]
     if scan and _size(word) + (not known) >= 5:
-        margin = max(len(word) - (4 if len(word) < 8 else 5), 0)
-        parts.append(word[margin // 2 : len(word) - (margin + 1) // 2])
-    if not known and len(word) >= 4 and word.isalpha():
-        parts.append(word[max(len(word) // 2, len(word) - 5) - (len(word) < 6) :])
-    for part in parts:
-        related += itertools.islice(lookup.vocabulary.containing(part), 2 * LONGER)
+        related += itertools.islice(lookup.vocabulary.containing(middle), 2 * LONGER)
+    if not known and len(word) >= 4 and word.isalpha():  # The slip may be near its start.
+        end = word[-3:] if len(word) < 8 else word[-4:]
+        related += itertools.islice(lookup.vocabulary.containing(end + "\n"), 5 * LONGER)
     return list(dict.fromkeys(related))
 
 
@@ -123,22 +115,9 @@ def _parts(word: str) -> list[str]:
 
 
 def _may_be_inflected(word: str, other: str) -> bool:
+    """Whether they differ only in a short ending."""
     shared = commonprefix([word, other])
+    if not (shared and word.isalpha() and _size(shared) >= 4):
+        return False
     shorter, longer = sorted((len(word), len(other)))
-    return (
-        word.isalpha()
-        and bool(shared)
-        and _size(shared) >= 4
-        and len(shared) >= max(0.7 * shorter, longer - 4)
-    )
-
-
-def _worth(word: str, other: str, kind: Kind) -> float:
-    if kind == Kind.SAME:
-        return 1 if other == word else INFLECTED
-    if kind == Kind.ALIKE and word.isascii() and not word.isalpha():
-        return 0  # One number is not partly another.
-    start = len(commonprefix([word, other])) / len(word)
-    pieces = [word[at : at + 4] for at in range(len(word) - 3)] or [word]
-    share = max(start, sum(piece in other for piece in pieces) / len(pieces))
-    return max(share * ALIKE, STAND_IN if kind > Kind.ALIKE else 0)
+    return len(shared) >= max(0.7 * shorter, longer - 4)

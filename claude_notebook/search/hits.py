@@ -124,7 +124,14 @@ def _stand_ins(query: Query, match: Match) -> dict[str, str]:
     for n, word in match.found.items():
         term = query.terms[n]
         if term.forms[word].kind < Kind.SAME:
-            written = written_words(match.passage.titled_text)
-            having = (each for each in written if word in words_of(each).split())
-            stand_ins[term.typed] = next(having, word)
+            stand_ins[term.typed] = _as_written(word, match.passage.titled_text)
     return {typed: written for typed, written in stand_ins.items() if typed != written}
+
+
+def _as_written(word: str, text: str) -> str:
+    for chunk in text.split():
+        if word in words_of(chunk):
+            for written in written_words(chunk):
+                if word in words_of(written).split():
+                    return written
+    return word  # It is joined from several, as a telephone number is.

@@ -22,7 +22,7 @@ from .words import KEPT_MARKS
 T = TypeVar("T")
 
 FILE = "words-1.db"  # The number goes up whenever notes are cut into other words.
-BATCH = 400_000  # bytes of notes that are indexed at once
+BATCH = 200_000  # bytes of notes that are indexed at once
 TURN = 2.0  # seconds of indexing, after which others may have the lock
 TIMEOUT = 20.0  # seconds of indexing, after which a search makes do with what there is
 # A damaged file can also hand back rows that make no sense.

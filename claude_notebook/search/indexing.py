@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from ..storage.database import EACH
 from ..storage.snapshot import Arrivals
-from ..text.entries import Entry, entries
+from ..text.entries import Entry, dated_entries, entries
 from ..text.note import Note
 from ..text.strings import encode, readable
 from ..text.titles import MAX_TITLE
-from .passages import LENGTH, Passage, day_number, note_mark, passage, spans, tag_marks
+from .passages import LENGTH, Passage, day_number, note_mark, passage, passages_of, spans, tag_marks
 
 LOG = 20  # A note of more passages than this is a log: only those that change are indexed again.
 FEW = 500  # passages, whose words are counted one by one; after more, all are counted afresh
@@ -45,23 +45,19 @@ def cut(arrivals: Arrivals) -> Batch:
     """The part of the work that needs no index."""
     cleared, passages, logs = set(arrivals.removed), [], []
     for note in sorted(arrivals.notes, key=lambda note: note.date):
-        if not note.text.isascii():
-            note = note._replace(text=readable(note.text))
-        title, tags = note.title[:MAX_TITLE], note.tags
-        marks = tag_marks(tags) if tags else ""
-        if not title and len(note.text) <= LENGTH:  # as most notes are
-            passages.append(passage(note, Entry(note.day, 0, len(note.text)), "", marks))
-        elif len(note.text) > LOG * LENGTH or len(entries(note)) > LOG:
-            logs.append(note)
+        if _is_log(note):
             cleared.discard(note.position)
-            continue
+            logs.append(note)
         else:
-            pieces = spans(note.text, entries(note))
-            if len(pieces) > 1:
-                marks += " " + note_mark(note.position)
-            passages += [passage(note, span, title, marks) for span in pieces]
-        cleared.add(note.position)
+            cleared.add(note.position)
+            passages += passages_of(note)
     return Batch(arrivals.revision, list(cleared), passages, logs)
+
+
+def _is_log(note: Note) -> bool:
+    if len(note.text) > LOG * LENGTH:
+        return True
+    return note.text.startswith("#") and len(dated_entries(note.text)) > LOG
 
 
 def store(db: Connection, batch: Batch) -> int:
@@ -139,7 +135,7 @@ def _remove(db: Connection, serials: list[int]) -> None:
 
 def _compare_log(db: Connection, log: Note) -> tuple[list[int], list[Passage]]:
     """The serials of a log's passages that have gone, and its new passages."""
-    title, parts = log.title[:MAX_TITLE], entries(log)
+    title, parts = readable(log.title[:MAX_TITLE]), entries(log)
     was_log, settled = _settled_entries(db, log, parts)
     stored = defaultdict(list)
     sql = "SELECT day, title, text, start, serial FROM passages WHERE position = ? AND start >= ?"
@@ -149,7 +145,8 @@ def _compare_log(db: Connection, log: Note) -> tuple[list[int], list[Passage]]:
 
     new, moved = [], []
     for span in spans(log.text, parts[settled:]):
-        same = stored.get((day_number(span.day), title, log.text[span.start : span.end]))
+        text = readable(log.text[span.start : span.end])
+        same = stored.get((day_number(span.day), title, text))
         if same and was_log:
             start, serial = same.pop()
             if start != span.start:

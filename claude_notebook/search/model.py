@@ -24,6 +24,8 @@ Floats = NDArray[np.floating]
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _PIECE = re.compile(rf"[{LETTER}]+|\S")
 MOST_TOKENS = 510
+# Bytes of words to a token. For MiniLM, English has over 4, German under 3, and Russian 2.
+SPELLED, LEGIBLE = 2.5, (3.2, 3.6)
 # Models differ in how alike they find texts that have nothing to do with each other.
 _UNRELATED = ("Buy milk and eggs", "The train was late", "Quarterly tax return", "My knee hurts")
 
@@ -42,6 +44,7 @@ class Model:
         tokenizer.padding = tokenizer.truncation = None
         self._tokenizer = tokenizer.compile()
         self._frame = self._tokenizer.encode("").ids  # the tokens that open and close any text
+        self._unknown = self._ids("\U00013000")[-1]  # No model has a token for a hieroglyph.
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Leaves the other cores to the user.
@@ -65,8 +68,20 @@ class Model:
             at += len(ids)
         return embedding, each
 
+    def can_spell(self, text: str) -> bool:
+        """False for a script that the model takes letter by letter, or does not know at all."""
+        return text.isascii() or self._bytes_per_token(text) > SPELLED
+
     def legibility(self, text: str) -> float:
-        return 1.0
+        """From 0 to 1. A model cuts a language that it was not trained on into short tokens."""
+        low, high = LEGIBLE
+        return min(max((self._bytes_per_token(text) - low) / (high - low), 0), 1)
+
+    def _bytes_per_token(self, text: str) -> float:
+        words = re.findall(rf"(?:(?![\d_])[{LETTER}])+", text)
+        ids = self._ids(" ".join(words))
+        known = 1 - ids.count(self._unknown) / len(ids) if ids else 0
+        return known * len("".join(words).encode()) / max(len(ids), 1)
 
     def _ids(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids

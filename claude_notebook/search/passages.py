@@ -6,12 +6,15 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..text.days import named_days
-from ..text.entries import Entry
+from ..text.entries import Entry, entries
 from ..text.note import Note
-from ..text.strings import encode
-from .words import words_of
+from ..text.strings import encode, readable
+from ..text.titles import MAX_TITLE
+from .words import without_punctuation, words_of
 
 LENGTH = 600  # characters; within what the recommended model reads at once
+# Only words and sentences: no title, tag, date or accent, and nothing joined
+_PLAIN = re.compile(r"(?:[a-zA-Z ,;!?\n]++|\.(?!\S))*+")
 _BREAK = re.compile(r".*(?:\n|[.!?] |[。！？])|.*\s", re.DOTALL)
 
 
@@ -63,10 +66,22 @@ def spans(text: str, entries: Iterable[Entry]) -> list[Entry]:
     return pieces
 
 
+def passages_of(note: Note) -> list[Passage]:
+    """Of a note that is not a log."""
+    if len(note.text) <= LENGTH and _PLAIN.fullmatch(note.text):  # What follows, in less time
+        words = f"{without_punctuation(note.text.lower())} {WRITTEN_IN}{note.day[5:7]}"
+        return [Passage(note.position, day_number(note.day), 0, note.text, "", words)]
+    title, marks = note.title[:MAX_TITLE], tag_marks(note.tags)
+    pieces = spans(note.text, entries(note) if title else [Entry(note.day, 0, len(note.text))])
+    if len(pieces) > 1:
+        marks += " " + note_mark(note.position)
+    return [passage(note, span, title, marks) for span in pieces]
+
+
 def passage(note: Note, span: Entry, title: str, marks: str) -> Passage:
     """`marks` are those of the note. The passage adds its own."""
     day, start, end = span
-    text = note.text[start:end]
+    text, title = readable(note.text[start:end]), readable(title)
     titled = _titled(title, start, text)
     for named in named_days(titled):
         month, day_of_month = int(named.day[5:7]), int(named.day[8:])
@@ -100,8 +115,11 @@ def tag_mark(tag: str) -> str:
 
 
 def tag_marks(tags: set[str]) -> str:
+    return " ".join(map(_with_parents, tags))
+
+
+@functools.lru_cache(maxsize=1024)
+def _with_parents(tag: str) -> str:
     """`home/kitchen` is also marked as `home`."""
-    names = set(tags)
-    for tag in tags:
-        names.update(tag[: slash.start()] for slash in re.finditer("/", tag))
-    return " ".join(map(tag_mark, sorted(names)))
+    parents = [tag[: slash.start()] for slash in re.finditer("/", tag)]
+    return " ".join(map(tag_mark, [*parents, tag]))

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from ..text.strings import fold
-from .forms import INFLECTED, Form, Kind, forms_of
+from .forms import INFLECTED, LONGER, Form, Kind, forms_of
 from .languages import ENGLISH, FUNCTION_WORDS, is_function_word, languages_of, signs_of
 from .lookup import Lookup
 from .periods import When, named_time
@@ -14,7 +14,7 @@ from .words import RUN, pairs, simplify, spelled_out, split_words, written_words
 
 FUNCTION_WORD = 0.25  # what one counts for, beside a telling word that is as rare
 CHARACTER = 0.4  # the same for one character of a script without spaces
-SCANNED = 2_500_000  # characters of the vocabulary that a query may scan for parts of words
+SCANNED = 1_000_000  # characters of the vocabulary that a query may scan for parts of words
 _ABOUT_A_TIME = {"note", "notes", "happened"}  # "what happened yesterday" names only a time
 
 
@@ -60,30 +60,34 @@ def understand(text: str, lookup: Lookup) -> Query:
     typed = _typed_words(text)
     counts = lookup.counts(typed)
     languages = _languages(list(typed), lookup)
-    telling = [word for word in typed if _is_telling(word, typed[word], languages | {ENGLISH})]
-    telling = telling or list(typed)
+    when = named_time(text, languages, date.today())
+    timely = _typed_words(when.said) if when else {}
+    languages.add(ENGLISH)
+    telling = [word for word in typed if _is_telling(word, typed[word], languages)] or list(typed)
 
-    scans = max(SCANNED // len(lookup.vocabulary.text), 1)
-    scanned = sorted(telling, key=lambda word: counts.get(word, 0))[:scans]
-    most = max(200 // max(len(telling), 1) ** 2, 16)
+    # Other forms are looked for, and in a large vocabulary the rarest words' with the most care.
+    varied = [word for word in telling if word not in timely and not RUN.match(word)]
+    varied.sort(key=lambda word: counts.get(word, 0))
+    scanned = varied[: max(SCANNED // len(lookup.vocabulary.text), 1)]
+    most = max(LONGER // max(len(varied), 1) ** 2, 16)
+
     terms = []
     for word, as_typed in typed.items():
         forms = {word: Form(Kind.SAME, 1, counts[word])} if word in counts else {}
-        if word in telling and not RUN.match(word):
-            stemmed = languages | {ENGLISH}
-            forms = forms_of(word, word in counts, stemmed, lookup, most, word in scanned)
-            for other, count in lookup.counts(_other_spellings(word, as_typed)).items():
-                forms[other] = Form(Kind.SAME, INFLECTED, count)
+        if word in varied:
+            forms = forms_of(word, word in counts, languages, lookup, most, word in scanned)
+            forms |= _spelled_out(word, as_typed, lookup)
         weight = _weight(word, word in telling, forms, lookup.total)
         terms.append(Term(word, as_typed, word in telling, forms, weight))
-
-    when = named_time(text, languages, date.today())
-    timely = _ABOUT_A_TIME.union(_typed_words(when.said)) if when else set()
-    return Query(text, terms, when, only_a_time=bool(when) and timely.issuperset(telling))
+    only_a_time = bool(when) and _ABOUT_A_TIME.union(timely).issuperset(telling)
+    return Query(text, terms, when, only_a_time)
 
 
-def _other_spellings(word: str, typed: str) -> list[str]:
-    return split_words(simplify(spelled_out(typed))) if simplify(typed) == word else []
+def _spelled_out(word: str, typed: str, lookup: Lookup) -> dict[str, Form]:
+    """`mueller`, if `Müller` was typed."""
+    spelled = simplify(spelled_out(typed))
+    counts = lookup.counts([spelled]) if spelled and simplify(typed) == word else {}
+    return {other: Form(Kind.SAME, INFLECTED, count) for other, count in counts.items()}
 
 
 def _typed_words(text: str) -> dict[str, str]:

@@ -4,6 +4,7 @@ A passage has each term with a strength from 0 to 1, and the rarer the term, the
 """
 
 import heapq
+import itertools
 import math
 import operator
 from collections import Counter
@@ -20,7 +21,7 @@ LETTERS = 0.4  # the share of the score by words that goes by runs of letters
 SHORT, LENGTH_COST = 60, 0.1  # Past so many characters, a score falls by this power of the length.
 DATE = 0.24  # what a passage gains for each period of the query that holds it
 NEIGHBOUR, REACH = 0.7, 3  # a neighbour's help, which fades by a factor of e over so many passages
-KIN, MOST_KIN = 2.0, 0.8  # the help for each share of words in common, and its limit
+KIN, MOST_KIN = 5.0, 0.8  # the help for each share of words in common, and its limit
 POPULATION = 2  # Among the matches, rarity is judged as if there were this many times more.
 
 MEANING = 0.8  # the model's share of the score, if it can read the query
@@ -89,15 +90,15 @@ def _by_words(query: Query, matches: list[Match], neighbours: list[_Help]) -> li
 
 
 def _by_letters(query: Query, matches: list[Match]) -> list[float]:
-    """The share of the query's runs of three and four letters that each match has.
+    """The share of the query's runs of three letters that each match has.
 
     This sees what words have in common in any language, wherever in the word that is.
     """
     weights: dict[str, float] = {}
     for term in query.terms:
         if term.telling and not RUN.match(term.word):
-            word = f" {term.word} "
-            pieces = [word[at : at + n] for n in (3, 4) for at in range(len(word) - n + 1)]
+            spaced = f" {term.word} "
+            pieces = [spaced[at : at + 3] for at in range(len(term.word))]
             weights |= dict.fromkeys(pieces, len(pieces) ** -0.5)
     texts = [f" {match.passage.words.partition(' _')[0]} " for match in matches]
     scores, total = [0.0] * len(matches), 0.0
@@ -144,19 +145,16 @@ def _neighbours(matches: list[Match]) -> Iterator[_Help]:
 
 def _kin(matches: list[Match], best: list[int]) -> Iterator[_Help]:
     """So is a passage that shares unusual words with one of the best."""
-    words = [{w for w in match.words if w[0] != "_"} - FUNCTION_WORDS.keys() for match in matches]
-    counts = Counter(word for own in words for word in own)
-    weights = {
-        word: rarity(count, POPULATION * len(matches)) ** 2 for word, count in counts.items()
-    }
-    sizes = [sum(map(weights.__getitem__, own)) or 1 for own in words]
     for source in best:
-        for to, own in enumerate(words):
-            shared = sum(map(weights.__getitem__, own & words[source]))
-            if shared and to != source:
-                yield _Help(
-                    to, source, min(KIN * shared / math.sqrt(sizes[to] * sizes[source]), MOST_KIN)
-                )
+        own = {word for word in matches[source].words if word[0] != "_"} - FUNCTION_WORDS.keys()
+        shared = [own.intersection(match.words) for match in matches]
+        counts = Counter(itertools.chain.from_iterable(shared))
+        for to, words in enumerate(shared):
+            if words and to != source:
+                size = math.sqrt(len(matches[to].words) * len(matches[source].words))
+                share = KIN * sum(counts[word] ** -0.5 for word in words) / size
+                if share > 0.1:
+                    yield _Help(to, source, min(share, MOST_KIN))
 
 
 def _weighted_means(

@@ -131,8 +131,7 @@ class Vectors:
         """The likeness to the query of the passages `found` by words, and of the nearest ones."""
         if self._build != lookup.build:
             self._forget(lookup.build)
-        trust = self._model.legibility(query.text)
-        if not trust or not self.last_serial:
+        if not self.last_serial or not self._model.can_spell(query.text):
             return None
         embedding, pieces = self._model.embed_query(query.text)
         # Leaning away from the notebook's average keeps bland notes from matching everything.
@@ -145,11 +144,15 @@ class Vectors:
         related = dict(zip(rows, (wholes @ embedding.whole > self._bar()).tolist(), strict=True))
         by_nearness = sorted(rows, key=nearness.__getitem__, reverse=True)
         nearest = _spread([passages[serial] for serial in by_nearness])[:limit]
+        # A query alone is too short to tell its language by; the notes nearest to it share that.
+        sample = [query.text, *(passage.text[:200] for passage in nearest[:8])]
+        if not (trust := self._model.legibility(" ".join(sample))):
+            return None
 
         serials = list(rows.keys() & {passage.serial for passage in found + nearest})
         by_term = self._by_term(query, pieces, [rows[serial].tokens for serial in serials])
         likeness = {
-            serial: Likeness(related[serial] and trust == 1, nearness[serial], each)
+            serial: Likeness(related[serial] and trust > 0.5, nearness[serial], each)
             for serial, each in zip(serials, by_term, strict=True)
         }
         return Reading(trust, nearest, likeness)

@@ -18,6 +18,7 @@ _IGNORED = re.compile(
 _SAME = dict(zip("øłđðıةىیک’ʼ‐‑", "olddiهييك''--", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"}
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _UMLAUT = re.compile("[äöüøåÄÖÜØÅ]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^!-~]*")
 _SPACES = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 _SEPARATORS = set('!"%()*,;<=>?[\\]^`{|}~')
 _EDGES = "+-_.@/:'’&#"
@@ -58,7 +59,10 @@ def spelled_out(text: str) -> str:
 
 def simplify(text: str) -> str:
     """The text without case, accents or variant characters. Each symbol stands apart."""
-    return text.lower() if text.isascii() else normalize("NFC", text.translate(_SIMPLE))
+    if text.isascii():
+        return text.lower()
+    simple = _NOT_ASCII.sub(lambda found: found[0].translate(_SIMPLE), text)
+    return normalize("NFC", simple).lower()
 
 
 def split_words(plain: str) -> list[str]:
@@ -96,8 +100,12 @@ def _cut(plain: str) -> str:
         whole += [number for number in numbers if len(number) >= 6]
     if "$" in plain:
         whole.append("$")
-    parts = plain.encode().translate(_SPACES).decode()
+    parts = without_punctuation(plain)
     return " ".join([parts, *whole]) if whole else parts
+
+
+def without_punctuation(text: str) -> str:
+    return text.encode().translate(_SPACES).decode()
 
 
 class _Simple(dict[int, str]):
