@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..errors import NotebookError
 from .dates import real_day
 from .note import Note
-from .strings import decode, encode
+from .strings import cached_if_long, decode, encode
 
 BOM = b"\xef\xbb\xbf"
 
@@ -106,6 +106,7 @@ def _body(raw: bytes, stamp: bytes) -> bytes:
     return rest.strip(_BLANK)
 
 
+@cached_if_long
 def _text(body: bytes) -> str:
     if b"\r" in body:
         body = _LINE_BREAK.sub(b"\n", body)

@@ -70,6 +70,7 @@ def _fenced(text: str, start: int) -> list[tuple[int, int]]:
     return spans
 
 
+@cached_if_long
 def tags_in(text: str) -> set[str]:
     names = _TAG.findall(text)
     if names and ("://" in text or "]" in text or "`" in text or "\n" in text):

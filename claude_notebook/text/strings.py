@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 from collections.abc import Callable
-from typing import Literal, TypeVar
+from typing import AnyStr, Literal, TypeVar
 
 from ..errors import NotebookError
 
@@ -86,12 +86,12 @@ def check_length(what: str, text: str, limit: int, advice: str) -> None:
         )
 
 
-def cached_if_long(function: Callable[[str], T]) -> Callable[[str], T]:
+def cached_if_long(function: Callable[[AnyStr], T]) -> Callable[[AnyStr], T]:
     """Remember what a function makes of the last few long texts, such as a log in daily use."""
     remembering = functools.lru_cache(maxsize=6)(function)
 
     @functools.wraps(function)
-    def choose(text: str) -> T:
+    def choose(text: AnyStr) -> T:
         return remembering(text) if len(text) > LONG_TEXT else function(text)
 
     return choose
