@@ -27,13 +27,22 @@ def search(notebook: Notebook, query: str, limit: int, only: Filter) -> str:
         return "\n".join([f"Nothing matches among the notes{scope(only)}. {advice}", *remarks])
     shown = fitting(listed_hit(hit, only) for hit in hits)
     lines = [f"Best matches{scope(only)}:"] if any(only) else []
-    lines += shown + encoding_remarks(notebook, [hit.note for hit in hits[: len(shown)]])
+    lines += shown + encoding_remarks(notebook, with_unreadable_text(hits[: len(shown)]))
     narrow = "matches do not fit: narrow search_notes by since, until or tag"
     if len(shown) < len(hits):
         lines.append(f"({len(hits) - len(shown)} or more {narrow}.)")
     elif limit > len(hits) == searching.MAX_HITS:
         lines.append(f"(Any further {narrow}.)")
     return "\n".join(lines + remarks)
+
+
+def with_unreadable_text(hits: list["Hit"]) -> list[Note]:
+    """The notes that may show some. A long one is not read through for it."""
+    return [
+        hit.note
+        for hit in hits
+        if len(hit.note.text) <= WHOLE or "\ufffd" in hit.match.passage.text + hit.last.text
+    ]
 
 
 def listed_hit(hit: "Hit", only: Filter) -> str:

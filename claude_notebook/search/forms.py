@@ -64,8 +64,9 @@ def forms_of(
 
 
 def _size(word: str) -> int:
-    """Other scripts say more with each letter."""
-    return len(word) + (word[0] > "\u036f")
+    """Other scripts say more with each letter, and so does a number of some length."""
+    is_dense = word[0] > "\u036f" or (word.isdigit() and len(word) > 3)
+    return len(word) + 1 if is_dense else len(word)
 
 
 def _related(word: str, known: bool, lookup: Lookup, scan: bool) -> list[str]:

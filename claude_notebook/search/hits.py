@@ -16,8 +16,7 @@ from .query import Query
 from .words import words_of, written_words
 
 PROMINENT = 3  # The latest match is among the first so many.
-CORE = 0.6  # the share of the best match's weight that a correction is expected to repeat
-CORRECTIONS = 20  # of the best matches are looked at for one
+CORE = 0.6  # the share of the terms, by number or by weight, that a correction repeats
 
 Terms = dict[int, str]  # some of the query's terms by number, each with a note's word for it
 
@@ -78,12 +77,13 @@ def _subjects(query: Query, ranked: list[Match]) -> list[Terms]:
     fullest = max((match.found for match in ranked), key=weight, default={})
     if not fullest or query.only_a_time:
         return []
-    rivals = sorted(ranked[:CORRECTIONS], key=lambda match: match.passage.recency, reverse=True)
+    rivals = sorted(ranked, key=lambda match: match.passage.recency, reverse=True)
     for rival in rivals:
         core = {n: word for n, word in rival.found.items() if n in fullest}
         if len(core) == len(fullest):
             break
-        if len(core) > 1 and weight(core) >= CORE * weight(fullest):
+        share = max(len(core) / len(fullest), weight(core) / weight(fullest))
+        if len(core) > 1 and share >= CORE:
             return [fullest, core]
     return [fullest]
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import snowballstemmer
 
-from .words import simplify
+from ..text.strings import fold
+from .characters import simplify
 
 ENGLISH = "en"
 _STEMMERS = {
@@ -50,11 +51,14 @@ win won, woman women, write wrote written"""
 IRREGULAR = {form: family.split() for family in _FAMILIES.split(",") for form in family.split()}
 
 
+_FILE = Path(__file__).with_name("function_words.list")
+_LISTS = _FILE.read_text(encoding="utf-8").split("\n\n")[1:]  # The first paragraph is its heading.
+_AS_SPELLED = frozenset(fold(" ".join(_LISTS)).split())
+
+
 def _read_function_words() -> dict[str, tuple[str, ...]]:
-    text = Path(__file__).with_name("function_words.list").read_text(encoding="utf-8")
-    _heading, *paragraphs = text.split("\n\n")
     languages = defaultdict(list)
-    for paragraph in paragraphs:
+    for paragraph in _LISTS:
         language, *words = simplify(paragraph).split()
         for word in set(words):
             languages[word].append(language)
@@ -66,6 +70,13 @@ FUNCTION_WORDS = _read_function_words()  # each with the languages that have it
 
 def is_function_word(word: str, languages: set[str]) -> bool:
     return not languages.isdisjoint(FUNCTION_WORDS.get(word, ()))
+
+
+def is_set_apart(typed: str) -> bool:
+    """Whether its capitals or accents show a word to be no function word: `US`, `té`."""
+    if typed.isascii():
+        return len(typed) > 1 and typed.isupper()
+    return typed.isalpha() and simplify(typed).isascii() and fold(typed) not in _AS_SPELLED
 
 
 @functools.cache

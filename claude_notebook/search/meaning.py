@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .vectors import Vectors
 
 BATCH = 32  # passages that are embedded at once
+NEAREST = 20  # passages that join those found by words
 FIRST_WAIT, WAIT = 3.0, 0.5  # seconds that a search gives the model to load, or a few new notes
 RETRY = 60.0  # seconds before another try at a model that could not be had
 
@@ -121,7 +122,7 @@ class Meaning:
             return None, [
                 f"Searched by words only: {self._problem or 'the model is still loading'}."
             ]
-        reading = vectors.compare(query, scope, found, lookup, max(20, 2 * limit))
+        reading = vectors.compare(query, scope, found, lookup, max(NEAREST, 2 * limit))
         if not (left := lookup.count_after(vectors.last_serial)):
             return reading, []
         self._complete_at = None

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from ..text.dates import span
 from ..text.strings import UNSPACED, fold
+from .characters import simplify
 from .passages import day_number
-from .words import RUN, simplify
+from .words import RUN
 
 _DAY = r"(?<![\d:])\d\d?(?![\d:])"
 _YEAR = r"(?:19|20)\d\d(?!\d)"
@@ -24,7 +25,7 @@ _BEFORE_MONTH = re.compile(
 _AFTER_MONTH = re.compile(
     rf"\.? ?(?P<day>{_DAY})?(?:st|nd|rd|th|[日号號일])?,? ?{_OF}(?P<year>{_YEAR})?"
 )
-_IN = re.compile(r"\b(?:in|i|im|en|em|în|w|v|в|у) $")
+_AFTER_IN = re.compile(r"\b(?:in|im|i(?! may)|en|em|în|w|v|в|у) \w+$")
 _IN_A_WORD = re.compile(rf"[^\W\d{UNSPACED}]{{2}}|\d\d")  # matches across what is no word's edge
 # After "in", these languages end a month's name in a way that the CLDR lacks: в марте, w marcu.
 _ENDING_AFTER_IN = {"ru": "е", "uk": "і", "pl": "u", "cs": "u", "el": ""}
@@ -96,7 +97,7 @@ def _written_date(name: _Name, found: re.Match[str], today: date) -> When | None
     assert after  # Every part is optional.
     day = int((before and before["day"]) or after["day"] or 0)
     year = int((before and before["year"]) or after["year"] or 0)
-    if name.doubtful and not (day or year or _IN.search(text, 0, found.start())):
+    if name.doubtful and not (day or year or _AFTER_IN.search(text, 0, found.end())):
         return None
     said = text[(before or found).start() : (after if day or year else found).end()]
     if year:

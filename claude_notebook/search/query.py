@@ -6,11 +6,19 @@ from datetime import date
 from typing import NamedTuple
 
 from ..text.strings import fold
+from .characters import simplify
 from .forms import INFLECTED, LONGER, Form, Kind, forms_of
-from .languages import ENGLISH, FUNCTION_WORDS, is_function_word, languages_of, signs_of
+from .languages import (
+    ENGLISH,
+    FUNCTION_WORDS,
+    is_function_word,
+    is_set_apart,
+    languages_of,
+    signs_of,
+)
 from .lookup import Lookup
 from .periods import When, named_time
-from .words import RUN, pairs, simplify, spelled_out, split_words, written_words
+from .words import RUN, pairs, spelled_out, split_words, written_words
 
 FUNCTION_WORD = 0.25  # what one counts for, beside a telling word that is as rare
 CHARACTER = 0.4  # the same for one character of a script without spaces
@@ -61,12 +69,15 @@ def understand(text: str, lookup: Lookup) -> Query:
     counts = lookup.counts(typed)
     languages = _languages(list(typed), lookup)
     when = named_time(text, languages, date.today())
-    timely = _typed_words(when.said) if when else {}
     languages.add(ENGLISH)
-    telling = [word for word in typed if _is_telling(word, typed[word], languages)] or list(typed)
+    timely = _typed_words(when.said) if when else {}
+    # The 5 of "5 March" says nothing of the subject. A year by itself may be any number.
+    in_a_date = set(filter(str.isdigit, timely)) if len(timely) > 1 else set()
+    telling = [word for word in typed if _is_telling(word, typed[word], languages)]
+    telling = [word for word in telling if word not in in_a_date] or telling or list(typed)
 
     # Other forms are looked for, and in a large vocabulary the rarest words' with the most care.
-    varied = [word for word in telling if word not in timely and not RUN.match(word)]
+    varied = [word for word in telling if word not in in_a_date and not RUN.match(word)]
     varied.sort(key=lambda word: counts.get(word, 0))
     scanned = varied[: max(SCANNED // len(lookup.vocabulary.text), 1)]
     most = max(LONGER // max(len(varied), 1) ** 2, 16)
@@ -113,14 +124,16 @@ def _languages(words: list[str], lookup: Lookup) -> set[str]:
 
 def _is_telling(word: str, typed: str, languages: set[str]) -> bool:
     if not RUN.match(word):
-        is_initials = len(typed) > 1 and typed.isupper()  # `US`, `IT`, `LA`
-        return is_initials or not is_function_word(word, languages)
+        return is_set_apart(typed) or not is_function_word(word, languages)
     if word in FUNCTION_WORDS or all(character in FUNCTION_WORDS for character in word):
         return False
     if len(word) > 1:
         return True
     # One character tells only if it is a word, with nothing but function words beside it.
-    return word in "".join(" " if c in FUNCTION_WORDS else c for c in simplify(typed)).split()
+    run = simplify(typed)
+    for piece in filter(FUNCTION_WORDS.__contains__, [*pairs(run), *run]):
+        run = run.replace(piece, " ")
+    return word in run.split()
 
 
 def _weight(word: str, telling: bool, forms: dict[str, Form], total: int) -> float:

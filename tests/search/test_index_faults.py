@@ -3,7 +3,9 @@
 import os
 import random
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 from support import ids, many, ordinary_user, posix_only, texts
@@ -103,3 +105,31 @@ def test_a_search_that_runs_out_of_time_says_so_and_the_next_goes_on(file, monke
     assert ids(reply) and "indexed so far" in reply
     monkeypatch.setattr(index, "TIMEOUT", 60)
     assert search_notes("4999").endswith("number 4999")
+
+
+def test_an_index_that_followed_every_change_equals_a_new_one(file):
+    rng = random.Random(3)
+    words = ["tea", "walrus", "Müller", "会議", "#home", "```", "2020-05-05", "x " * 400]
+
+    def line():
+        return f"  2020-0{rng.randint(1, 9)}-01  {' '.join(rng.choices(words, k=2))}"
+
+    def contents():
+        with closing(sqlite3.connect(current().index_folder / index.FILE)) as db:
+            rows = db.execute("SELECT position, day, start, text, title FROM passages")
+            counts = db.execute("SELECT word, count FROM words WHERE count")
+            terms = db.execute("SELECT term, doc FROM terms WHERE term NOT GLOB '_*'")
+            return sorted(rows), sorted(counts), sorted(terms)
+
+    lines = ["2020-01-01  # Log", *(line() for _ in range(19))]
+    for _ in range(40):
+        at = rng.choice([len(lines), len(lines), rng.randint(1, len(lines))])
+        added = rng.choice([[], [line()], [line(), line()], ["  ```"], ["2020-03-03  # Other"]])
+        lines[at : at + rng.randint(0, 3)] = added
+        file.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        search_notes("tea")
+        followed, kept = contents(), (current().index_folder / index.FILE).read_bytes()
+        shutil.rmtree(current().index_folder)
+        search_notes("tea")
+        assert followed == contents()
+        (current().index_folder / index.FILE).write_bytes(kept)

@@ -164,3 +164,19 @@ def test_words_answer_when_the_model_cannot_be_had(home, monkeypatch):
     add_note("call the plumber")
     found, remark = search_notes("plumber").split("\n")
     assert "plumber" in found and remark.startswith("Searched by words only")
+
+
+@pytest.mark.parametrize(
+    ("notes", "queries"),
+    [
+        (["Ключи лежат в ящике", "Купить хлеб и молоко"], ["где ключи", "подводная лодка"]),
+        (["المفاتيح في الدرج", "اشتريت الخبز والحليب"], ["أين المفاتيح", "غواصة"]),
+        (["钥匙在抽屉里", "买面包和牛奶"], ["钥匙", "潜水艇"]),
+        (["Anahtarlar çekmecede duruyor", "Yarın ekmek alınacak"], ["anahtar", "denizalti"]),
+    ],
+)
+def test_a_model_has_no_say_in_what_it_cannot_read(model, file, monkeypatch, notes, queries):
+    file.write_text("".join(f"2026-01-01 {text}\n" for text in notes), encoding="utf-8")
+    with_model = [settled(search_notes, query) for query in queries]
+    monkeypatch.delenv("NOTEBOOK_MODEL")
+    assert with_model == [search_notes(query) for query in queries]
