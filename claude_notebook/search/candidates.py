@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .forms import Kind
 from .lookup import ANY_PASSAGE, Lookup, Scope, all_of, any_of
 from .passages import WRITTEN_IN, Passage, named_mark, note_mark
-from .periods import When
+from .periods import Period, When
 from .query import Query
 
 POOL = 48  # passages, at the least
@@ -28,11 +28,8 @@ def candidates(query: Query, scope: Scope, lookup: Lookup, limit: int) -> list[P
     probes = _probes(query)
     found = _from_many_notes(probes[:PROBES], scope, lookup, wanted, limit)
     postings = _with_every_term(query, scope, lookup)
-    for timely in _timely_scopes(query.when, scope) if query.when else ():
-        if query.only_a_time:
-            postings += lookup.newest(ANY_PASSAGE, timely, wanted // 2)
-        else:
-            postings += _best(probes[:3], timely, lookup, wanted // 4, POSTINGS // 4)
+    if query.when:
+        postings += _of_the_time(query, query.when, probes, scope, lookup, max(16, limit))
     return found + lookup.passages(postings)
 
 
@@ -43,21 +40,34 @@ def _with_every_term(query: Query, scope: Scope, lookup: Lookup) -> list[int]:
     return lookup.newest(all_of(known), scope, 10) if len(known) > 1 else []
 
 
-def _timely_scopes(when: When, scope: Scope) -> list[Scope]:
-    """What was written at a time, what was written around it, and what names it."""
-    widest, asked = when.periods[0], when.periods[-1]
-    scopes = []
-    for period in {widest, asked}:
+def _of_the_time(
+    query: Query, when: When, probes: list[_Probe], scope: Scope, lookup: Lookup, wanted: int
+) -> list[int]:
+    """The best of what names a time, of what was written then, and of what was written around it."""
+    asked = when.periods[-1]
+    any_probe = any_of(word for probe in probes[:3] for word in probe.words)
+    postings = []
+    if query.only_a_time or probes:
+        expression = ANY_PASSAGE if query.only_a_time else any_probe
+        postings = lookup.newest(expression, scope.having(_named_marks(asked)), wanted)
+    for period in {when.periods[0], asked}:
         if period.is_yearly:
-            scopes.append(scope.having([f"{WRITTEN_IN}{period.first // 100:02}"]))
+            timely = scope.having([f"{WRITTEN_IN}{period.first // 100:02}"])
         else:
-            scopes.append(scope.within(period.first, period.last))
-    first_month, last_month = asked.first // 100 % 100, asked.last // 100 % 100
-    if asked.first == asked.last:
-        marks = {named_mark(first_month, asked.first % 100)}
-    else:
-        marks = set(map(named_mark, [first_month, *range(first_month, last_month), last_month]))
-    return [*scopes, scope.having(marks)]
+            timely = scope.within(period.first, period.last)
+        if query.only_a_time:
+            written = lookup.newest(ANY_PASSAGE, timely, POSTINGS if period.is_yearly else wanted)
+            postings += [posting for posting in written if period.holds(posting >> 32)][:wanted]
+        else:
+            postings += _best(probes[:3], timely, lookup, wanted, POSTINGS // 4)
+    return postings
+
+
+def _named_marks(period: Period) -> set[str]:
+    first_month, last_month = period.first // 100 % 100, period.last // 100 % 100
+    if period.first == period.last:
+        return {named_mark(first_month, period.first % 100)}
+    return set(map(named_mark, [first_month, *range(first_month, last_month), last_month]))
 
 
 def _probes(query: Query) -> list[_Probe]:

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from ..storage.notebook import Notebook
 from ..text.dates import Filter
-from ..text.strings import quoted
 from .candidates import candidates
 from .hits import Hit, choose
 from .index import Index
 from .lookup import Lookup
 from .matching import Matcher
 from .meaning import Meaning
-from .query import Query, understand
+from .missing import missing
+from .query import understand
 from .ranking import rank
 
 
@@ -67,14 +67,7 @@ class Finder:
                 f"Only about {min(lookup.share, 0.99):.0%} of the notes are indexed so far. "
                 "Search again to go on."
             )
-        elif missing := _missing_words(query, hits):
-            named = ", ".join(map(quoted, missing[:5]))
-            remarks.append(f"(These match only in part: no note has {named}.)")
+        elif found := {n for hit in hits for n in hit.match.found}:
+            if named := ", ".join(missing(query, found)[:5]):
+                remarks.append(f"(These match only in part: no note has {named}.)")
         return Found(hits, remarks)
-
-
-def _missing_words(query: Query, hits: list[Hit]) -> list[str]:
-    """As they were typed. If every hit is by meaning or by date, the reply says that instead."""
-    if not any(hit.match.found for hit in hits):
-        return []
-    return query.missing(found={n for hit in hits for n in hit.match.found})

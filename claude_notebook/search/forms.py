@@ -121,4 +121,4 @@ def _may_be_inflected(word: str, other: str) -> bool:
     if not (shared and word.isalpha() and _size(shared) >= 4):
         return False
     shorter, longer = sorted((len(word), len(other)))
-    return len(shared) >= max(0.7 * shorter, longer - 4)
+    return len(shared) >= max(0.7 * shorter, longer - 4, 0.55 * longer)

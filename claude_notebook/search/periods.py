@@ -52,6 +52,13 @@ class When(NamedTuple):
     def nearness(self, day: int) -> int:
         return sum(period.holds(day) for period in self.periods)
 
+    def exactly(self) -> "When":
+        """Without the time around it. A day with no year is still that day of any year."""
+        asked = self.periods[-1]
+        if asked.first != asked.last:
+            return self
+        return When(self.said, [period for period in self.periods if period.first == period.last])
+
 
 class _Name(NamedTuple):
     language: str

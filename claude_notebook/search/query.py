@@ -1,11 +1,9 @@
 """Understands a query: the words that count, what may stand for each, and any time named."""
 
 import math
-from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
 
-from ..text.strings import fold
 from .characters import simplify
 from .forms import INFLECTED, LONGER, Form, Kind, forms_of
 from .languages import (
@@ -43,21 +41,6 @@ class Query(NamedTuple):
     when: When | None
     only_a_time: bool
 
-    def missing(self, found: set[int]) -> list[str]:
-        """The typed words that no note has. `found` numbers the terms that hits have a form of."""
-        parts: dict[str, dict[str, bool]] = defaultdict(dict)
-        for n, term in enumerate(self.terms):
-            if term.telling and not (self.when and fold(term.typed) in self.when.said):
-                parts[term.typed][term.word] = n in found or bool(term.words(Kind.FORGIVEN))
-        return [typed for typed, known in parts.items() if _is_missing(typed, known)]
-
-
-def _is_missing(typed: str, known: dict[str, bool]) -> bool:
-    """A run without spaces has no words to name, but for itself. `Wi-Fi` is there as `wifi`."""
-    if RUN.search(typed):
-        return not any(known.values())
-    return not all(known.values()) and not known[max(known, key=len)]
-
 
 def rarity(count: float, total: int) -> float:
     """BM25's inverse document frequency."""
@@ -74,7 +57,7 @@ def understand(text: str, lookup: Lookup) -> Query:
     # The 5 of "5 March" says nothing of the subject. A year by itself may be any number.
     in_a_date = set(filter(str.isdigit, timely)) if len(timely) > 1 else set()
     telling = [word for word in typed if _is_telling(word, typed[word], languages)]
-    telling = [word for word in telling if word not in in_a_date] or telling or list(typed)
+    telling = [word for word in telling if word not in in_a_date] or list(typed)
 
     # Other forms are looked for, and in a large vocabulary the rarest words' with the most care.
     varied = [word for word in telling if word not in in_a_date and not RUN.match(word)]
@@ -90,8 +73,9 @@ def understand(text: str, lookup: Lookup) -> Query:
             forms |= _spelled_out(word, as_typed, lookup)
         weight = _weight(word, word in telling, forms, lookup.total)
         terms.append(Term(word, as_typed, word in telling, forms, weight))
-    only_a_time = bool(when) and _ABOUT_A_TIME.union(timely).issuperset(telling)
-    return Query(text, terms, when, only_a_time)
+    if when and _ABOUT_A_TIME.union(timely).issuperset(telling):
+        return Query(text, terms, when.exactly(), only_a_time=True)
+    return Query(text, terms, when, only_a_time=False)
 
 
 def _spelled_out(word: str, typed: str, lookup: Lookup) -> dict[str, Form]:

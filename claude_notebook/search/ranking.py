@@ -26,8 +26,8 @@ POPULATION = 2  # Among the matches, rarity is judged as if there were this many
 
 MEANING = 0.8  # the model's share of the score, if it can read the query
 BY_TERM, BY_WHOLE = 1.9, 0.75  # the weights of its word-by-word and its whole-passage likeness
-SAME_WORD = 0.6  # the likeness that a model finds between two uses of one word
-MHELP = 1.3
+SAME_WORD = 0.5  # the likeness that a model finds between two uses of one word
+NEIGHBOUR_BY_MEANING = 0.9
 
 
 class Likeness(NamedTuple):
@@ -124,7 +124,8 @@ def _by_meaning(
         ]
         for match, like in zip(matches, alike, strict=True)
     ]
-    neighbours = [help._replace(share=help.share * MHELP) for help in neighbours]
+    more = NEIGHBOUR_BY_MEANING / NEIGHBOUR
+    neighbours = [help._replace(share=help.share * more) for help in neighbours]
     by_terms = _weighted_means(strengths, [term.weight for term in query.terms], neighbours)
     return [
         BY_TERM * terms + BY_WHOLE * like.whole for terms, like in zip(by_terms, alike, strict=True)

@@ -91,6 +91,7 @@ def test_an_accent_sets_a_word_apart_from_a_function_word():
         ("Новый загранпаспорт", "паспорт", 'matched "загранпаспорт" for "паспорт"'),
         ("Ключи в ящике", "ключи Майя", 'no note has "Майя".'),
         ("東京で会議", "会議 潜水艦", 'no note has "潜水艦".'),
+        ("钥匙在抽屉里", "潜水艇的钥匙", 'no note has all of "潜水艇的钥匙".'),
         ("내일 회의", "회의 잠수함", 'no note has "잠수함".'),
         ("Frau Braun", "Braun Müller", 'no note has "Müller".'),
         ("invoice INV-4711", "invoice INV-4713", 'no note has "INV-4713".'),

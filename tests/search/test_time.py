@@ -73,6 +73,13 @@ def test_a_repeat_names_each_of_its_days(file):
     assert "Ida" in search_notes("party 14 March 2031", limit=1)
 
 
+def test_a_day_by_itself_lists_only_that_day(file):
+    file.write_bytes(b"2019-11-04  Dentist 2020-01-06\n" + many(336))
+    for query in ("what is on 6 January 2020", "January 6"):
+        shown = search_notes(query)
+        assert len(ids(shown)) == 2 and "Dentist" in shown and "] 2020-01-06" in shown
+
+
 def test_a_match_by_date_alone_says_so(file):
     file.write_text(f"{date.today() - timedelta(1)}  sopa\n")
     assert search_notes("ayer").endswith("sopa\n(matched by date)")
