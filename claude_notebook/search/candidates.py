@@ -1,5 +1,6 @@
 """Picks the passages that are worth ranking, at a cost that hardly grows with the notebook."""
 
+import itertools
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ from .passages import WRITTEN_IN, Passage, named_mark, note_mark
 from .periods import Period, When
 from .query import Query
 
-POOL = 48  # passages, at the least
+POOL = 56  # the most passages that are taken, unless more notes are asked for
+ROOM = 8000  # characters of their words
 POSTINGS = 2000  # the most that are read for one list of candidates
 PROBES = 12  # the most lists that they are read from
 
@@ -91,14 +93,20 @@ def _from_many_notes(
     """One long note can fill a whole list, so look again past it."""
     found: list[Passage] = []
     for _ in range(limit):
-        passages = lookup.passages(_best(probes, scope, lookup, wanted, POSTINGS))
-        found += passages
+        best = lookup.passages(_best(probes, scope, lookup, wanted, POSTINGS))
+        found += _fitting(best, least=2 * limit)
         per_note = Counter(passage.position for passage in found)
-        crowding = [position for position, count in per_note.items() if count > 1]
-        if len(passages) < wanted or len(per_note) >= limit:
+        if len(per_note) >= limit or len(best) < 2 * limit:
             break
+        crowding = [position for position, count in per_note.items() if count > 1]
         scope = scope.without(map(note_mark, crowding))
     return found
+
+
+def _fitting(passages: list[Passage], least: int) -> list[Passage]:
+    """Long passages take longer to rank, so fewer of them are taken."""
+    sizes = itertools.accumulate(len(passage.words) for passage in passages)
+    return passages[: max(sum(size <= ROOM for size in sizes), least)]
 
 
 def _best(probes: list[_Probe], scope: Scope, lookup: Lookup, wanted: int, room: int) -> list[int]:

@@ -50,6 +50,8 @@ CREATE VIRTUAL TABLE postings USING fts5 (
     words, content = '', detail = none, columnsize = 0,
     tokenize = "ascii tokenchars '_{KEPT_MARKS}'"
 );
+-- Each save adds a segment, and a search reads them all: so they are merged early.
+INSERT INTO postings (postings, rank) VALUES ('crisismerge', 4);
 CREATE VIRTUAL TABLE terms USING fts5vocab (postings, row);
 -- How many passages have each word. FTS5 can tell, but only by walking through them.
 CREATE TABLE words (id INTEGER PRIMARY KEY, word TEXT UNIQUE, count INT);

@@ -109,9 +109,10 @@ class Lookup:
         return int(self._db.execute(sql, _parameters(expression, scope)).fetchone()[0])
 
     def passages(self, postings: Iterable[int]) -> list[Passage]:
+        """In the order given."""
         serials = json.dumps([posting & SERIAL for posting in postings])
-        rows = self._db.execute(f"SELECT * FROM passages WHERE serial IN {EACH}", (serials,))
-        return list(map(Passage._make, rows))
+        sql = "SELECT passages.* FROM json_each(?) CROSS JOIN passages ON serial = value"
+        return list(map(Passage._make, self._db.execute(sql, (serials,))))
 
     def count_after(self, serial: int) -> int:
         sql = "SELECT count(*) FROM passages WHERE serial > ?"
