@@ -66,7 +66,7 @@ def scores(found):
 
 
 def not_finding(notebooks, model):
-    """Keeps one note in twenty. It asks what only the others answer, and for words only they have."""
+    """Keeps one note in twenty, and asks for answers and words that only the others have."""
     row("notebook", "questions: nothing", "nothing, or in part", "words: nothing", heading=True)
     all_replies, all_for_words = [], []
     for name, data in notebooks.items():

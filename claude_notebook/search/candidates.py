@@ -45,7 +45,7 @@ def _with_every_term(query: Query, scope: Scope, lookup: Lookup) -> list[int]:
 def _of_the_time(
     query: Query, when: When, probes: list[_Probe], scope: Scope, lookup: Lookup, wanted: int
 ) -> list[int]:
-    """The best of what names a time, of what was written then, and of what was written around it."""
+    """The best of what names a time, and of what was written then or around then."""
     asked = when.periods[-1]
     any_probe = any_of(word for probe in probes[:3] for word in probe.words)
     postings = []

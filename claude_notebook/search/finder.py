@@ -62,12 +62,12 @@ class Finder:
         ranked = rank(query, list(map(matcher.match, distinct.values())), reading)
         hits = choose(query, ranked, limit, scope, lookup, self._notebook)
 
+        found = {n for hit in hits for n in hit.match.found}
         if lookup.share < 1:
             remarks.append(
                 f"Only about {min(lookup.share, 0.99):.0%} of the notes are indexed so far. "
                 "Search again to go on."
             )
-        elif found := {n for hit in hits for n in hit.match.found}:
-            if named := ", ".join(missing(query, found)[:5]):
-                remarks.append(f"(These match only in part: no note has {named}.)")
+        elif found and (named := ", ".join(missing(query, found)[:5])):
+            remarks.append(f"(These match only in part: no note has {named}.)")
         return Found(hits, remarks)

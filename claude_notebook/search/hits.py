@@ -77,12 +77,15 @@ def _subjects(query: Query, ranked: list[Match]) -> list[Terms]:
     fullest = max((match.found for match in ranked), key=weight, default={})
     if not fullest or query.only_a_time:
         return []
+    is_repeated = sum(match.found.keys() == fullest.keys() for match in ranked) > 3
     rivals = sorted(ranked, key=lambda match: match.passage.recency, reverse=True)
     for rival in rivals:
         core = {n: word for n, word in rival.found.items() if n in fullest}
         if len(core) == len(fullest):
             break
-        share = max(len(core) / len(fullest), weight(core) / weight(fullest))
+        share = weight(core) / weight(fullest)
+        if is_repeated:  # A subject that comes up often has made its own words weigh little.
+            share = max(share, len(core) / len(fullest))
         if len(core) > 1 and share >= CORE:
             return [fullest, core]
     return [fullest]

@@ -17,9 +17,9 @@ from .passages import Passage
 from .query import Query, rarity
 from .words import RUN
 
-LETTERS = 0.4  # the share of the score by words that goes by runs of letters
+LETTERS = 0.45  # the share of the score by words that goes by runs of letters
 SHORT, LENGTH_COST = 60, 0.1  # Past so many characters, a score falls by this power of the length.
-DATE = 0.24  # what a passage gains for each period of the query that holds it
+DATE = 0.2  # what a passage gains for each period of the query that holds it
 NEIGHBOUR, REACH = 0.7, 3  # a neighbour's help, which fades by a factor of e over so many passages
 KIN, MOST_KIN = 5.0, 0.8  # the help for each share of words in common, and its limit
 POPULATION = 2  # Among the matches, rarity is judged as if there were this many times more.
