@@ -1,5 +1,6 @@
 """The agenda: what is overdue, and the lines that name each day of a period."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice, takewhile
@@ -13,6 +14,7 @@ from ..text.days import Repeat, line_at, named_days, occurrences
 from ..text.entries import dated_entries
 from ..text.markup import item, tags_in
 from ..text.note import Note
+from ..text.todos import todos_in
 from .todos import Todos, find_open
 
 DAYS_AHEAD = 14
@@ -76,11 +78,17 @@ def _lines(note: Note, period: Filter, most: int) -> list[Line]:
     if any(entry.day > today for entry in ahead):
         places += [(entry.day, entry.start) for entry in ahead if period.admits_day(entry.day)]
 
-    lines = [Line(day, note, line_at(note.text, start).strip()) for day, start in places]
-    lines = [line for line in lines if item(line.text).box not in ("[x]", "[X]", "[-]")]
-    if period.tag:  # A tag counts for the lines that have it or, if none has, for the whole note.
-        lines = [line for line in lines if period.admits_tags(tags_in(line.text))] or lines
-    return list({(line.day, line.text): line for line in lines}.values())
+    days_by_line = defaultdict(set)
+    for day, start in places:
+        days_by_line[note.text.rfind("\n", 0, start) + 1].add(day)
+    general = labels.general_tags(note.text) if period.tag else set()
+    lines = []
+    for start, days in sorted(days_by_line.items()):
+        text = line_at(note.text, start).strip()
+        is_over = item(text).box == "[-]" or any(todo.done for todo in todos_in(text))
+        if not is_over and (not period.tag or period.admits_tags(general | tags_in(text))):
+            lines += [Line(day, note, text) for day in days]
+    return lines
 
 
 def _days(repeat: Repeat, period: Filter) -> Iterator[str]:

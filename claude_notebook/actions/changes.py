@@ -11,7 +11,7 @@ from ..storage.notebook import Notebook, retried
 from ..text.dates import Filter
 
 
-class Listed(NamedTuple):
+class ListedChange(NamedTuple):
     change: Change
     undone_by: int
 
@@ -26,7 +26,7 @@ class Listed(NamedTuple):
 
 
 class Changes(NamedTuple):
-    page: list[Listed]  # newest first
+    page: list[ListedChange]  # newest first
     total: int
 
 
@@ -41,8 +41,8 @@ def changes(notebook: Notebook, only: Filter, limit: int, offset: int = 0) -> Ch
         return Changes(page, tx.history.count(start, end))
 
 
-def with_undos(history: History, changes: list[Change]) -> list[Listed]:
-    return [Listed(change, history.undone_by(change.number)) for change in changes]
+def with_undos(history: History, changes: list[Change]) -> list[ListedChange]:
+    return [ListedChange(change, history.undone_by(change.number)) for change in changes]
 
 
 def _midnight(day: date, days_later: int = 0) -> float:

@@ -71,7 +71,7 @@ def recent(
 
 
 @retried
-def titled(notebook: Notebook, only: Filter, limit: int, offset: int = 0) -> Page:
+def with_titles(notebook: Notebook, only: Filter, limit: int, offset: int = 0) -> Page:
     """The notes that have a title, from the bottom of the file up."""
     with notebook.reading() as tx:
         positions = tx.snapshot.last_labelled(labels.TITLE)

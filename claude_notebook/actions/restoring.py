@@ -1,13 +1,16 @@
 """Undoes a loss by adding what was lost to what is there now. Nothing is removed or doubled."""
 
+import functools
 from collections import defaultdict
 
 from ..storage.history import DAY, RECENT_DAYS, Change
 from ..storage.transaction import Transaction
 from ..text import losses
 from ..text.diff import ALIKE, likeness
-from ..text.losses import Recent
+from ..text.lines import extends, key, keys
 from ..text.note import Edit, Note, reword
+from ..text.putting_back import is_version_of, put_back
+from ..text.recent import Recent, lines_of
 from ..text.strings import quoted
 
 
@@ -24,6 +27,7 @@ class _Restorer:
     def __init__(self, tx: Transaction, loss: Change, lost: list[Note]) -> None:
         self.remarks: list[str] = []
         self._snapshot, self._history = tx.snapshot, tx.history
+        self._with_title = functools.cache(tx.snapshot.by_title)
         self._loss = loss.number
         self._week_before = tx.history.last_before(loss.at - RECENT_DAYS * DAY)
         self._whole: list[Note] = []
@@ -36,8 +40,8 @@ class _Restorer:
         for note in arrived:
             if note.id not in lost_ids:  # One that is back as itself stands for no other.
                 self._arrived[note.date].append(note)
-        self._all_lines = losses.keys(arrived)
-        self._split_off = losses.keys(note for note in arrived if not note.title)
+        self._all_lines = keys(arrived)
+        self._split_off = keys(note for note in arrived if not note.title)
 
     def edits(self) -> list[Edit]:
         edits = []
@@ -52,32 +56,36 @@ class _Restorer:
     def take(self, edit: Edit) -> None:
         old, new = edit
         assert old  # A loss adds no note.
-        if self._snapshot.by_id(old.id):
-            return  # It has come back by itself, as when a sync service catches up.
         latest = self._snapshot.by_id(self._history.latest_id((new or old).id, self._loss))
-        others = [note for note in self._of_its_minute(old) if note != latest]
-        if not old.title and any(losses.has_words_of(note.text, old.text) for note in others):
-            return  # It has come back with more words.
+        if self._is_back(old, latest):
+            return
         recent = self._history.recent(old, self._week_before, self._loss)
-        present = self._version_of(old, latest, recent)
-        if not present:
+        if not (present := self._version_of(old, latest, recent)):
             self._restore_whole(old, latest)
             return
 
-        lines = {line.strip() for line in old.text.split("\n")}
+        lines = set(lines_of(old))
         if new and not losses.is_cut_off(old, new):
             # If the history no longer tells which lines were written here, any may have been.
             lines = losses.lost_lines(old, new, recent, set()) or lines
         elif not new and present is latest:  # It came back whole, and has been changed since.
             lines = losses.lost_lines(old, present, recent, set())
-        lines = self._still_lost(lines, present)
-        as_it_is = present._replace(text=self._texts.get(present, present.text))
-        self._texts[present], clashed = losses.put_back(lines, old, as_it_is, recent)
-        self._versions[present] = old
+        self._put_back(self._still_lost(lines, present), old, present, recent)
+
+    def _is_back(self, old: Note, latest: Note | None) -> bool:
+        """By itself, as when a sync service catches up; perhaps with more words."""
+        if self._snapshot.by_id(old.id):
+            return True
+        others = [note for note in self._of_its_minute(old) if note != latest]
+        return not old.title and ":" in old.date and any(extends(n.text, old.text) for n in others)
+
+    def _put_back(self, lines: set[str], old: Note, present: Note, recent: Recent) -> None:
+        so_far = present._replace(text=self._texts.get(present, present.text))
+        text, clashed = put_back(lines, old, so_far, recent)
+        self._texts[present], self._versions[present] = text, old
         if clashed:
             self._say_both_are_kept(present)
-        restored = present._replace(text=self._texts[present])
-        if returned := losses.returned_lines(old, restored, recent):
+        if returned := losses.returned_lines(old, present._replace(text=text), recent):
             self.remarks.append(
                 f"The outside change also brought back {quoted(returned[0])}, which had been "
                 "removed here. It was left in place."
@@ -85,21 +93,20 @@ class _Restorer:
 
     def _version_of(self, old: Note, latest: Note | None, recent: Recent) -> Note | None:
         """The note, if any, that now stands for a lost one."""
-        same_title = self._snapshot.by_title(old.title) if old.title else []
+        namesakes = self._with_title(old.title) if old.title else []
+        same_title = [note for note in namesakes if note.date == old.date] or namesakes[:1]
         others = [*filter(None, [latest]), *same_title, *self._of_its_minute(old)]
-        return next((note for note in others if losses.is_version_of(old, note, recent)), None)
+        return next((note for note in others if is_version_of(old, note, recent)), None)
 
     def _of_its_minute(self, old: Note) -> list[Note]:
         return self._arrived[old.date][:100] if old.date else []
 
     def _restore_whole(self, old: Note, in_its_place: Note | None) -> None:
-        if losses.keys([old]) <= self._all_lines:
+        if keys([old]) <= self._all_lines:
             return  # It has become part of another note.
         if not old.title and ":" not in old.date:  # It may have been split off, and now be joined.
             lines = old.text.split("\n")
-            missing = [
-                line for line in lines if not line or losses.key(line) not in self._all_lines
-            ]
+            missing = [line for line in lines if not line or key(line) not in self._all_lines]
             if not (text := "\n".join(missing).strip()):
                 return
             if missing != lines:
@@ -111,14 +118,13 @@ class _Restorer:
     def _still_lost(self, lines: set[str], present: Note) -> set[str]:
         """Not those that were split off, or that came back and were then changed here."""
         since = self._history.recent(present, self._loss)
-        settled = {losses.key(form) for line in since.written.values() for form in line.forms}
-        settled |= set(map(losses.key, since.removed))
-        own_keys = losses.keys([present])
+        settled = {key(form) for line in since.written.values() for form in line.forms}
+        settled |= set(map(key, since.removed))
+        own_keys = keys([present])
         return {
             line
             for line in lines
-            if losses.key(line) in own_keys
-            or not (losses.key(line) in settled or losses.key(line) in self._split_off)
+            if key(line) in own_keys or not (key(line) in settled or key(line) in self._split_off)
         }
 
     def _say_both_are_kept(self, note: Note) -> None:

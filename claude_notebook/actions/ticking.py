@@ -1,7 +1,7 @@
 """Ticks or reopens todos that are named by their words."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import date
 from typing import NamedTuple
 
@@ -10,12 +10,12 @@ from ..storage.notebook import Notebook, retried
 from ..storage.snapshot import Label, Snapshot
 from ..text import labels
 from ..text.markup import item
-from ..text.note import Note, reword
+from ..text.note import reword
 from ..text.strings import check_text, fold, quoted
 from ..text.todos import has_words, is_whole, ticked, todos_in
 from .naming import named
 from .todos import Listed
-from .writing import Outcome, save
+from .writing import Outcome, save, write_to
 
 MOST_ITEMS = 200
 MAX_ITEM = 1000  # characters
@@ -31,7 +31,7 @@ class Ticked(NamedTuple):
 def tick(notebook: Notebook, items: list[str], title: str = "", done: bool = True) -> Ticked:
     """Tick or reopen, as one change, each todo that an item names beyond doubt."""
     wanted = _clean_items(items)
-    with notebook.transaction() as tx:
+    with write_to(notebook) as tx:
         within = named(tx, title, "").position if title.strip() else 0
         finder = _Finder(tx.snapshot, within, done)
         remarks = []
@@ -39,7 +39,6 @@ def tick(notebook: Notebook, items: list[str], title: str = "", done: bool = Tru
             if remark := finder.take(words):
                 remarks.append(remark)
         if not finder.taken:
-            tx.history.note_that_nothing_changed(tx.author)
             raise NotebookError("\n".join(["Nothing was changed.", *remarks]))
         edits = []
         for note in dict.fromkeys(listed.note for listed in finder.taken):
@@ -68,7 +67,7 @@ class _Finder:
         self._snapshot = snapshot
         self._within = within  # the position of the one note to look in, or 0
         self._done = done
-        self._notes: dict[int, Note] = {}
+        self._by_words: dict[int, dict[str, list[Listed]]] = {}  # for each note that was read
         self._times_taken: Counter[Label] = Counter()
 
     def take(self, words: str) -> str:
@@ -98,8 +97,8 @@ class _Finder:
 
     def _having(self, words: str, kind: str) -> list[Label]:
         """The todos that have all these words."""
-        longest = max(re.findall(r"\w+", words) or [words], key=len)
-        found = self._within_reach(self._snapshot.containing(kind, longest))
+        parts = sorted(re.findall(r"\w+", words), key=len) or [words]
+        found = self._within_reach(self._snapshot.containing(kind, *parts[-8:]))
         return [label for label in found if has_words(label.value, words)]
 
     def _hint(self, words: str, kind: str) -> str:
@@ -125,11 +124,13 @@ class _Finder:
         return [label for label in found if self._within in (0, label.position)]
 
     def _todos(self, label: Label) -> list[Listed]:
-        if label.position not in self._notes:
-            self._notes[label.position] = self._snapshot.at([label.position])[0]
-        note = self._notes[label.position]
-        others = (todo for todo in todos_in(note.text) if todo.done != self._done)
-        return [Listed(note, todo) for todo in others if fold(todo.words) == label.value]
+        if label.position not in self._by_words:
+            (note,) = self._snapshot.at([label.position])
+            by_words = self._by_words[label.position] = defaultdict(list)
+            for todo in todos_in(note.text):
+                if todo.done != self._done:
+                    by_words[fold(todo.words)].append(Listed(note, todo))
+        return self._by_words[label.position][label.value]
 
     def _named(self, found: list[Label]) -> str:
         """The newest few, each with its note."""

@@ -65,13 +65,15 @@ def _due_on(snapshot: Snapshot, dues: list[Label]) -> Iterator[Listed]:
 
 
 def _tagged(snapshot: Snapshot, only: Filter) -> list[Listed]:
-    """A tag counts for the todos that have it or, if none has, for all of its note's."""
     with_tag = snapshot.tagged(only.tag)
     found = []
     for note in snapshot.at(p for p in snapshot.last_labelled(labels.DUE) if p in with_tag):
-        todos = todos_in(note.text)
-        own = [todo for todo in todos if only.admits_tags(tags_in(todo.words))]
-        for todo in own or todos:
-            if not todo.done and only.admits_day(todo.due):
+        general = labels.general_tags(note.text)
+        for todo in todos_in(note.text):
+            if (
+                not todo.done
+                and only.admits_day(todo.due)
+                and only.admits_tags(general | tags_in(todo.words))
+            ):
                 found.append(Listed(note, todo))
     return sorted(found, key=lambda listed: listed.todo.due or "9")

@@ -8,6 +8,7 @@ from ..storage.history import LOST, UNDO, Change
 from ..storage.notebook import TERMINAL, Notebook, retried
 from ..storage.transaction import Transaction
 from ..text import format
+from ..text.appending import with_days_kept
 from ..text.merge import merge
 from ..text.note import Edit, Note, reword
 from ..text.titles import quoted_title
@@ -96,7 +97,8 @@ class _Inverse:
     def _invert(self, edit: Edit) -> None:
         old, new = edit
         if not new:
-            if not self._present(edit.note):  # Otherwise it has come back by itself.
+            has_come_back = self._tx.snapshot.by_id(edit.note.id) or self._present(edit.note)
+            if not has_come_back:
                 self.edits.append(Edit(None, old))
             return
         present = self._present(new)
@@ -118,6 +120,8 @@ class _Inverse:
 
     def _reword(self, present: Note, old: Note, new: Note) -> None:
         text = merge(new.text, old.text, present.text)
+        if text and text != old.text:
+            text = with_days_kept(present.text, text)
         date = old.date if present.date == new.date else present.date
         if not text:
             self.blocked_by.append(self._last_change_to(new))
@@ -133,8 +137,7 @@ class _Inverse:
 
     def _present(self, note: Note) -> Note | None:
         """The note that this one has become, if any."""
-        snapshot, history = self._tx.snapshot, self._tx.history
-        return snapshot.by_id(note.id) or snapshot.by_id(history.latest_id(note.id, self._number))
+        return self._tx.snapshot.by_id(self._tx.history.latest_id(note.id, self._number))
 
     def _last_change_to(self, note: Note) -> int:
         """The last one in force, not counting those that undid another."""

@@ -2,6 +2,8 @@
 
 import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..errors import NotebookError
@@ -19,6 +21,7 @@ from ..text.strings import check_length, check_text, encode, quoted, trim, unix_
 from ..text.titles import (
     body_of,
     clean_title,
+    links_in,
     quoted_title,
     relink,
     same_title,
@@ -45,7 +48,7 @@ def add(notebook: Notebook, text: str, title: str = "", date: str = "") -> Outco
     if not (when or title):
         when, text = _without_leading_date(text, now)
     text = titled(title, text) if title else _without_stray_indent(text)
-    with notebook.transaction() as tx:
+    with write_to(notebook) as tx:
         note = with_title(tx.snapshot, title_of(text)) if title_of(text) else None
         if not note:
             return _create(tx, "add", when or now, text, is_back_dated=bool(when))
@@ -63,7 +66,7 @@ def write(notebook: Notebook, title: str, content: str) -> Outcome:
     content, title = _clean_text(content), clean_title(title)
     if not title:
         raise NotebookError("The title is empty. Give one, or save the text with add_note.")
-    with notebook.transaction() as tx:
+    with write_to(notebook) as tx:
         if not (note := with_title(tx.snapshot, title)):
             return _create(tx, "write", _now(), titled(title, content))
         text = titled(note.title, content)
@@ -82,7 +85,7 @@ def edit(notebook: Notebook, old: str, new: str, title: str = "", id: str = "") 
     check_text("new text", new, MAX_NOTE, _SPLIT_IT)
     if not old:
         raise NotebookError("old is empty. Give the text to replace; add_note adds to a note.")
-    with notebook.transaction() as tx:
+    with write_to(notebook) as tx:
         note = named(tx, title, id)
         try:
             text = replace_once(note.text, unix_lines(old), unix_lines(new))
@@ -95,7 +98,7 @@ def edit(notebook: Notebook, old: str, new: str, title: str = "", id: str = "") 
 def revise(notebook: Notebook, opened: Note, text: str, last_change: int) -> Outcome:
     """Save what an editor made of a note, keeping what has changed it since `last_change`."""
     check_length("text", text, MAX_NOTE, _SPLIT_IT)
-    with notebook.transaction() as tx:
+    with write_to(notebook) as tx:
         if not (note := tx.snapshot.by_id(tx.history.latest_id(opened.id, last_change))):
             raise NotebookError("The note was removed while it was being edited.")
         merged = merge(opened.text, trim(unix_lines(text)), note.text)
@@ -106,8 +109,19 @@ def revise(notebook: Notebook, opened: Note, text: str, last_change: int) -> Out
 
 @retried
 def delete(notebook: Notebook, title: str = "", id: str = "") -> Outcome:
-    with notebook.transaction() as tx:
+    with write_to(notebook) as tx:
         return save(tx, "delete", [Edit(named(tx, title, id), None)])
+
+
+@contextmanager
+def write_to(notebook: Notebook) -> Iterator[Transaction]:
+    """A transaction for a write. If that is refused, "undo that" must not take the one before."""
+    with notebook.transaction() as tx:
+        try:
+            yield tx
+        except NotebookError:
+            tx.history.note_that_nothing_changed(tx.author)
+            raise
 
 
 def save(
@@ -151,6 +165,9 @@ def _change_text(tx: Transaction, note: Note, text: str) -> Outcome:
         raise NotebookError(f"Another note is titled {quoted_title(title)}. Choose another title.")
     if not note.title or len(tx.snapshot.by_title(note.title)) > 1:  # The links may mean the other.
         return save(tx, "edit", [reword(note, text)])
+    if links_in(f"[[{title}]]") != {title_key(title)}:
+        remark = "No link can lead to that title, so any links to the old one are as they were."
+        return save(tx, "edit", [reword(note, text)], [remark])
     edits = [reword(note, relink(text, note.title, title))]
     for other in tx.snapshot.at(tx.snapshot.positions(labels.LINK, title_key(note.title))):
         if other.id != note.id:

@@ -52,7 +52,7 @@ def agenda(since: str, until: str, tag: str, json: bool) -> None:
 
 def titles(since: str, until: str, tag: str, json: bool) -> None:
     only = Filter.of(since, until, tag)
-    found = reading.titled(notebook(), only, EVERYTHING).notes
+    found = reading.with_titles(notebook(), only, EVERYTHING).notes
     if json:
         return dump(
             [{"id": n.id, "date": n.date or None, "title": readable(n.title)} for n in found]
@@ -91,7 +91,7 @@ def _todo(listed: Listed) -> dict[str, object]:
     return fields
 
 
-def _change(listed: history.Listed) -> dict[str, object]:
+def _change(listed: history.ListedChange) -> dict[str, object]:
     change = listed.change
     return {
         "change": change.number,

@@ -30,7 +30,7 @@ def browse(notebook: Notebook, show: str, offset: int, only: Filter) -> str:
         page, total = todos.open_todos(notebook, only, MOST_LINES, offset)
         lines = todo_lines(page)
     elif show == "titles":
-        notes, count = reading.titled(notebook, only, MOST_LINES, offset)
+        notes, count = reading.with_titles(notebook, only, MOST_LINES, offset)
         lines, total = map(title_line, notes), count or 0
     elif show == "tags":
         tags = reading.tags(notebook, only)
@@ -120,5 +120,5 @@ def tag_line(tag: reading.Tag) -> str:
     return f"#{tag.name} ({tag.notes})"
 
 
-def change_lines(made: changes.Listed) -> str:
+def change_lines(made: changes.ListedChange) -> str:
     return indented(f"{made}\n{made.change.lines}".rstrip())

@@ -9,7 +9,16 @@ from ..actions.reading import Reading
 from ..storage.notebook import Notebook
 from ..text.dates import Filter
 from ..text.entries import Entry, dated_entries, written_entries
-from ..text.listing import EXCERPT, PAGE, excerpt, heading, indented, listed
+from ..text.listing import (
+    EXCERPT,
+    LONE_EXCERPT,
+    PAGE,
+    QUOTED_PAGE,
+    excerpt,
+    heading,
+    indented,
+    listed,
+)
 from ..text.note import Note
 from ..text.strings import plural, quoted, readable, shorten
 from ..text.titles import MAX_TITLE
@@ -43,7 +52,7 @@ def note(notebook: Notebook, title: str, id: str, offset: int, only: Filter) -> 
     part = window(text, offset)
     body = part
     if _LIKE_OUR_WORDS.search(re.sub(_LINE_BREAKS, "\n", part)):
-        part = window(text, offset, PAGE // 3)
+        part = window(text, offset, QUOTED_PAGE)
         body = re.sub(_LINE_BREAKS, r"\1> ", f"\n{part}")
         remarks.append('(Each line of this note is shown after "> ", which is not part of it.)')
     remarks += linked_from(found) + encoding_remarks(notebook, [shown])
@@ -67,7 +76,7 @@ def _page(notebook: Notebook, last: int, only: Filter, offset: int, room: int) -
         if total:
             return f"There are only {plural(total, 'note')}{scope(only)}. Use a smaller offset."
         return f"There are no notes{scope(only)}." if any(only) else EMPTY
-    shown = fitting((_in_a_list(note, only, room - 1000) for note in found), room)
+    shown = fitting((_in_a_list(note, only, min(room, LONE_EXCERPT)) for note in found), room)
     if len(shown) < len(found):
         shown = fitting((_in_a_list(note, only, EXCERPT) for note in found), room)
     lines = shown[::-1] + encoding_remarks(notebook, found[: len(shown)])

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ..errors import NotebookError
 from ..text import diff, format
-from ..text.losses import Recent
 from ..text.note import Edit, Note
+from ..text.recent import Recent
 from ..text.strings import decode, encode
 from ..text.summary import Summary, summarise
 from .database import EACH, LARGEST, Database

@@ -5,7 +5,9 @@ from collections import defaultdict
 
 from ..text import losses
 from ..text.days import line_at
+from ..text.lines import extends, keys
 from ..text.note import Edit, Note
+from ..text.recent import Recent
 from ..text.titles import title_key
 from .history import DAY, LOST, OUTSIDE, RECENT_DAYS, RETURNED, TYPED, History
 
@@ -31,10 +33,10 @@ class _Judge:
         reworded = [(old, new) for old, new in edits if old and new]
         self._notes_went = len(added) + len(reworded) < len(edits)
         # An editor that strips indentation splits a note, and one that adds it joins two.
-        self._split_off = losses.keys(note for note in added if reworded and not note.title)
+        self._split_off = keys(note for note in added if reworded and not note.title)
         self._joined: set[str] = set()
         for old, new in reworded if self._notes_went else []:
-            self._joined |= losses.keys([new]) - losses.keys([old])
+            self._joined |= keys([new]) - keys([old])
         self._missing: dict[tuple[str, str], Note] = {}  # by date and first line
         self._deleted = defaultdict(list)  # the first lines of notes deleted here, by date
         self._deleted_lines = defaultdict(set)  # their other lines, by title
@@ -53,7 +55,7 @@ class _Judge:
                 RETURNED if self._was_replaced(edit.note) or self._brings_back(edit.note) else TYPED
             )
         if not new:
-            return TYPED if self._joined and losses.keys([old]) <= self._joined else LOST
+            return TYPED if self._joined and keys([old]) <= self._joined else LOST
         if self._notes_went and losses.is_cut_off(old, new):
             return LOST
         recent = self._recent(old)
@@ -74,14 +76,14 @@ class _Judge:
         """
         first_line = line_at(note.text, 0)
         for deleted in self._deleted.get(note.date, [])[-20:]:
-            if deleted == first_line or losses.has_words_of(first_line, deleted):
+            if deleted == first_line or extends(first_line, deleted):
                 return True
         was = self._missing.get((note.date, first_line))
         if not was or was.text == note.text:
             return False
         return bool(losses.returned_lines(was, note, self._recent(was)))
 
-    def _recent(self, note: Note) -> losses.Recent:
+    def _recent(self, note: Note) -> Recent:
         recent = self._history.recent(note, self._week_ago)
         recent.removed |= self._deleted_lines[title_key(note.title)]
         return recent

@@ -180,9 +180,9 @@ class Snapshot:
         sql = "SELECT total(count) FROM labels WHERE kind = ? AND value BETWEEN ? AND ?"
         return int(self._db.value(sql, kind, first, last))
 
-    def containing(self, kind: str, part: str) -> list[Label]:
-        sql = f"{_LABELS} AND instr(value, ?)"
-        return list(map(Label._make, self._db.rows(sql, kind, part)))
+    def containing(self, kind: str, *parts: str) -> list[Label]:
+        sql = _LABELS + " AND instr(value, ?)" * len(parts)
+        return list(map(Label._make, self._db.rows(sql, kind, *parts)))
 
     def values(self, kind: str) -> list[str]:
         return self._db.column("SELECT DISTINCT value FROM labels WHERE kind = ?", kind)

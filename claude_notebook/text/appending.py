@@ -5,6 +5,8 @@ import re
 from typing import NamedTuple
 
 from .dates import real_day
+from .days import line_at
+from .diff import line_hunks
 from .entries import ENTRY_LINE, dated_entries, entries
 from .markup import Item, item, prose
 from .note import Note
@@ -41,12 +43,13 @@ def append(note: Note, addition: str, when: str, is_back_dated: bool) -> Appende
 
 def _list_style(text: str) -> Item | None:
     """If the note is a list, its last item that is not nested."""
-    if dated_entries(text):
+    dated = dated_entries(text)
+    if not all(item(line_at(text, entry.start)).bullet for entry in dated[:50]):
         return None
     lines = [item(line) for line in body_of(prose(text)).split("\n") if line.strip(" -")]
     listed = [line for line in lines if line.is_listed]
-    if not listed:
-        return None
+    if not listed or (dated and 2 * len(dated) >= sum(not line.indent for line in listed)):
+        return None  # A list may have a few items that begin with a date; a log has mostly those.
     # Headings, and the indented further lines of an item, do not make a list prose.
     others = [line for line in lines if not (line.is_listed or line.indent or line.words[0] == "#")]
     if len(others) > len(listed) or lines[-1] in others:
@@ -109,6 +112,22 @@ def _with_entry(note: Note, addition: str, when: str) -> str:
         addition = _dated(addition, when, (like and like["marks"]) or "")
     end = len(note.text[: above.end].rstrip())
     return f"{note.text[:end]}\n{addition}{note.text[end:]}"
+
+
+def with_days_kept(before: str, after: str) -> str:
+    """Where the line that starts an entry was removed, any further lines of it keep their day."""
+    if not dated_entries(before):
+        return after
+    old, lines, copied = before.split("\n"), [], 0
+    for start, end, new in line_hunks(old, after.split("\n")):
+        lines += old[copied:start] + new
+        copied = end
+        starts = list(filter(None, map(re.compile(ENTRY_LINE).match, old[start:end])))
+        goes_on = end < len(old) and old[end].strip() and not re.match(ENTRY_LINE, old[end])
+        is_only_the_date = end - start == 1 and starts and starts[0][0] == old[start].rstrip()
+        if starts and goes_on and not new and not is_only_the_date:
+            old[end] = _dated(old[end], starts[-1]["day"], starts[-1]["marks"] or "")
+    return "\n".join(lines + old[copied:])
 
 
 def _dated(addition: str, when: str, marks: str) -> str:

@@ -10,7 +10,7 @@ from .markup import MAX_TAG
 from .strings import check_text, fold
 
 # A year-first date within text. With dots it needs both digits, or 2026.1.5 would be no version.
-DAY = r"[12]\d{3}(?:-\d\d?-\d\d?|/\d\d?/\d\d?|\.\d\d\.\d\d)(?![\d_a-zA-SU-Z]|[-/.]\d|/\w)"
+DATE = r"[12]\d{3}(?:-\d\d?-\d\d?|/\d\d?/\d\d?|\.\d\d\.\d\d)(?![\d_a-zA-SU-Z]|[-/.]\d|/\w)"
 _DAYS_FROM_TODAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 

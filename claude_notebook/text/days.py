@@ -6,22 +6,22 @@ from datetime import date, timedelta
 from itertools import takewhile
 from typing import NamedTuple
 
-from .dates import DAY, days_in_month, real_day
+from .dates import DATE, days_in_month, real_day
 from .entries import ENTRY_LINE
 from .markup import prose
 from .strings import cached_if_long
 from .titles import title_of
 
 # The look back comes after the year's first digit, which lets the search skip ahead to digits.
-_NAMED = re.compile(DAY.replace("[12]", "[12](?<![A-Za-z0-9/._=-].)", 1))
-_NAMED_UNDER_A_TITLE = re.compile(DAY.replace("[12]", r"[12](?<![A-Za-z0-9/._=\n-].)", 1))
+_NAMED = re.compile(DATE.replace("[12]", "[12](?<![A-Za-z0-9/._=-].)", 1))
+_NAMED_UNDER_A_TITLE = re.compile(DATE.replace("[12]", r"[12](?<![A-Za-z0-9/._=\n-].)", 1))
 _ENTRY_LINE = re.compile(ENTRY_LINE)
 _EVERY = (
     r"(?i)\bevery +(?:(?P<step>[1-9]\d{0,2}|other) +)?"
     r"(?:(?P<unit>day|week|month|year)s?|(?:mon|tues|wednes|thurs|fri|satur|sun)day(?! and|,))\b"
     r"(?: +on +the +(?P<nth>[1-9]|[12]\d|3[01])(?:st|nd|rd|th)\b)?"
 )
-_UNTIL = rf"(?i)\b(?:until|till) +({DAY})"
+_UNTIL = rf"(?i)\b(?:until|till) +({DATE})"
 _MONTHS_IN = {"month": 1, "year": 12}
 _DAYS_IN = {"day": 1, "week": 7}
 _REACH = 200  # characters between a date and its `every`
@@ -50,9 +50,15 @@ def named_days(text: str) -> tuple[NamedDay, ...]:
     if not (("1" in text or "2" in text) and _NAMED.search(text)):
         return ()
     words, is_titled = prose(text), bool(title_of(text))
+    may_skip_entries = is_titled and "every year" not in text
     days: list[NamedDay] = []
-    for found in (_NAMED_UNDER_A_TITLE if is_titled else _NAMED).finditer(words):
-        if is_titled and _starts_an_entry(words, found):
+    for found in (_NAMED_UNDER_A_TITLE if may_skip_entries else _NAMED).finditer(words):
+        # In a list of birthdays, the date that starts a line names a day too.
+        if (
+            is_titled
+            and _starts_an_entry(words, found)
+            and "every year" not in _rest_of_line(words, found)
+        ):
             continue
         day = real_day(found[0])
         if day and not (days and _ends_repeat(words, days[-1], found)):
@@ -66,6 +72,10 @@ def _ends_repeat(text: str, previous: NamedDay, named: re.Match[str]) -> bool:
     return "\n" not in text[previous.end : named.start()]
 
 
+def _rest_of_line(text: str, named: re.Match[str]) -> str:
+    return text[named.end() : named.end() + _REACH].partition("\n")[0]
+
+
 def _starts_an_entry(text: str, named: re.Match[str]) -> bool:
     line_start = text.rfind("\n", max(named.start() - _REACH, 0), named.start()) + 1
     return line_start > 0 and bool(_ENTRY_LINE.fullmatch(text, line_start, named.end()))
@@ -73,7 +83,7 @@ def _starts_an_entry(text: str, named: re.Match[str]) -> bool:
 
 def _repeat(day: str, text: str, named: re.Match[str]) -> Repeat | None:
     """`every …` belongs to the date before it. Obsidian puts its `🔁 every …` before the date."""
-    after = text[named.end() : named.end() + _REACH].partition("\n")[0]
+    after = _rest_of_line(text, named)
     before = text[max(named.start() - _REACH, 0) : named.start()].rpartition("\n")[2]
     every = re.search(_EVERY, _NAMED.split(after)[0])
     if not every and "🔁" in before:

@@ -3,6 +3,7 @@
 import re
 
 from ..errors import NotebookError
+from .appending import with_days_kept
 from .days import line_at
 from .entries import ENTRY_LINE, dated_entries
 from .markup import item
@@ -20,6 +21,8 @@ _MOST_PLACES = 5000  # to look at, when the old text is something like one lette
 
 def replace_once(text: str, old: str, new: str) -> str:
     """The text with `new` in place of `old`, which must be whole words and occur once."""
+    if old.strip("\n") and not new.strip("\n"):  # A line goes with its end, given or not.
+        old, new = old.strip("\n"), ""
     plain = text.translate(_QUOTES)
     forms = (old, normalize("NFC", old), normalize("NFD", old))
     old = next((f.translate(_QUOTES) for f in forms if f.translate(_QUOTES) in plain), old)
@@ -29,7 +32,9 @@ def replace_once(text: str, old: str, new: str) -> str:
     if new or not (_is_whole_item(plain, start, end) or _is_whole_entry(text, start, end)):
         return text[:start] + new + text[end:]
     # Leave no empty line or bare bullet or date behind.
-    return text[: text.rfind("\n", 0, start) + 1] + text[end:].partition("\n")[2]
+    return with_days_kept(
+        text, text[: text.rfind("\n", 0, start) + 1] + text[end:].partition("\n")[2]
+    )
 
 
 def _place(text: str, old: str, new: str) -> int:
@@ -86,14 +91,15 @@ def _is_whole_entry(text: str, start: int, end: int) -> bool:
 
 
 def _takes_it_for_an_item(text: str, start: int, old: str, new: str) -> bool:
-    """Whether the edit would remove or tick `milk` in an item such as `oat milk`."""
-    if old.endswith("\n") or not item(line_at(text, start + len(old) - 1)).is_listed:
+    """Whether the edit takes `milk` for the item `oat milk`, or `- milk` for `- milk tea`."""
+    old, new = old.removesuffix("\n"), new.removesuffix("\n")
+    if not item(line_at(text, start + len(old) - 1)).is_listed:
         return False
     before, after = item(old.rpartition("\n")[2]), item(new.rpartition("\n")[2])
     if not before.words[:1].isalnum():  # A lone box, a #tag or a (remark) is no item.
         return False
     goes_on = text[start + len(old) :].partition("\n")[0].strip()
-    return not new.strip() or bool(goes_on and before.box != after.box)
+    return not new.strip() or bool(goes_on and (before.is_listed or after.is_listed))
 
 
 def _check_not_ticked_already(text: str, old: str, new: str) -> None:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .dates import DAY, real_day
+from .dates import DATE, real_day
 from .markup import prose
 from .note import Note
 from .strings import cached_if_long
 from .titles import body_of, title_of
 
 # A bullet or heading marks may come first, and the date may be in [brackets] or **bold**.
-ENTRY_LINE = rf"[ \t\xa0]*+(?P<marks>(?:[-*+•]|#{{1,6}})[ \t\xa0]+)?[\[*]{{0,2}}(?P<day>{DAY})"
+ENTRY_LINE = rf"[ \t\xa0]*+(?P<marks>(?:[-*+•]|#{{1,6}})[ \t\xa0]+)?[\[*]{{0,2}}(?P<day>{DATE})"
 _ENTRY = re.compile(rf"\n{ENTRY_LINE}")
 
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from .days import Repeat, named_days
 from .entries import dated_entries, has_introduction, is_log
-from .markup import tags_in
+from .markup import item, tags_in
 from .note import Note
 from .strings import cached_if_long, fold
 from .titles import links_in, title_key, title_of
@@ -51,6 +51,13 @@ def _labels_in(text: str) -> dict[tuple[str, str], int]:
         found.append((REPEATS, spell(named.repeat)) if named.repeat else (NAMES, named.day))
     counts = dict.fromkeys(found, 1)
     return counts if len(counts) == len(found) else Counter(found)
+
+
+def general_tags(text: str) -> set[str]:
+    """The tags that count for all of a note. One in a list item or a plan is that line's alone."""
+    first, *others = text.split("\n")
+    lines = [line for line in others if not (item(line).is_listed or named_days(line))]
+    return tags_in("\n".join(lines if item(first).is_listed else [first, *lines]))
 
 
 def spell(repeat: Repeat) -> str:

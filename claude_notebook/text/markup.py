@@ -11,6 +11,7 @@ MAX_TAG = 200
 INDENT = r"[ \t\xa0>]*+"
 BULLET = r"(?:[-*+•]|\d{1,9}[.)])"
 BOX = r"\[[ \xa0/xX-]?\]"
+DONE_BOXES = ("[x]", "[X]")
 _ITEM = re.compile(
     rf"({INDENT})({BULLET}(?:[ \t\xa0]+|(?={BOX}\s)))?(?:({BOX})(?:[ \t\xa0]+|$))?(.*)", re.DOTALL
 )
@@ -35,6 +36,10 @@ class Item(NamedTuple):
     @property
     def is_listed(self) -> bool:
         return bool(self.bullet or self.box)
+
+    @property
+    def is_done(self) -> bool:
+        return self.box in DONE_BOXES
 
 
 def item(line: str) -> Item:

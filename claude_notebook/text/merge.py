@@ -3,10 +3,12 @@
 Lines are matched first, so that a tick stays on its todo; words only within one line.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from .diff import Hunk, hunks, line_hunks, tokens
+from .markup import item
 from .strings import trim
 
 
@@ -35,6 +37,11 @@ def merge_keeping_both(base: str, ours: str, theirs: str) -> Merged:
         return Merged(ours, False)
     lines = base.split("\n")
     our_hunks, their_hunks = (_line_by_line(lines, side) for side in (ours, theirs))
+    # An item that both added is added once. One that we removed goes, even if they moved it.
+    added, removed = _items(our_hunks, lines)
+    their_added, their_removed = _items(their_hunks, lines)
+    moved_and_removed = their_removed & (removed - added)
+    their_hunks = _without(their_hunks, their_added & (added + moved_and_removed))
     merged: list[str] = []
     copied, clashed = 0, False
     for spot in _spots(our_hunks, their_hunks):
@@ -72,6 +79,27 @@ def merge_line(base: str, ours: str, theirs: str) -> str | None:
         else:
             return None
     return "".join(merged + words[copied:])
+
+
+def _items(side: list[Hunk], base: list[str]) -> tuple[Counter[str], Counter[str]]:
+    """The list items that one side inserted, and those that it removed."""
+    added = [line for hunk in side if hunk.start == hunk.end for line in hunk.new]
+    removed = [base[hunk.start] for hunk in side if not hunk.new]
+    return Counter(line for line in added if item(line).is_listed), Counter(removed)
+
+
+def _without(side: list[Hunk], unwanted: Counter[str]) -> list[Hunk]:
+    """The hunks, without these lines in those that only insert."""
+    kept = []
+    for hunk in side:
+        lines = []
+        for line in hunk.new:
+            if hunk.start == hunk.end and unwanted[line]:
+                unwanted[line] -= 1
+            else:
+                lines.append(line)
+        kept.append(hunk._replace(new=lines))
+    return kept
 
 
 def _line_by_line(base: list[str], side: str) -> list[Hunk]:

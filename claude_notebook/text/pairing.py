@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from .days import line_at
 from .diff import ALIKE, likeness
+from .lines import extends
 from .note import Note
 from .strings import fold
 
@@ -23,7 +25,8 @@ def rewordings(removed: list[Loose], added: list[Loose]) -> dict[str, Note]:
     clues: list[Callable[[Loose], object]] = [
         lambda loose: fold(loose.note.title),
         lambda loose: (loose.note.date, loose.under),
-        lambda loose: (loose.note.text.partition("\n")[0], loose.under),
+        lambda loose: line_at(loose.note.text, 0),
+        lambda loose: (loose.under,),
     ]
     was: dict[str, Note] = {}
     for clue in clues if removed and added else []:
@@ -47,7 +50,9 @@ def _pairs(olds: list[Note], news: list[Note]) -> Iterator[tuple[Note, Note]]:
         for old in olds:
             scores = [likeness(old.text, new.text) for new in news]
             if scores and max(scores) >= ALIKE:
-                yield old, news.pop(scores.index(max(scores)))
+                best = scores.index(max(scores))
+                if _may_be_one((old, news[best])):
+                    yield old, news.pop(best)
 
 
 def _may_be_one(pair: tuple[Note, Note]) -> bool:
@@ -55,6 +60,10 @@ def _may_be_one(pair: tuple[Note, Note]) -> bool:
     old, new = pair
     if old.title and fold(old.title) == fold(new.title):
         return True
+    if old.text == new.text and old.date < new.date and old.date[10:] != new.date[10:]:
+        return False  # It is more likely the same thing again, noted on another computer.
+    if old.date != new.date and line_at(old.text, 0) != line_at(new.text, 0):
+        return extends(new.text, old.text)
     if ":" in old.date and old.date == new.date and not (old.title or new.title):
         return True
     if likeness(old.text, new.text) >= 0.5 and not (old.title and new.title):

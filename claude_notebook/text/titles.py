@@ -9,8 +9,10 @@ from .strings import check_text, fold, quoted
 MAX_TITLE = 200
 
 _TITLE = re.compile(r"#[^\S\n]+(\S.*)")
-# [[Title]], [[Title#a heading]] or [[Title|other words]]. The # of [[C#]] is part of the title.
-_LINK = re.compile(r"\[\[((?:[^\[\]|#\n]|#(?=[\]| ])){1,200})(?=[#|][^\[\]\n]{0,200}\]\]|\]\])")
+# [[Title]], [[Title#a heading]] or [[Title|other words]]. The title may be C# or Flat #2.
+_LINK = re.compile(
+    r"\[\[((?:[^\[\]|#\n]|#(?=[\]| ])|(?<= )#){1,200})(?=[#|][^\[\]\n]{0,200}\]\]|\]\])"
+)
 
 
 def title_of(text: str) -> str:
@@ -26,7 +28,7 @@ def body_of(text: str) -> str:
 
 def titled(title: str, body: str) -> str:
     """The text of a titled note. A body that starts with the title does not get it twice."""
-    if fold(title_of(body)) == fold(title):
+    if title_of(body) and same_title(title_of(body), title):
         return body
     return f"# {title}\n{body}".rstrip()
 

@@ -4,15 +4,15 @@ import re
 from datetime import date
 from typing import NamedTuple
 
-from .dates import DAY
+from .dates import DATE
 from .days import NamedDay, moved_on, named_days
-from .diff import tokens
-from .markup import BULLET, INDENT, prose
+from .lines import phrase, words
+from .markup import BULLET, DONE_BOXES, INDENT, prose
 from .strings import cached_if_long
 
 # A todo may follow the date that starts an entry. `[/]` is begun, and so still open.
 _TODO = re.compile(
-    rf"^{INDENT}(?:{DAY}[ \d:]*?)?(?P<item>(?:{BULLET}[ \t\xa0]*)?"
+    rf"^{INDENT}(?:{DATE}[ \d:]*?)?(?P<item>(?:{BULLET}[ \t\xa0]*)?"
     r"(?P<box>\[[ \xa0/xX]?\])[ \t\xa0]+(?P<words>\S.*))",
     re.MULTILINE,
 )
@@ -38,42 +38,38 @@ def todos_in(text: str) -> tuple[Todo, ...]:
 
 def _todo(line: re.Match[str]) -> Todo:
     due = _due(line["words"])
-    done = line["box"] in ("[x]", "[X]")
-    item, words = line["item"], line["words"]
-    return Todo(item, words, done, due.day if due else "", line.start("box"), line.end())
+    done = line["box"] in DONE_BOXES
+    return Todo(
+        line["item"], line["words"], done, due.day if due else "", line.start("box"), line.end()
+    )
 
 
-def _due(words: str) -> NamedDay | None:
+def _due(text: str) -> NamedDay | None:
     """The day that is marked as the due one, or else the first that the todo names."""
-    days = named_days(words)
+    days = named_days(text)
     if not days:
         return None
-    marked = [day for day in days if re.search(_DUE_MARK, _just_before(words, day))]
-    unmarked = [day for day in days if not re.search(_OTHER_MARK, _just_before(words, day))]
+    marked = [day for day in days if re.search(_DUE_MARK, _just_before(text, day))]
+    unmarked = [day for day in days if not re.search(_OTHER_MARK, _just_before(text, day))]
     return next(iter(marked + unmarked), None)
 
 
-def _just_before(words: str, day: NamedDay) -> str:
-    return words[max(day.start - 12, 0) : day.start]
+def _just_before(text: str, day: NamedDay) -> str:
+    return text[max(day.start - 12, 0) : day.start]
 
 
-def has_words(todo: str, words: str) -> bool:
-    """Whether a todo has each of these words, whole. Both are folded."""
-    spaced, wanted = _spaced(todo), [_spaced(word) for word in words.split()]
-    return todo == words or all(word in spaced for word in wanted if word.strip())
+def has_words(todo: str, wanted: str) -> bool:
+    """Whether a todo has each of the wanted words, whole and in any order."""
+    has = phrase([todo])
+    parts = [part for part in wanted.split() if part.strip("-,.&")] or [wanted]
+    return all(phrase([part]) in has for part in parts)
 
 
-def is_whole(words: str, todo: str) -> bool:
+def is_whole(wanted: str, todo: str) -> bool:
     """Whether the words are all of a todo, but for its tags, its due day and what follows that."""
-    undated = re.split(rf"(?:\b(?:due|by|on):? *|[📅🔁] *)?(?:{DAY})|🔁", todo)[0]
-    untagged = re.sub(r"#\S+", " ", undated)
-    return _spaced(words) in (_spaced(todo), _spaced(undated), _spaced(untagged))
-
-
-def _spaced(text: str) -> str:
-    """Its words and emoji, with a space on each side of each."""
-    words = (t for t in tokens(text.replace("’", "'")) if t.isalnum() or not t.isascii())
-    return f" {' '.join(words)} "
+    undated = re.split(rf"(?:\b(?:due|by|on):? *|[📅🔁] *)?(?:{DATE})|🔁", todo)[0]
+    untagged = re.sub(r"(?<!\S)#\S+", " ", undated)
+    return words(wanted) in (words(todo), words(undated), words(untagged))
 
 
 def ticked(text: str, todos: list[Todo], done: bool, today: date) -> str:

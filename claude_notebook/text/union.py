@@ -3,11 +3,9 @@
 from collections import Counter
 
 from .diff import LineChange, hunks
-from .losses import key
+from .lines import key
 from .markup import item
 from .merge import merge_keeping_both
-
-_TICKED = ("[x]", "[X]")
 
 
 def union(ours: str, theirs: str, meant: list[LineChange]) -> str:
@@ -45,14 +43,14 @@ def _known(ours: list[str], theirs: list[str], removed: Counter[str]) -> list[st
 
 
 def _ticks(lines: list[str]) -> Counter[str]:
-    return Counter(key(line) for line in lines if item(line).box in _TICKED)
+    return Counter(key(line) for line in lines if item(line).is_done)
 
 
 def _ticked(lines: list[str], ticks: Counter[str]) -> list[str]:
     result = []
     for line in lines:
         box = item(line).box
-        if box and box not in _TICKED and ticks[key(line)]:
+        if box and not item(line).is_done and ticks[key(line)]:
             ticks[key(line)] -= 1
             line = line.replace(box, "[x]", 1)
         result.append(line)

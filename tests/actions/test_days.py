@@ -99,6 +99,7 @@ def test_an_entry_runs_to_the_next_and_is_shown_under_its_title(file, start):
         ("2020-02-09 c", "b", "2020-02-05 7:00 PM", "2020-02-05 19:00  b\n2020-02-09 c"),
         ("2020-02-09 c\n2020-02-02 a", "d", "", "{today}  d\n2020-02-09 c\n2020-02-02 a"),
         ("- a", "- b", "2020-02-05", "- a\n2020-02-05\n- b"),
+        ("- a\n- b\n- 2030-01-01 c", "d", "", "- a\n- b\n- 2030-01-01 c\n- d"),
         ("- [x] a", "b\nc", "", "- [x] a\n- [ ] b\n- [ ] c"),
         ("- [ ] a", "- b", "", "- [ ] a\n- [ ] b"),
         ("* a\n  * nested", "b", "", "* a\n  * nested\n* b"),
@@ -181,6 +182,21 @@ def test_a_missing_title_offers_the_notes_that_mention_it():
     (dentist,) = ids(add_note("Dentist on Monday"))
     with refused(f"by its id:\n.{dentist}"):
         edit_note("Monday", "Friday", "dentist")
+
+
+def test_the_agenda_has_a_list_of_birthdays_and_each_line_once(file):
+    write_note("Birthdays", f"- {date.fromisoformat(day(5)).replace(year=1988)} Ida every year")
+    write_note("Log", f"{day(-1)} - [x] done {day(2)}\nx {f'{day(3)} ' * 20_000}")
+    reply = browse_notes("agenda")
+    assert reply.count("Ida") == reply.count("  x ") == 1 and "done" not in reply
+
+
+def test_a_link_may_have_a_number_sign_and_a_title_is_not_doubled(file):
+    write_note("Gran’s flat", "a")
+    add_note("# Gran's flat\nsee [[Gran's flat]]", "Gran’s flat")
+    edit_note("# Gran’s flat", "# Flat #2", "Gran’s flat")
+    edit_note("# Flat #2", "# Home", "Flat #2")
+    assert texts(file) == ["# Home\na\nsee [[Home]]"]
 
 
 def test_the_pages_of_an_endless_agenda_go_on():

@@ -76,7 +76,12 @@ def test_undo_after_a_write_that_changed_nothing_changes_nothing(file):
         assert idle().startswith("Nothing changed")
         with refused("change 2"):
             undo()
-    assert len(texts(file)) == 2
+    add_note("another")
+    with refused("not in that note"):
+        edit_note("tea", "jam", "L")
+    with refused("change 3"):
+        undo()
+    assert len(texts(file)) == 3
 
 
 # A model's slips
@@ -94,6 +99,18 @@ def test_writing_back_a_cut_reply_is_refused(file, reader, with_its_last_line):
     assert texts(file) == [f"# Long\n{text}"]
     write_note("Long", text.replace("Line 3 ", "Row 3 "))
     write_note("Long", "A summary.")
+
+
+@pytest.mark.parametrize(
+    ("start", "lines", "added"), [("Notice board", 900, ""), ("", 505, "new " * 150)]
+)
+def test_a_cut_read_is_known_by_where_it_ends(start, lines, added):
+    write_note(
+        "Long", start + "".join(f"\nLine {n} of a long and careful note." for n in range(lines))
+    )
+    shown = [line.removeprefix("> ") for line in read_note("Long").split("\n")[1:]]
+    with refused("edit_note"):
+        write_note("Long", "\n".join([*[line for line in shown if line[:1] != "("][:-1], added]))
 
 
 def test_a_replacement_says_what_it_removed():
@@ -114,6 +131,8 @@ def test_a_replacement_says_what_it_removed():
         ("купить молоко", "око", "x", '"молоко"'),
         ("- [ ] oat milk", "milk", "", 'item "- \\[ \\] oat milk"'),
         ("- milk chocolate", "- milk", "", "milk chocolate"),
+        ("- milk chocolate", "- milk", "- tea", "milk chocolate"),
+        ("- oat milk\n- eggs", "milk\n", "", "oat milk"),
         ("- [ ] milk chocolate", "[ ] milk", "[x] milk", "milk chocolate"),
         ("- [x] milk\n- [ ] milk chocolate", "[ ] milk", "[x] milk", '"milk" is done already'),
     ],
@@ -230,6 +249,48 @@ def test_where_both_changed_the_same_words_both_are_kept_and_that_is_said(file):
     file.write_bytes(base.replace(b"Monday", b"Sunday"))
     assert "both versions are kept" in undo(change(notice()))
     assert texts(file) == ["# Plan\nSee the dentist on Friday\nSee the dentist on Sunday"]
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs"),
+    [
+        ("a", "a\n5 km", "a\nswam 1 km, 5 laps"),
+        ("a", "a\ncall Bob", "a\ncall Ann about Bob"),
+        ("a {", "a {\n}", "a {"),
+        ("dentist 2027-02-03", "dentist 2027-03-02", "dentist Dr Li 2027-02-03"),
+        ("the balance 50", "the balance -50", "now the balance 50"),
+    ],
+)
+def test_the_order_and_signs_of_words_count(file, base, ours, theirs):
+    file.write_text(f"2020-01-01 # T\n  {base}\n")
+    read_notes()
+    edit_note(base, ours, "T", "")
+    file.write_text("2020-01-01 # T\n  " + theirs.replace("\n", "\n  "))
+    undo(change(notice()))
+    assert set(ours.split()) <= set(texts(file)[0].split())
+
+
+def test_the_same_words_noted_later_elsewhere_do_not_hide_a_loss(file):
+    add_note("took a pill", date="2020-01-01 08:00")
+    by_hand(file, "08:00", "20:00")
+    undo(change(notice()))
+    assert texts(file) == ["took a pill"] * 2
+
+
+def test_a_lost_note_returns_although_another_of_its_day_has_its_words(file):
+    add_note("paid plumber", date="yesterday")
+    file.write_bytes(b"")
+    number = change(add_note("I paid the roofer, says the plumber", date="yesterday"))
+    undo(number)
+    assert "paid plumber" in texts(file)
+
+
+@pytest.mark.parametrize("first_line", ["pear", "pear tree"])
+def test_a_note_that_is_dated_anew_moved_and_added_to_is_no_loss(file, first_line):
+    add_note("pear", date="2020-03-03"), add_note("other", date="2020-02-02")
+    parts = [f"2020-01-01 {first_line}\n  by the wall\n", "2020-02-02  other\n"]
+    file.write_text("".join(parts if first_line == "pear" else parts[::-1]))
+    assert "Notice" not in read_notes()
 
 
 def test_like_notes_of_one_minute_are_both_kept(file):

@@ -52,12 +52,15 @@ def test_a_todo_is_found_by_its_words(file, text, items, ticked):
         ("tea", 'fits 2 todos.* "tea" in "B"; "tea" in "A"'),
         ("egg", 'No open todo.* Nearest: "eggplant"'),
         ("nails", 'a line of "B" with no'),
-        ("???", "No open todo"),
+        ("learn C#", "No open todo"),
+        ("500", "No open todo"),
+        ("?", "No open todo"),
         (" ", "empty"),
     ],
 )
 def test_what_is_unclear_is_left_and_named(file, item, error):
     write_note("A", "- [x] milk\n- [ ] milk chocolate\n- [ ] tea\n- [ ] eggplant")
+    add_note("- [ ] learn C++ for 1,500?")
     write_note("B", "- [ ] tea\n- nails")
     before = file.read_bytes()
     with refused(error):
@@ -88,6 +91,11 @@ def test_a_repeating_todo_moves_to_its_first_day_ahead(file, due, next_due):
 def test_a_repeat_that_is_not_understood_is_pointed_out():
     add_note(f"- [ ] yoga {day(1)} every Monday and Thursday")
     assert "will not come again" in tick_todos(["yoga"])
+
+
+def test_a_tag_in_the_title_counts_for_every_todo():
+    add_note("# House #home\n- [x] oil #home\n- [ ] bins")
+    assert "bins" in browse_notes("todos", tag="home")
 
 
 def test_a_model_may_send_null_a_string_or_json_for_an_argument(launch, file):

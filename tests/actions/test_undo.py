@@ -261,3 +261,29 @@ def test_a_second_note_with_the_same_or_a_near_title_is_pointed_out():
     number = change(delete_note(title="Shop"))
     write_note("Shop", "new")
     assert 'also titled "Shop"' in undo(number)
+
+
+def test_undo_does_not_take_a_later_note_that_has_the_same_id(file):
+    edit_note("milk", "oil", id=ids(add_note("buy milk"))[0])
+    add_note("buy milk")
+    with refused("change 2 came later"):
+        undo(1)
+    assert texts(file) == ["buy oil", "buy milk"]
+
+
+def test_undoing_an_entry_leaves_the_next_line_its_day(file):
+    file.write_bytes(b"2020-01-01 # Log\n  start\n")
+    add_note("morning run", "Log"), add_note("evening swim", "Log")
+    undo(1)
+    assert texts(file) == [f"# Log\nstart\n{time.strftime('%Y-%m-%d')}  evening swim"]
+
+
+def test_undo_follows_an_item_that_was_moved_or_added_again(file):
+    write_note("L", "- a\n- b\n- c")
+    added = change(add_note("jam", "L"))
+    file.write_bytes(file.read_bytes().replace(b"  - jam\n", b"").replace(b"- a", b"- jam\n  - a"))
+    undo(added)
+    removed = change(edit_note("a", "", "L"))
+    add_note("a", "L")
+    undo(removed)
+    assert texts(file) == ["# L\n- a\n- b\n- c"]
