@@ -28,7 +28,7 @@ def candidates(query: Query, scope: Scope, lookup: Lookup, limit: int) -> list[P
     """Enough passages to fill `limit` places with different notes, if there are as many."""
     wanted = max(POOL, 2 * limit)
     probes = _probes(query)
-    found = _from_many_notes(probes[:PROBES], scope, lookup, wanted, limit)
+    found = _from_many_notes(probes, scope, lookup, wanted, limit)
     postings = _with_every_term(query, scope, lookup)
     if query.when:
         postings += _of_the_time(query, query.when, probes, scope, lookup, max(16, limit))
@@ -73,7 +73,10 @@ def _named_marks(period: Period) -> set[str]:
 
 
 def _probes(query: Query) -> list[_Probe]:
-    """For each telling term its own forms, and apart from those the rest. The best come first."""
+    """For each telling term its own forms, and apart from those the rest. The best come first.
+
+    Past the first few, those that would take long to read are left to the ranking.
+    """
     probes = []
     for term in query.terms:
         if not term.telling:
@@ -84,7 +87,9 @@ def _probes(query: Query) -> list[_Probe]:
             count = sum(form.passages for form in forms.values())
             worth = sum(form.worth * form.passages for form in forms.values()) / count
             probes.append(_Probe(count, term.weight * worth, list(forms)))
-    return sorted(probes, key=lambda probe: probe.gain, reverse=True)
+    probes = sorted(probes, key=lambda probe: probe.gain, reverse=True)[:PROBES]
+    lengths = itertools.accumulate(probe.passages for probe in probes)
+    return probes[: max(sum(length <= 4 * POSTINGS for length in lengths), 3)]
 
 
 def _from_many_notes(

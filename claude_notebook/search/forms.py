@@ -73,14 +73,16 @@ def _related(word: str, known: bool, lookup: Lookup, scan: bool) -> list[str]:
     """Words that start as this one does, or that have its middle or, if it is unknown, its end."""
     if len(word) < 3:
         return lookup.starting(word)[:LONGER] if len(word) == 2 else []
-    related = lookup.starting(word[:3] if len(word) < 7 else word[:4])
-    margin = max(len(word) - (4 if len(word) < 8 else 5), 0)
-    middle = word[margin // 2 : len(word) - (margin + 1) // 2]
+    if known or len(word) == 3 or not word.isalpha():
+        related = lookup.starting(word[:3] if len(word) < 7 else word[:4])
+    else:  # A slip leaves a word its start or its end, unless it swaps the middle two of four.
+        intact = 2 if len(word) < 7 else 3
+        related = lookup.starting(word[:intact]) + lookup.ending(word[-intact:], len(word))
+        related.append(word[0] + word[2] + word[1] + word[3:])
     if scan and _size(word) + (not known) >= 5:
+        margin = max(len(word) - (4 if len(word) < 8 else 5), 0)
+        middle = word[margin // 2 : len(word) - (margin + 1) // 2]
         related += itertools.islice(lookup.vocabulary.containing(middle), 2 * LONGER)
-    if not known and len(word) >= 4 and word.isalpha():  # The slip may be near its start.
-        end = word[-3:] if len(word) < 8 else word[-4:]
-        related += itertools.islice(lookup.vocabulary.containing(end + "\n"), 5 * LONGER)
     return list(dict.fromkeys(related))
 
 

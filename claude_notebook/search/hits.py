@@ -9,6 +9,7 @@ from ..storage.notebook import Notebook
 from ..text.note import Note
 from ..text.strings import readable
 from .forms import Kind
+from .indexing import LOG
 from .lookup import Lookup, Scope, all_of
 from .matching import Match, Matcher
 from .passages import Passage, note_mark
@@ -40,7 +41,7 @@ def choose(
     subjects = _subjects(query, ranked)
     latest: dict[int, Terms] = {}
     for subject in subjects:
-        newest, *older = lookup.newest(_having(query, subject), scope, 2)
+        newest, *older = lookup.newest(all_of(_groups(query, subject)), scope, 2)
         if older:
             (passage,) = lookup.passages([newest])
             best.setdefault(passage.position, Matcher(query).match(passage))
@@ -98,8 +99,9 @@ def _core_of(match: Match, subjects: list[Terms]) -> Terms:
     return match.found
 
 
-def _having(query: Query, terms: Terms) -> str:
-    return all_of({word, *query.terms[n].words(Kind.SAME)} for n, word in terms.items())
+def _groups(query: Query, terms: Terms) -> list[set[str]]:
+    """A passage has these terms if it has a word from each group."""
+    return [{word, *query.terms[n].words(Kind.SAME)} for n, word in terms.items()]
 
 
 def _with_latest_prominent(positions: list[int], latest: set[int]) -> list[int]:
@@ -112,13 +114,24 @@ def _last_in_note(
     query: Query, terms: Terms, match: Match, scope: Scope, lookup: Lookup
 ) -> tuple[Passage, int]:
     """The note's latest passage with these terms, and how many have them."""
-    mark = note_mark(match.passage.position)
-    if not terms or mark not in match.words:
+    position = match.passage.position
+    if not terms or note_mark(position) not in match.words:
         return match.passage, 1
-    expression, scope = _having(query, terms), scope.having([mark])
-    newest = lookup.passages(lookup.newest(expression, scope, 20))
-    last = max(newest, key=lambda passage: (passage.day, passage.start))
-    return last, len(newest) if len(newest) < 20 else lookup.count(expression, scope)
+    groups = _groups(query, terms)
+    passages = lookup.passages_in(position, LOG + 1)
+    if len(passages) <= LOG:
+        passages = [each for each in passages if _has(each, groups) and scope.has_day(each.day)]
+        count = len(passages)
+    else:
+        scope = scope.having([note_mark(position)])
+        passages = lookup.passages(lookup.newest(all_of(groups), scope, LOG))
+        count = lookup.count(all_of(groups), scope)
+    return max(passages, key=lambda passage: (passage.day, passage.start)), count
+
+
+def _has(passage: Passage, groups: list[set[str]]) -> bool:
+    words = f" {passage.words} "
+    return all(any(f" {word} " in words for word in group) for group in groups)
 
 
 def _stand_ins(query: Query, match: Match) -> dict[str, str]:

@@ -21,7 +21,7 @@ from .words import KEPT_MARKS
 
 T = TypeVar("T")
 
-FILE = "words-1.db"  # The number goes up whenever notes are cut into other words.
+FILE = "words-2.db"  # The number goes up whenever notes are cut into other words.
 BATCH = 200_000  # bytes of notes that are indexed at once
 TURN = 2.0  # seconds of indexing, after which others may have the lock
 TIMEOUT = 20.0  # seconds of indexing, after which a search makes do with what there is
@@ -55,6 +55,7 @@ INSERT INTO postings (postings, rank) VALUES ('crisismerge', 4);
 CREATE VIRTUAL TABLE terms USING fts5vocab (postings, row);
 -- How many passages have each word. FTS5 can tell, but only by walking through them.
 CREATE TABLE words (id INTEGER PRIMARY KEY, word TEXT UNIQUE, count INT);
+CREATE INDEX words_by_end ON words (substr(word, -2), length(word), word) WHERE length(word) > 2;
 """
 
 
@@ -155,6 +156,7 @@ class Index:
 def _connect(path: str) -> sqlite3.Connection:
     db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
     db.execute("PRAGMA synchronous = OFF")  # What a power cut damages is built again.
+    db.execute("PRAGMA cache_size = -600")  # KiB
     return db
 
 

@@ -23,6 +23,9 @@ class Scope(NamedTuple):
     def within(self, first_day: int, last_day: int) -> "Scope":
         return Scope(max(self.first_day, first_day), min(self.last_day, last_day), self.condition)
 
+    def has_day(self, day: int) -> bool:
+        return self.first_day <= day <= self.last_day
+
     def having(self, words: Iterable[str]) -> "Scope":
         return self._replace(condition=f"{self.condition} AND {any_of(words)}")
 
@@ -49,7 +52,7 @@ def _parameters(expression: str, scope: Scope) -> tuple[str, int, int]:
 
 
 class Vocabulary:
-    """All of the index's words in one string, which takes little memory and is quick to scan."""
+    """The index's longer words in one string, which takes little memory and is quick to scan."""
 
     def __init__(self) -> None:
         self.text = "\n"
@@ -58,10 +61,12 @@ class Vocabulary:
     def follow(self, db: Connection, build: str) -> None:
         if self._build != build:
             self.text, self._build, self._last_id = "\n", build, 0
-        sql = "SELECT group_concat(word, char(10)), max(id) FROM words WHERE id > ?"
+        long_enough = "CASE WHEN length(word) > 3 THEN word END"  # to hold another
+        sql = f"SELECT group_concat({long_enough}, char(10)), max(id) FROM words WHERE id > ?"
         new, last_id = db.execute(sql, (self._last_id,)).fetchone()
+        self._last_id = last_id or self._last_id
         if new:
-            self.text, self._last_id = f"{self.text}{new}\n", last_id
+            self.text += f"{new}\n"
 
     def containing(self, part: str) -> Iterator[str]:
         text, end = self.text, 0
@@ -89,6 +94,14 @@ class Lookup:
         (found,) = self._db.execute(sql, (start, start + "\U0010ffff")).fetchone()
         return str(found or "").split()
 
+    def ending(self, end: str, length: int) -> list[str]:
+        """The words of about this length that end so."""
+        sql = """SELECT group_concat(word, ' ') FROM words
+            WHERE substr(word, -2) = substr(?1, -2) AND substr(word, -length(?1)) = ?1
+            AND length(word) > 2 AND length(word) BETWEEN ?2 - 2 AND ?2 + 2"""
+        (found,) = self._db.execute(sql, (end, length)).fetchone()
+        return str(found or "").split()
+
     def scope(self, only: Filter) -> Scope:
         scope = Scope(day_number(only.first_day), day_number(only.last_day))
         if not only.tag:
@@ -113,6 +126,10 @@ class Lookup:
         serials = json.dumps([posting & SERIAL for posting in postings])
         sql = "SELECT passages.* FROM json_each(?) CROSS JOIN passages ON serial = value"
         return list(map(Passage._make, self._db.execute(sql, (serials,))))
+
+    def passages_in(self, position: int, limit: int) -> list[Passage]:
+        sql = "SELECT * FROM passages WHERE position = ? LIMIT ?"
+        return list(map(Passage._make, self._db.execute(sql, (position, limit))))
 
     def count_after(self, serial: int) -> int:
         sql = "SELECT count(*) FROM passages WHERE serial > ?"

@@ -23,7 +23,7 @@ TITLE = 0.3  # for having the terms in its title
 
 class Match(NamedTuple):
     passage: Passage
-    words: list[str]  # all of the passage's
+    words: set[str]  # all of the passage's
     strengths: list[float]  # for each term, the worth of the best form of it
     found: dict[int, str]  # for each telling term that it has, by number: its word for that
     bonus: float  # for where those words stand
@@ -42,26 +42,27 @@ class Matcher:
 
     def match(self, passage: Passage) -> Match:
         terms, when = self._query.terms, self._query.when
-        words = passage.words.split()
+        in_order = passage.words.split()
+        words = set(in_order)
         strengths, found = [0.0] * len(terms), {}
-        for word in filter(self._forms.__contains__, words):
+        for word in sorted(words.intersection(self._forms)):
             for n, form in self._forms[word]:
                 is_better = form.worth > strengths[n]
                 if (is_better or n not in found) and terms[n].telling and _counts(form, words):
                     found[n] = word
                 if is_better:
                     strengths[n] = form.worth
-        bonus = self._bonus(passage, words, found) if found else 0
-        return Match(
-            passage, words, strengths, found, bonus, _nearness(passage, when) if when else 0
-        )
+        bonus = self._bonus(passage, in_order, found) if found else 0
+        nearness = _nearness(passage, when) if when else 0
+        return Match(passage, words, strengths, found, bonus, nearness)
 
     def _bonus(self, passage: Passage, words: list[str], found: dict[int, str]) -> float:
         bonus = LEADING if words[0] in found.values() else 0
-        if len(found) > 1:
-            side_by_side = set(itertools.pairwise(w for w in words if w not in FUNCTION_WORDS))
-            asked = itertools.pairwise(map(found.get, self._telling))
-            bonus += PAIRS * len(side_by_side.intersection(asked)) / len(self._telling)
+        asked = [pair for pair in itertools.pairwise(map(found.get, self._telling)) if all(pair)]
+        if asked:
+            content = itertools.filterfalse(FUNCTION_WORDS.__contains__, words)
+            side_by_side = set(asked).intersection(itertools.pairwise(content))
+            bonus += PAIRS * len(side_by_side) / len(self._telling)
         if len(found) == len(self._telling) and _stands_alone(self._literal, fold(passage.text)):
             bonus += LITERAL
         if passage.title:
@@ -70,7 +71,7 @@ class Matcher:
         return bonus
 
 
-def _counts(form: Form, words: list[str]) -> bool:
+def _counts(form: Form, words: set[str]) -> bool:
     """English forms are known, so an English note needs no guess: `partner` is not `party`."""
     if form.kind == Kind.GUESSED:
         return languages_of(words) != {ENGLISH}

@@ -20,6 +20,7 @@ from .words import RUN, pairs, spelled_out, split_words, written_words
 
 FUNCTION_WORD = 0.25  # what one counts for, beside a telling word that is as rare
 CHARACTER = 0.4  # the same for one character of a script without spaces
+COMMON = 2000  # passages
 SCANNED = 1_000_000  # characters of the vocabulary that a query may scan for parts of words
 _ABOUT_A_TIME = {"note", "notes", "happened"}  # "what happened yesterday" names only a time
 
@@ -57,7 +58,10 @@ def understand(text: str, lookup: Lookup) -> Query:
     # The 5 of "5 March" says nothing of the subject. A year by itself may be any number.
     in_a_date = set(filter(str.isdigit, timely)) if len(timely) > 1 else set()
     telling = [word for word in typed if _is_telling(word, typed[word], languages)]
-    telling = [word for word in telling if word not in in_a_date] or list(typed)
+    telling = _without_commonest(
+        [word for word in telling if word not in in_a_date], counts, lookup
+    )
+    telling = telling or list(typed)
 
     # Other forms are looked for, and in a large vocabulary the rarest words' with the most care.
     varied = [word for word in telling if word not in in_a_date and not RUN.match(word)]
@@ -104,6 +108,12 @@ def _languages(words: list[str], lookup: Lookup) -> set[str]:
         return languages
     least = max(3, lookup.total / 20)
     return {code for code in languages if sum(lookup.counts(signs_of(code)).values()) >= least}
+
+
+def _without_commonest(words: list[str], counts: dict[str, int], lookup: Lookup) -> list[str]:
+    """What is all over a large notebook is as good as a function word, in whatever language."""
+    kept = [word for word in words if counts.get(word, 0) < max(COMMON, lookup.total / 10)]
+    return kept if counts.keys() & kept else words
 
 
 def _is_telling(word: str, typed: str, languages: set[str]) -> bool:

@@ -21,7 +21,7 @@ LETTERS = 0.45  # the share of the score by words that goes by runs of letters
 SHORT, LENGTH_COST = 60, 0.1  # Past so many characters, a score falls by this power of the length.
 DATE = 0.2  # what a passage gains for each period of the query that holds it
 NEIGHBOUR, REACH = 0.7, 3  # a neighbour's help, which fades by a factor of e over so many passages
-KIN, MOST_KIN = 5.0, 0.8  # the help for each share of words in common, and its limit
+KIN, MOST_KIN = 4.5, 0.8  # the help for each share of words in common, and its limit
 POPULATION = 2  # Among the matches, rarity is judged as if there were this many times more.
 
 MEANING = 0.8  # the model's share of the score, if it can read the query
@@ -147,13 +147,15 @@ def _neighbours(matches: list[Match]) -> Iterator[_Help]:
 def _kin(matches: list[Match], best: list[int]) -> Iterator[_Help]:
     """So is a passage that shares unusual words with one of the best."""
     for source in best:
-        own = {word for word in matches[source].words if word[0] != "_"} - FUNCTION_WORDS.keys()
-        shared = [own.intersection(match.words) for match in matches]
+        own = {word for word in matches[source].words if len(word) > 2 and word[0] != "_"}
+        own -= FUNCTION_WORDS.keys() & own
+        shared = [own & match.words for match in matches]
         counts = Counter(itertools.chain.from_iterable(shared))
+        weights = {word: count**-0.5 for word, count in counts.items()}
         for to, words in enumerate(shared):
             if words and to != source:
                 size = math.sqrt(len(matches[to].words) * len(matches[source].words))
-                share = KIN * sum(counts[word] ** -0.5 for word in words) / size
+                share = KIN * sum(map(weights.__getitem__, words)) / size
                 if share > 0.1:
                     yield _Help(to, source, min(share, MOST_KIN))
 

@@ -184,3 +184,13 @@ def test_bad_queries_are_refused():
         search_notes(" ")
     with refused("1 or more"):
         search_notes("x", limit=0)
+
+
+@pytest.mark.parametrize("word", ["help", "house", "garden", "plumber", "passport", "ключи"])
+def test_one_slip_is_forgiven_wherever_it_is(word):
+    saved = ids(add_note(word))
+    for at in range(len(word) - 1):
+        typos = [word[:at] + word[at + 1] + word[at] + word[at + 2 :]]
+        if len(word) > 4:
+            typos += [word[:at] + "x" + word[at:], word[:at] + "x" + word[at + 1 :]]
+        assert [ids(search_notes(typo)) for typo in typos] == [saved] * len(typos), typos
