@@ -56,15 +56,14 @@ def understand(text: str, lookup: Lookup) -> Query:
     languages.add(ENGLISH)
     timely = _typed_words(when.said) if when else {}
     # The 5 of "5 March" says nothing of the subject. A year by itself may be any number.
-    in_a_date = set(filter(str.isdigit, timely)) if len(timely) > 1 else set()
+    numbers = set(filter(str.isdigit, timely)) if len(timely) > 1 else set()
+    typed = {word: typed[word] for word in typed if word not in numbers or len(word) > 2}
     telling = [word for word in typed if _is_telling(word, typed[word], languages)]
-    telling = _without_commonest(
-        [word for word in telling if word not in in_a_date], counts, lookup
-    )
-    telling = telling or list(typed)
+    telling = [word for word in telling if word not in numbers]
+    telling = _without_commonest(telling, counts, lookup) or list(typed)
 
     # Other forms are looked for, and in a large vocabulary the rarest words' with the most care.
-    varied = [word for word in telling if word not in in_a_date and not RUN.match(word)]
+    varied = [word for word in telling if word not in numbers and not RUN.match(word)]
     varied.sort(key=lambda word: counts.get(word, 0))
     scanned = varied[: max(SCANNED // len(lookup.vocabulary.text), 1)]
     most = max(LONGER // max(len(varied), 1) ** 2, 16)
