@@ -108,7 +108,7 @@ class Index:
     def _open(self) -> Iterator[tuple[sqlite3.Connection, State, int]]:
         """Gives the index, its state, and the revision that the snapshot has reached."""
         with ExitStack() as stack:
-            in_memory = self._memory is not None
+            in_memory = not self.on_disk
             lock = self._notebook.index_lock
             stack.enter_context(self._threads if in_memory else locks.locked(lock, TIMEOUT))
             with self._notebook.snapshot() as snapshot:

@@ -22,7 +22,7 @@ from .ranking import Reading
 if TYPE_CHECKING:
     from .vectors import Vectors
 
-BATCH = 32  # passages that are embedded at once
+BATCH = 64  # passages that are embedded at once
 NEAREST = 20  # passages that join those found by words
 FIRST_WAIT, WAIT = 3.0, 0.5  # seconds that a search gives the model to load, or a few new notes
 RETRY = 60.0  # seconds before another try at a model that could not be had
@@ -72,24 +72,10 @@ class Meaning:
         if not self._vectors:
             self._vectors = Vectors(self._notebook.index_folder, Model(self.name))
         vectors, turn = self._vectors, self._notebook.index_lock.with_name("embedding.lock")
-        embedded: list[Any] = []
-        build = ""
-
-        def exchange(lookup: Lookup) -> tuple[str, list[str], int]:
-            if lookup.build == build:  # If not, the texts may have been purged meanwhile.
-                vectors.store(embedded)
-            texts = vectors.follow(lookup, BATCH)
-            self._left = lookup.count_after(vectors.last_serial)
-            return lookup.build, texts, lookup.total
-
         while not self._stopping.is_set():
             version = self._version()
             with suppress(Busy), locks.locked(turn, 1):
-                build, texts, total = self._index.use(exchange)
-                if texts:
-                    embedded = list(each(vectors.embed, texts))
-                    build, _, total = self._index.use(exchange)
-                    embedded = []
+                total = self._step(vectors, each)
                 self._problem = ""
                 if progress:
                     progress(total - self._left, total)
@@ -97,6 +83,21 @@ class Meaning:
                     self._complete_at = version
                     return
             time.sleep(2 * locks.POLL)
+
+    def _step(self, vectors: "Vectors", each: Callable[..., Any]) -> int:
+        """Embed a batch, with the index left free meanwhile. Returns how many passages it has."""
+
+        def next_texts(lookup: Lookup) -> tuple[list[str], str, int]:
+            texts = vectors.follow(lookup)[:BATCH]
+            self._left = lookup.count_after(vectors.last_serial)
+            return texts, lookup.build, lookup.total
+
+        texts, build, total = self._index.use(next_texts)
+        if texts:
+            rows = list(each(vectors.embed, texts))
+            # If the index was made anew in the meantime, these texts may have been purged.
+            self._index.use(lambda lookup: vectors.store(rows if lookup.build == build else []))
+        return total
 
     def _version(self) -> Version:
         with self._notebook.snapshot() as snapshot:
@@ -108,7 +109,7 @@ class Meaning:
         while self._complete_at != version:
             self.nudge()
             deadline = max(self._started + FIRST_WAIT, began + WAIT if self._vectors else 0)
-            is_far_behind = self._left > 4 * BATCH and began > self._started + FIRST_WAIT
+            is_far_behind = self._left > 2 * BATCH and began > self._started + FIRST_WAIT
             if self._problem or is_far_behind or time.monotonic() > deadline:
                 return
             time.sleep(0.001)

@@ -10,14 +10,16 @@ import json
 import math
 import sqlite3
 from collections import Counter
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..storage.database import EACH
+from ..errors import NotebookError
+from ..storage.database import EACH, is_damage
 from .lookup import ANY_PASSAGE, SERIAL, Lookup, Scope
 from .model import Floats, Model
 from .passages import Passage
@@ -25,6 +27,7 @@ from .query import Query
 from .ranking import Likeness, Reading
 from .words import words_of
 
+FOLLOWED = 1000  # passages that are brought into memory at once
 SHORTLIST = 100  # passages that go from the rough comparison to the exact one
 PER_NOTE = 4  # the most of the nearest passages that one note may have
 # How far from chance towards identity a passage must be, to count with no word in common. The bar
@@ -61,32 +64,33 @@ class Vectors:
 
     def store(self, rows: list[Row]) -> None:
         if rows:
-            with closing(self._connect()) as db, db:
+            with self._open() as db, db:
                 db.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", rows)
 
-    def _connect(self) -> sqlite3.Connection:
-        db = sqlite3.connect(self.path)
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        """A damaged file is removed. No fault of this file passes for one of the word index."""
         try:
-            db.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA}")
-        except sqlite3.Error:
-            db.close()
-            raise
-        return db
+            with closing(sqlite3.connect(self.path)) as db:
+                db.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA}")
+                yield db
+        except sqlite3.Error as error:
+            if is_damage(error):
+                with suppress(OSError):
+                    self.path.unlink()
+            raise NotebookError(f"{self.path}: {error}") from error
 
     def _read(self, passages: list[Passage]) -> dict[int, Row]:
         """The rows that these passages have, by serial.
 
-        This alone decides that the vectors are damaged: the file cannot be read, or it has lost a
-        row. What is missing is then embedded again.
+        However the vectors were damaged or lost, it shows here as a row that is missing. Then
+        memory is filled anew, and what is missing is embedded again.
         """
         digests = {passage.serial: _digest(passage.titled_text) for passage in passages}
-        try:
-            with closing(self._connect()) as db:
-                sql = f"SELECT * FROM vectors WHERE digest IN {EACH}"
-                found = db.execute(sql, (json.dumps(list(digests.values())),)).fetchall()
-        except sqlite3.DatabaseError:
-            self.path.unlink(missing_ok=True)
-            found = []
+        found = []
+        with suppress(NotebookError), self._open() as db:
+            sql = f"SELECT * FROM vectors WHERE digest IN {EACH}"
+            found = db.execute(sql, (json.dumps(list(digests.values())),)).fetchall()
         sound = {row.digest: row for row in map(Row._make, found) if self._is_sound(row)}
         rows = {serial: sound[digest] for serial, digest in digests.items() if digest in sound}
         if any(serial <= self.last_serial for serial in digests.keys() - rows.keys()):
@@ -102,11 +106,11 @@ class Vectors:
     def _token_bytes(self) -> int:
         return (self._model.size + 7) // 8
 
-    def follow(self, lookup: Lookup, most: int) -> list[str]:
-        """Bring the next passages into memory. Returns the texts of the first that have no row."""
+    def follow(self, lookup: Lookup) -> list[str]:
+        """Bring the next passages into memory. Returns the texts of those that have no row."""
         if self._build != lookup.build:
             self._forget(lookup.build)
-        passages = lookup.passages_after(self.last_serial, 16 * most)
+        passages = lookup.passages_after(self.last_serial, FOLLOWED)
         rows = self._read(passages)
         ready = list(itertools.takewhile(lambda passage: passage.serial in rows, passages))
         if ready:
@@ -119,7 +123,7 @@ class Vectors:
         texts = dict.fromkeys(
             passage.titled_text for passage in passages if passage.serial not in rows
         )
-        return list(texts)[:most]
+        return list(texts)
 
     def _wholes(self, rows: list[Row]) -> Floats:
         scaled = np.frombuffer(b"".join(row.whole for row in rows), np.int8)

@@ -180,3 +180,14 @@ def test_a_model_has_no_say_in_what_it_cannot_read(model, file, monkeypatch, not
     with_model = [settled(search_notes, query) for query in queries]
     monkeypatch.delenv("NOTEBOOK_MODEL")
     assert with_model == [search_notes(query) for query in queries]
+
+
+def test_vectors_that_cannot_be_kept_cost_the_words_nothing(model):
+    settled(search_notes, "x")
+    (path,) = vector_files()
+    path.unlink()
+    path.mkdir()
+    add_note("a walrus")
+    reply = search_notes("walrus")
+    assert "a walrus" in reply and "cannot be used" in reply
+    assert finder(current()).index.on_disk
