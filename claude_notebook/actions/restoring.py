@@ -7,7 +7,7 @@ from ..storage.history import DAY, RECENT_DAYS, Change
 from ..storage.transaction import Transaction
 from ..text import losses
 from ..text.diff import ALIKE, likeness
-from ..text.lines import extends, key, keys
+from ..text.lines import extends, key, keys, overlap
 from ..text.note import Edit, Note, reword
 from ..text.putting_back import is_version_of, put_back
 from ..text.recent import Recent, lines_of
@@ -34,12 +34,12 @@ class _Restorer:
         self._texts: dict[Note, str] = {}  # what each present note is to read
         self._versions: dict[Note, Note] = {}  # the lost note that each of them stands for
         # Lost text may be back in another shape, among the notes that have arrived since.
-        lost_ids = {note.id for note in lost}
+        self._lost_ids = {note.id for note in lost}
         arrived = tx.snapshot.arrivals(loss.revision).notes
         self._arrived = defaultdict(list)
         for note in arrived:
-            if note.id not in lost_ids:  # One that is back as itself stands for no other.
-                self._arrived[note.date].append(note)
+            self._arrived[note.date].append(note)
+        self._titled_texts = {note.text for note in arrived if note.title}
         self._all_lines = keys(arrived)
         self._split_off = keys(note for note in arrived if not note.title)
 
@@ -57,7 +57,7 @@ class _Restorer:
         old, new = edit
         assert old  # A loss adds no note.
         latest = self._snapshot.by_id(self._history.latest_id((new or old).id, self._loss))
-        if self._is_back(old, latest):
+        if self._is_back(old, latest if new else None):
             return
         recent = self._history.recent(old, self._week_before, self._loss)
         if not (present := self._version_of(old, latest, recent)):
@@ -72,11 +72,11 @@ class _Restorer:
             lines = losses.lost_lines(old, present, recent, set())
         self._put_back(self._still_lost(lines, present), old, present, recent)
 
-    def _is_back(self, old: Note, latest: Note | None) -> bool:
+    def _is_back(self, old: Note, in_its_place: Note | None) -> bool:
         """By itself, as when a sync service catches up; perhaps with more words."""
-        if self._snapshot.by_id(old.id):
+        if self._snapshot.by_id(old.id) or old.text in self._titled_texts:
             return True
-        others = [note for note in self._of_its_minute(old) if note != latest]
+        others = [note for note in self._of_its_minute(old) if note != in_its_place]
         return not old.title and ":" in old.date and any(extends(n.text, old.text) for n in others)
 
     def _put_back(self, lines: set[str], old: Note, present: Note, recent: Recent) -> None:
@@ -96,10 +96,14 @@ class _Restorer:
         namesakes = self._with_title(old.title) if old.title else []
         same_title = [note for note in namesakes if note.date == old.date] or namesakes[:1]
         others = [*filter(None, [latest]), *same_title, *self._of_its_minute(old)]
+        if not old.title:  # Of two wordings that were both kept, it is the nearer.
+            others.sort(key=lambda note: -overlap(old.text[:500], note.text[:500]))
         return next((note for note in others if is_version_of(old, note, recent)), None)
 
     def _of_its_minute(self, old: Note) -> list[Note]:
-        return self._arrived[old.date][:100] if old.date else []
+        """A lost note that is back as itself stands for no other."""
+        notes = self._arrived[old.date][:100] if old.date else []
+        return [note for note in notes if note.id not in self._lost_ids]
 
     def _restore_whole(self, old: Note, in_its_place: Note | None) -> None:
         if keys([old]) <= self._all_lines:
@@ -121,6 +125,11 @@ class _Restorer:
         settled = {key(form) for line in since.written.values() for form in line.forms}
         settled |= set(map(key, since.removed))
         own_keys = keys([present])
+        if ":" in present.date and not present.title:
+            # Two wordings that were both kept may be two notes of one minute.
+            others = [note for note in self._arrived[present.date][:100] if note != present]
+            siblings = [line for note in others for line in lines_of(note)][:1000]
+            lines = {line for line in lines if not any(extends(s, line) for s in siblings)}
         return {
             line
             for line in lines

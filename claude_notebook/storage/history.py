@@ -246,7 +246,7 @@ class History:
         return dict(self._db.rows(sql))
 
     def removals(self, after: int) -> list[Removal]:
-        """The notes that were removed since a change, unless that was undone."""
+        """The notes that were removed since a change. A deletion that was undone is none."""
         sql = (
             "SELECT action, edits.* FROM changes CROSS JOIN edits ON change = number "
             "WHERE number > ? AND +new_id IS NULL"
@@ -256,7 +256,7 @@ class History:
         return [
             Removal(_old_note(row, None), made_here=action not in OUTSIDE)
             for action, row in rows
-            if row.change not in undone
+            if action in OUTSIDE or row.change not in undone
         ]
 
     def recent(self, note: Note, after: int, before: int = LARGEST) -> Recent:

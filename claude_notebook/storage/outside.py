@@ -37,7 +37,7 @@ class _Judge:
         self._joined: set[str] = set()
         for old, new in reworded if self._notes_went else []:
             self._joined |= keys([new]) - keys([old])
-        self._missing: dict[tuple[str, str], Note] = {}  # by date and first line
+        self._missing: dict[str, Note] = {}  # notes that outside changes removed, by name
         self._deleted = defaultdict(list)  # the first lines of notes deleted here, by date
         self._deleted_lines = defaultdict(set)  # their other lines, by title
         for note, made_here in history.removals(self._week_ago) if added or reworded else []:
@@ -45,8 +45,8 @@ class _Judge:
             if made_here:
                 self._deleted[note.date].append(first_line)
                 self._deleted_lines[title_key(note.title)].update(others if note.title else [])
-            elif others:
-                self._missing[note.date, first_line] = note
+            else:
+                self._missing[_name(note)] = note
 
     def action_for(self, edit: Edit) -> str:
         old, new = edit
@@ -78,7 +78,7 @@ class _Judge:
         for deleted in self._deleted.get(note.date, [])[-20:]:
             if deleted == first_line or extends(first_line, deleted):
                 return True
-        was = self._missing.get((note.date, first_line))
+        was = self._missing.get(_name(note))
         if not was or was.text == note.text:
             return False
         return bool(losses.returned_lines(was, note, self._recent(was)))
@@ -87,3 +87,7 @@ class _Judge:
         recent = self._history.recent(note, self._week_ago)
         recent.removed |= self._deleted_lines[title_key(note.title)]
         return recent
+
+
+def _name(note: Note) -> str:
+    return title_key(note.title) or f"{note.date} {line_at(note.text, 0)}"

@@ -1,7 +1,7 @@
 """Puts lost lines back into a note as it is now, without removing or doubling any."""
 
 from .diff import line_hunks
-from .lines import extends, key, overlap, with_box_of, words
+from .lines import extends, has_in_order, key, overlap, with_box_of, words
 from .merge import Merged, merge_line
 from .note import Note
 from .recent import Recent, Written, arrivals, is_one_note, lines_of, stands_for
@@ -23,7 +23,7 @@ def is_version_of(old: Note, other: Note, recent: Recent) -> bool:
         elif number == 0:
             return True
     lines = len(list(filter(None, lines_of(old))))
-    return 2 * missing < lines if old.title and other.title else 2 * missing <= lines
+    return 2 * missing < lines if old.title or other.title else missing < lines
 
 
 def put_back(wanted: set[str], old: Note, present: Note, recent: Recent) -> Merged:
@@ -59,8 +59,12 @@ def _one_line(line: str, became: str, recent: Recent, one_note: bool) -> str:
         return with_box_of(became, boxed)
     # A shorter line is an older form, or was cut off in mid-save. Or else the longer is a new item.
     is_cut = line.startswith(became) and line not in recent.written
-    if one_note and not written.is_new and (is_cut or extends(line, became)):
+    is_older = extends(line, became) and (one_note or len(words(became)) > 1)
+    if not written.is_new and (is_older or (is_cut and one_note)):
         return with_box_of(line, boxed)
+    kept = [word for word in words(became) if word not in written.dropped]
+    if written.forms and overlap(became, line) > 0.5 and has_in_order(line, kept):
+        return with_box_of(line, boxed)  # It has nothing new, only words that we replaced.
     # Each side may have reworded another part of what it was before.
     base = max(written.forms, key=lambda form: overlap(form, became), default="")
     merged = merge_line(base, line, became) if overlap(base, became) > 0.5 else None

@@ -98,7 +98,7 @@ class Recent:
         earlier_and_alike = [form for form in earlier if overlap(form, line) > 0.5]
         longer = [other for other in others if extends(other, line)]
         shorter = [other for other in others if extends(line, other)]
-        return next(iter(earlier_and_alike + longer + shorter + earlier), "")
+        return next(iter(longer + earlier_and_alike + shorter + earlier), "")
 
 
 def lines_of(note: Note) -> list[str]:
@@ -123,7 +123,7 @@ def stands_for(became: str, line: str, written: Written, one_note: bool) -> bool
     """Whether `became` is the line with all that was written here, and not another item."""
     if key(became) == key(line):
         return True
-    if not one_note and len(words(line)) < 3:  # In another list, `plum jam` is not `jam`.
+    if not one_note and len(words(line)) < 2:  # In another list, `plum jam` is not `jam`.
         return False
     if written.is_new and len(words(became)) >= 2 * len(words(line)):
         return phrase([line]) in phrase([became])  # `call Ann about Bob` is not `call Bob`.
