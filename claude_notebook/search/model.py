@@ -18,6 +18,7 @@ from .. import settings
 from ..errors import NotebookError
 from ..storage import disk
 from ..text.strings import LETTER, readable
+from .characters import simplify
 
 Floats = NDArray[np.floating]
 
@@ -81,7 +82,7 @@ class Model:
         words = re.findall(rf"(?:(?![\d_])[{LETTER}])+", text)
         ids = self._ids(" ".join(words))
         known = 1 - ids.count(self._unknown) / len(ids) if ids else 0
-        return known * len("".join(words).encode()) / max(len(ids), 1)
+        return known * len(simplify("".join(words)).encode()) / max(len(ids), 1)
 
     def _ids(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
