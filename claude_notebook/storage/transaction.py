@@ -2,18 +2,15 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import NotebookError
 from ..text import format
-from ..text.layout import Stretch, as_bytes, lay_out
-from ..text.note import END, Edit, Note
-from . import disk
+from ..text.note import END, Edit
+from . import disk, splicing
 from .database import Database
-from .disk import Splice
 from .history import History
 from .snapshot import Snapshot
 from .updating import Updater
@@ -144,14 +141,14 @@ class Transaction:
             with self.db.atomically():
                 return Saved(self.history.record(action, self.author, [], undoes), [])
         disk.check_writable(self.path)
-        eol = self._line_end()
+        eol = splicing.line_end(self.snapshot)
         edits = self._completed(edits, eol)
-        stretches = list(self._stretches(edits, eol))
+        stretches = list(splicing.stretches(self.snapshot, edits, eol))
         size = disk.size_of(self.path)
-        splices = self._splices(stretches, size)
+        splices = splicing.splices(self.snapshot, stretches, size)
         if size + sum(len(splice.new) - len(splice.old) for splice in splices) > MAX_SIZE:
             raise NotebookError(f"That would take the notebook past {TOO_LARGE}.")
-        appended = _appended(splices, size)
+        appended = splicing.appended(splices, size)
 
         # Text that is about to leave the file must first be safely on disk in the history.
         with self.db.atomically(durable=appended is None):
@@ -171,14 +168,6 @@ class Transaction:
             self._settle(self._signature)
         return Saved(number, edits)
 
-    def _line_end(self) -> bytes:
-        """The one in use at the end of the file."""
-        last = self.snapshot.above(END)
-        ending = last.gap + last.raw if last else self.snapshot.below(0).gap
-        if not format.ends_line(ending):
-            return format.line_end(ending + self.snapshot.below(0).raw)
-        return b"\r\n" if ending.endswith(b"\r\n") else ending[-1:]
-
     def _completed(self, edits: list[Edit], eol: bytes) -> list[Edit]:
         """The edits, with bytes and an id for each new note."""
         notes = []
@@ -188,49 +177,8 @@ class Transaction:
                 notes.append(new._replace(raw=raw, position=old.position))
             elif new:
                 raw = new.raw or format.compose(new.date, new.text, eol)
-                notes.append(
-                    new._replace(raw=raw, position=new.position if new.position < END else 0)
-                )
+                position = 0 if new.position == END else new.position
+                notes.append(new._replace(raw=raw, position=position))
         # A note that reads like a removed one must not take its id, which an undo may need.
         named = iter(self._updater.named(notes, avoid=self.history.removed_duplicates))
         return [Edit(old, next(named) if new else None) for old, new in edits]
-
-    def _stretches(self, edits: list[Edit], eol: bytes) -> Iterator[Stretch]:
-        """The edits in file order, laid out in runs that have no other note between them."""
-        run: list[Edit] = []
-        above, below = None, Note("", "")
-        for edit in sorted(edits, key=lambda edit: (_position(edit), bool(edit.old))):
-            position = _position(edit)
-            if position > below.position:
-                if run:
-                    yield lay_out(above, run, below, eol)
-                run, above = [], self.snapshot.above(position)
-            if edit.old or not run:
-                below = self.snapshot.below(position if edit.old else position - 1)
-            run.append(edit)
-        yield lay_out(above, run, below, eol)
-
-    def _splices(self, stretches: list[Stretch], size: int) -> list[Splice]:
-        splices = []
-        position = offset = 0
-        for stretch in stretches:
-            old = as_bytes(stretch.old)
-            if stretch.old[-1].position == END:
-                offset = size - len(old)
-            else:
-                offset += self.snapshot.size_between(position, stretch.old[0].position)
-            position = stretch.old[0].position
-            splices.append(Splice(offset, old, as_bytes(stretch.new)))
-        return splices
-
-
-def _position(edit: Edit) -> int:
-    return (edit.old or edit.note).position or END
-
-
-def _appended(splices: list[Splice], size: int) -> bytes | None:
-    """The bytes that the splices add at the end of the file, if that is all they do."""
-    start, old, new = splices[0]
-    if start + len(old) == size and new.startswith(old) and len(splices) == 1:
-        return new[len(old) :]
-    return None

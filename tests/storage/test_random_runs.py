@@ -9,7 +9,7 @@ from claude_notebook.actions.changes import last_number
 from claude_notebook.actions.reading import recent
 from claude_notebook.storage import snapshot
 from claude_notebook.storage.notebook import current
-from claude_notebook.text import format
+from claude_notebook.text import format, labels
 from claude_notebook.text.dates import Filter
 from claude_notebook.text.note import END
 from claude_notebook.text.titles import title_of
@@ -91,6 +91,12 @@ def test_random_runs_agree_with_a_simple_model(file, monkeypatch, seed):
         ]
         with current().snapshot() as seen:
             assert seen.bytes_above(END + 1) == file.read_bytes()
+            for kind in (labels.TITLE, labels.TAG, labels.DUE):
+                stored = {(label.value, label.position) for label in seen.labelled(kind, "", "~")}
+                notes = seen.between(0, END)
+                assert stored == {
+                    (v, n.position) for n in notes for k, v in labels.labels_of(n) if k == kind
+                }
         only = Filter.of(since="2021", tag="x")
         admitted = [n.text for n in on_disk if only.admits_day(n.day) and only.admits_tags(n.tags)]
         assert [note.text for note in listed(only)] == admitted
