@@ -37,19 +37,22 @@ def returned_lines(old: Note, new: Note, recent: Recent) -> list[str]:
     """The lines of `new` that bring back something that was removed here."""
     if not (recent.written or recent.removed):
         return []
-    was = {became: line for _, line, became in recent.departures(old, new) if became}
-    came = arrivals(old, new)
-    removed_keys = set(map(key, recent.removed)) - {""}
+    departures = list(recent.departures(old, new))
+    returned = []
+    for _, line, became in departures:
+        dropped = recent.written.get(line, Written()).dropped
+        if dropped and dropped.issubset(words(became)):
+            returned.append(became)
+    was = {became: line for _, line, became in departures}
+    came = list(filter(None, arrivals(old, new)))
+    removed_keys = set(map(key, recent.removed))
     # A removed line may also come back with more words.
     removed = recent.removed if len(recent.removed) * len(came) < MOST_PAIRS else set()
-    returned = []
     for line in came:
         before = was.get(line, "")
-        dropped = recent.written.get(before, Written()).dropped
-        if (
-            (key(line) in removed_keys and key(line) != key(before))
-            or any(extends(line, gone) and not extends(before, gone) for gone in removed)
-            or (dropped and dropped.issubset(words(line)))
+        is_the_same = key(line) in removed_keys and key(line) != key(before)
+        if is_the_same or any(
+            extends(line, gone) and not extends(before, gone) for gone in removed
         ):
             returned.append(line)
     return returned
