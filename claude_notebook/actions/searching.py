@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from typing import TYPE_CHECKING
 
 from .. import settings
@@ -39,8 +40,9 @@ def search(notebook: Notebook, query: str, limit: int, only: Filter) -> "Found":
     if not query.strip():
         raise NotebookError("The query is empty. Give words to look for, or use read_notes.")
     check_at_least("limit", limit, 1)
+    began, model = time.monotonic(), settings.get(settings.MODEL)
     _take_in_hand_edits(notebook)
-    return finder(notebook).find(query, min(limit, MAX_HITS), only, settings.get(settings.MODEL))
+    return finder(notebook).find(query, min(limit, MAX_HITS), only, model, began)
 
 
 def embed_later(notebook: Notebook) -> None:

@@ -38,11 +38,14 @@ class Finder:
                 self._meaning = Meaning(self._notebook, self.index, model)
             return self._meaning
 
-    def find(self, text: str, limit: int, only: Filter, model: str) -> Found:
+    def find(self, text: str, limit: int, only: Filter, model: str, began: float) -> Found:
+        """`began` is when the call did, by `time.monotonic`."""
         meaning = self.meaning(model)
         if meaning:
             meaning.wait_briefly()
-        return self.index.use(lambda lookup: self._find(text, limit, only, meaning, lookup))
+        return self.index.use(
+            lambda lookup: self._find(text, limit, only, meaning, lookup), began=began
+        )
 
     def _find(
         self, text: str, limit: int, only: Filter, meaning: Meaning | None, lookup: Lookup

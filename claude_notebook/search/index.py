@@ -24,7 +24,8 @@ T = TypeVar("T")
 FILE = "words-2.db"  # The number goes up whenever notes are cut into other words.
 BATCH = 200_000  # bytes of notes that are indexed at once
 TURN = 2.0  # seconds of indexing, after which others may have the lock
-TIMEOUT = 20.0  # seconds of indexing, after which a search makes do with what there is
+TIMEOUT = 30.0  # seconds into a call, after which it makes do with what is indexed
+LOCK_TIMEOUT = 20.0
 # A damaged file can also hand back rows that make no sense.
 _FAULTS = (sqlite3.Error, OSError, ValueError, TypeError, LookupError, AttributeError)
 
@@ -67,18 +68,20 @@ class Index:
         self._threads = threading.Lock()
         self._memory: sqlite3.Connection | None = None  # in use if no file can be kept
 
-    def use(self, work: Callable[[Lookup], T], progress: Progress | None = None) -> T:
+    def use(
+        self, work: Callable[[Lookup], T], progress: Progress | None = None, began: float = 0
+    ) -> T:
         """Bring the index up to date, and do `work` on it.
 
         If the file fails, that is tried again with a new one, and then with an index in memory.
         With `progress`, someone is watching, and it takes as long as it takes.
         """
-        deadline = math.inf if progress else time.monotonic() + TIMEOUT
+        deadline = math.inf if progress else (began or time.monotonic()) + TIMEOUT
         for _ in range(0 if self._memory else 2):
             try:
                 return self._use(work, deadline, progress)
             except _FAULTS:
-                with suppress(OSError), locks.locked(self._notebook.index_lock, TIMEOUT):
+                with suppress(OSError), locks.locked(self._notebook.index_lock, LOCK_TIMEOUT):
                     self._remove()
         self._memory = self._memory or _connect(":memory:")
         try:
@@ -110,7 +113,7 @@ class Index:
         with ExitStack() as stack:
             in_memory = not self.on_disk
             lock = self._notebook.index_lock
-            stack.enter_context(self._threads if in_memory else locks.locked(lock, TIMEOUT))
+            stack.enter_context(self._threads if in_memory else locks.locked(lock, LOCK_TIMEOUT))
             with self._notebook.snapshot() as snapshot:
                 identity, revision = snapshot.version()
             if self._memory and in_memory:
