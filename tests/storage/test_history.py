@@ -67,11 +67,13 @@ def test_a_long_run_of_accents_is_never_normalised_at_once(file, monkeypatch):
     import unicodedata
 
     longest, real = [], unicodedata.normalize
-    monkeypatch.setattr(unicodedata, "normalize", lambda f, s: longest.append(len(s)) or real(f, s))
+    monkeypatch.setattr(
+        unicodedata, "normalize", lambda f, s: longest.append(s.count("\u0301")) or real(f, s)
+    )
     marks = "\u0301\u0323" * 25_000
     add_note(f"#a{marks}\n- [ ] a{marks}", "T")
     edit_note(f"#a{marks}", "b", "T")
-    assert ids(search_notes("b")) and 0 < max(longest) < 2000
+    assert ids(search_notes("b")) and 0 < max(longest) <= 50
 
 
 def test_a_new_date_and_a_new_line_in_one_save_are_one_change(file):
