@@ -208,6 +208,10 @@ class Snapshot:
         sql = "SELECT total(size) FROM notes INDEXED BY note_sizes WHERE position BETWEEN ? AND ?"
         return int(self._db.value(sql, first, end - 1))
 
+    def is_in_lower_half(self, position: int) -> bool:
+        """Roughly."""
+        return bool(self._db.value("SELECT ? > last_position / 2 FROM snapshot", position))
+
     def runs(self) -> Iterator[Run]:
         """The whole snapshot. SQLite joins each run's bytes, so no note is handled alone."""
         first = self.below(0).position

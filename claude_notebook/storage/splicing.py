@@ -48,11 +48,14 @@ def splices(snapshot: Snapshot, stretches: list[Stretch], file_size: int) -> lis
     position = offset = 0
     for stretch in stretches:
         old = as_bytes(stretch.old)
+        first = stretch.old[0].position
         if stretch.old[-1].position == END:
             offset = file_size - len(old)
+        elif not position and snapshot.is_in_lower_half(first):
+            offset = file_size - snapshot.size_between(first, END + 1)
         else:
-            offset += snapshot.size_between(position, stretch.old[0].position)
-        position = stretch.old[0].position
+            offset += snapshot.size_between(position, first)
+        position = first
         found.append(Splice(offset, old, as_bytes(stretch.new)))
     return found
 

@@ -14,6 +14,8 @@ from .strings import fold
 from .titles import body_of
 from .todos import todos_in
 
+_ENOUGH_LINES = 200  # to tell a list by
+
 
 class Appended(NamedTuple):
     text: str  # of the whole note
@@ -46,7 +48,8 @@ def _list_style(text: str) -> Item | None:
     dated = dated_entries(text)
     if not all(item(line_at(text, entry.start)).bullet for entry in dated[:50]):
         return None
-    lines = [item(line) for line in body_of(prose(text)).split("\n") if line.strip(" -")]
+    last_lines = body_of(prose(text)).rsplit("\n", _ENOUGH_LINES)[-_ENOUGH_LINES:]
+    lines = [item(line) for line in last_lines if line.strip(" -")]
     listed = [line for line in lines if line.is_listed]
     if not listed or (dated and 2 * len(dated) >= sum(not line.indent for line in listed)):
         return None  # A list may have a few items that begin with a date; a log has mostly those.

@@ -1,7 +1,7 @@
 """The days that lines name, and how they repeat."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from itertools import takewhile
 from typing import NamedTuple
@@ -9,12 +9,11 @@ from typing import NamedTuple
 from .dates import DATE, days_in_month, real_day
 from .entries import ENTRY_LINE
 from .markup import prose
-from .strings import cached_if_long
+from .strings import in_pieces
 from .titles import title_of
 
 # The look back comes after the year's first digit, which lets the search skip ahead to digits.
 _NAMED = re.compile(DATE.replace("[12]", "[12](?<![A-Za-z0-9/._=-].)", 1))
-_NAMED_UNDER_A_TITLE = re.compile(DATE.replace("[12]", r"[12](?<![A-Za-z0-9/._=\n-].)", 1))
 _ENTRY_LINE = re.compile(ENTRY_LINE)
 _EVERY = (
     r"(?i)\bevery +(?:(?P<step>[1-9]\d{0,2}|other) +)?"
@@ -44,32 +43,39 @@ class NamedDay(NamedTuple):
     repeat: Repeat | None
 
 
-@cached_if_long
-def named_days(text: str) -> tuple[NamedDay, ...]:
+def named_days(text: str) -> Sequence[NamedDay]:
     """The dates inside lines. One that starts an entry says when that was written instead."""
-    if not (("1" in text or "2" in text) and _NAMED.search(text)):
-        return ()
-    words, is_titled = prose(text), bool(title_of(text))
-    may_skip_entries = is_titled and "every year" not in text
-    days: list[NamedDay] = []
-    for found in (_NAMED_UNDER_A_TITLE if may_skip_entries else _NAMED).finditer(words):
-        # In a list of birthdays, the date that starts a line names a day too.
-        if (
-            is_titled
-            and _starts_an_entry(words, found)
-            and "every year" not in _rest_of_line(words, found)
-        ):
-            continue
-        day = real_day(found[0])
-        if day and not (days and _ends_repeat(words, days[-1], found)):
-            days.append(NamedDay(day, found.start(), found.end(), _repeat(day, words, found)))
-    return tuple(days)
+    if not ("1" in text or "2" in text):
+        return []
+    return _under_a_title(prose(text)) if title_of(text) else _with_no_title(prose(text))
 
 
-def _ends_repeat(text: str, previous: NamedDay, named: re.Match[str]) -> bool:
-    if not previous.repeat or str(previous.repeat.last) != real_day(named[0]):
-        return False
-    return "\n" not in text[previous.end : named.start()]
+@in_pieces
+def _under_a_title(piece: str, offset: int) -> list[NamedDay]:
+    # In a list of birthdays, the date that starts a line names a day too.
+    dates = [
+        found
+        for found in _NAMED.finditer(piece)
+        if not _starts_an_entry(piece, found) or "every year" in _rest_of_line(piece, found)
+    ]
+    return _days(piece, offset, dates)
+
+
+@in_pieces
+def _with_no_title(piece: str, offset: int) -> list[NamedDay]:
+    return _days(piece, offset, _NAMED.finditer(piece))
+
+
+def _days(piece: str, offset: int, dates: Iterable[re.Match[str]]) -> list[NamedDay]:
+    days = []
+    last_of_repeat = range(0)  # where the `until` date of the repeat before would be
+    for found in dates:
+        if (day := real_day(found[0])) and found.start() not in last_of_repeat:
+            repeat = _repeat(day, piece, found)
+            days.append(NamedDay(day, offset + found.start(), offset + found.end(), repeat))
+            if repeat and (until := re.search(_UNTIL, _rest_of_line(piece, found))):
+                last_of_repeat = range(found.end() + until.start(1), found.end() + until.end(1))
+    return days
 
 
 def _rest_of_line(text: str, named: re.Match[str]) -> str:
@@ -85,7 +91,7 @@ def _repeat(day: str, text: str, named: re.Match[str]) -> Repeat | None:
     """`every …` belongs to the date before it. Obsidian puts its `🔁 every …` before the date."""
     after = _rest_of_line(text, named)
     before = text[max(named.start() - _REACH, 0) : named.start()].rpartition("\n")[2]
-    every = re.search(_EVERY, _NAMED.split(after)[0])
+    every = re.search(_EVERY, _NAMED.split(after)[0]) if "every" in after.lower() else None
     if not every and "🔁" in before:
         every = re.search(_EVERY, before.rpartition("🔁")[2])
     if not every:

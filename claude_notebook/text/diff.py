@@ -59,6 +59,11 @@ def common_start(one: Sequence[str], other: Sequence[str]) -> int:
     return alike
 
 
+def _common_lines(one: str, other: str) -> int:
+    """How many characters, in whole lines, two texts begin with alike. Those need no splitting."""
+    return one.rfind("\n", 0, common_start(one, other)) + 1
+
+
 def hunks(old: list[str], new: list[str]) -> list[Hunk]:
     """The hunks that turn `old` into `new`."""
     head = common_start(old, new)
@@ -128,8 +133,9 @@ def _cut_at_rewordings(old: list[str], hunk: Hunk) -> list[Hunk]:
 
 
 def changed_lines(old_text: str, new_text: str) -> list[LineChange]:
-    old = old_text.split("\n") if old_text else []
-    new = new_text.split("\n") if new_text else []
+    skipped = _common_lines(old_text, new_text)
+    old = old_text[skipped:].split("\n") if old_text else []
+    new = new_text[skipped:].split("\n") if new_text else []
     changes = []
     for start, end, lines in line_hunks(old, new):
         if end - start == len(lines) == 1:
@@ -143,7 +149,9 @@ def changed_lines(old_text: str, new_text: str) -> list[LineChange]:
 def delta(text: str, target: str) -> list[Patch]:
     """The patches that turn `text` into `target`. Their size is that of what differs."""
     patches = []
-    for patch in _patches(text.splitlines(keepends=True), target.splitlines(keepends=True), 0):
+    skipped = _common_lines(text, target)
+    old, new = (side[skipped:].splitlines(keepends=True) for side in (text, target))
+    for patch in _patches(old, new, skipped):
         if patch.end > patch.start and len(patch.new) > _LONG_LINES:
             patches += _patches(
                 tokens(text[patch.start : patch.end]), tokens(patch.new), patch.start

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .dates import DATE, real_day
 from .markup import prose
 from .note import Note
-from .strings import cached_if_long
+from .strings import cached_if_long, in_pieces
 from .titles import body_of, title_of
 
 # A bullet or heading marks may come first, and the date may be in [brackets] or **bold**.
@@ -48,7 +48,19 @@ def dated_entries(text: str) -> tuple[Entry, ...]:
     """The entries that begin with a date. A note that has any is a log."""
     if not title_of(text):
         return ()
-    lines = _ENTRY.finditer(prose(text))
-    days = {line.start() + 1: day for line in lines if (day := real_day(line["day"]))}
-    ends = [start - 1 for start in [*days, len(text) + 1][1:]]
-    return tuple(map(Entry, days.values(), days, ends))
+    found = list(_entries_in(prose(text)))
+    # The last of each piece runs on into the next.
+    for index, entry in enumerate(found):
+        if not entry.end:
+            end = found[index + 1].start - 1 if index + 1 < len(found) else len(text)
+            found[index] = entry._replace(end=end)
+    return tuple(found)
+
+
+@in_pieces
+def _entries_in(piece: str, offset: int) -> list[Entry]:
+    """The end of the last is not known yet, and is 0."""
+    lines = _ENTRY.finditer(piece)
+    days = {offset + line.start() + 1: day for line in lines if (day := real_day(line["day"]))}
+    ends = [start - 1 for start in [*days, 1][1:]]
+    return list(map(Entry, days.values(), days, ends))

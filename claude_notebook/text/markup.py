@@ -48,14 +48,15 @@ def item(line: str) -> Item:
     return Item(*found.groups(""))
 
 
-@cached_if_long
 def prose(text: str) -> str:
     """The text with front matter and fenced code blanked out. All else keeps its offset."""
     spans = []
-    if "---" in text and (front := _FRONT_MATTER.match(text)):
+    if text.find("---", 0, 2000) >= 0 and (front := _FRONT_MATTER.match(text)):
         spans.append(front.span(1))
-    if "```" in text or "~~~" in text:
+    if ("`" in text and "```" in text) or ("~" in text and "~~~" in text):  # The first is quicker.
         spans += _fenced(text, spans[0][1] if spans else 0)
+    if not spans:
+        return text
     pieces, done = [], 0
     for start, end in spans:
         pieces += [text[done:start], " " * (end - start - 1), "\n"]
@@ -77,10 +78,11 @@ def _fenced(text: str, start: int) -> list[tuple[int, int]]:
 
 @cached_if_long
 def tags_in(text: str) -> set[str]:
-    names = _TAG.findall(text)
+    may_have_any = text.find("#", 1) > 0 or "＃" in text or not text.startswith("# ")
+    names = _TAG.findall(text) if may_have_any else []
     if names and ("://" in text or "]" in text or "`" in text or "\n" in text):
         names = _TAG.findall(_NOT_TAGS.sub(" ", prose(text)))
-    if "---" in text and (front := _FRONT_MATTER.match(text)):
+    if text.find("---", 0, 2000) >= 0 and (front := _FRONT_MATTER.match(text)):
         for field in _TAGS_FIELD.findall(front[1]):
             names += re.findall(_NAME, field)
     tags = {fold(name) for name in names if len(name) <= MAX_TAG}

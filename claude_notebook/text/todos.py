@@ -1,6 +1,7 @@
 """Todos: lines with a box."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from .dates import DATE
 from .days import NamedDay, moved_on, named_days
 from .lines import phrase, words
 from .markup import BULLET, DONE_BOXES, INDENT, prose
-from .strings import cached_if_long
+from .strings import in_pieces
 
 # A todo may follow the date that starts an entry. `[/]` is begun, and so still open.
 _TODO = re.compile(
@@ -29,19 +30,19 @@ class Todo(NamedTuple):
     end: int
 
 
-@cached_if_long
-def todos_in(text: str) -> tuple[Todo, ...]:
-    if "[" not in text:
-        return ()
-    return tuple(map(_todo, _TODO.finditer(prose(text))))
+def todos_in(text: str) -> Sequence[Todo]:
+    return _todos_in(prose(text)) if "[" in text else []
 
 
-def _todo(line: re.Match[str]) -> Todo:
-    due = _due(line["words"])
-    done = line["box"] in DONE_BOXES
-    return Todo(
-        line["item"], line["words"], done, due.day if due else "", line.start("box"), line.end()
-    )
+@in_pieces
+def _todos_in(piece: str, offset: int) -> list[Todo]:
+    todos = []
+    for line in _TODO.finditer(piece):
+        due = _due(line["words"])
+        done = line["box"] in DONE_BOXES
+        start, end = offset + line.start("box"), offset + line.end()
+        todos.append(Todo(line["item"], line["words"], done, due.day if due else "", start, end))
+    return todos
 
 
 def _due(text: str) -> NamedDay | None:

@@ -6,8 +6,10 @@ from itertools import islice
 
 import pytest
 
+from claude_notebook.text import strings
 from claude_notebook.text.days import Repeat, named_days, occurrences
 from claude_notebook.text.diff import delta, patched
+from claude_notebook.text.entries import dated_entries
 from claude_notebook.text.markup import tags_in
 from claude_notebook.text.merge import merge, merge_keeping_both
 from claude_notebook.text.todos import ticked, todos_in
@@ -69,7 +71,25 @@ def test_ticking_a_repeat_keeps_its_real_day(line, steps):
 
 @pytest.mark.parametrize("text", ["INV-2026-01-05", "v 2026.1.5", "2026-02-30", "a/2026/01/05/b"])
 def test_these_name_no_day(text):
-    assert named_days(text) == ()
+    assert not named_days(text)
+
+
+def test_a_long_text_reads_the_same_in_pieces(monkeypatch):
+    rng = random.Random(3)
+    lines = [
+        "2026-01-05  a",
+        "- 2026-01-06 b",
+        "- [ ] c 2026-02-01 every day until 2026-03-01",
+        "d",
+        "",
+    ]
+    for _ in range(50):
+        text = "\n".join([rng.choice(["# T", "x"]), *rng.choices(lines, k=40)])
+        readings = []
+        for size in (10**6, 30):
+            monkeypatch.setattr(strings, "PIECE", size)
+            readings.append([list(read(text)) for read in (dated_entries, named_days, todos_in)])
+        assert readings[0] == readings[1]
 
 
 def test_a_repeat_from_any_day_is_the_rest_of_the_repeat_from_its_first():
