@@ -92,11 +92,12 @@ class Run:
                 self.reads_and_adds(server, bare)
             for _ in range(100 if self.size < 500_000 else 20):
                 self.rewrites(server)
-            self.long_notes(server)
             for _ in range(10):
                 self.hand_edit(server)
             self.peak("server", server)
             self.peak("bare server", bare)
+            self.long_notes(server)
+            self.peak("server, with a long log and list", server)
 
     def reads_and_adds(self, server, bare):
         def call(tool, kind="", **arguments):
@@ -163,6 +164,7 @@ class Run:
             call("tick_todos", "in a long list", items=[todo, word])
             call("browse_notes", "agenda, a long list", show="agenda")
             call("browse_notes", "todos, a long list", show="todos")
+            self.timed("show_todos", server.call, "show_todos")
             call("undo", "in a long list")
 
     def hand_edit(self, server):

@@ -1,6 +1,7 @@
 """The commands and their options. Each option becomes an argument of the command's function."""
 
 import argparse
+import functools
 import re
 import sys
 from typing import Any, NamedTuple
@@ -28,6 +29,8 @@ def option(name: str, help: str, default: object = "", **settings: Any) -> Optio
     return Option(name, {"help": help, "default": default, "type": kind, **settings})
 
 
+# To ask the terminal for its width, argparse would load much that a quick command does not need.
+_FORMATTER = functools.partial(argparse.HelpFormatter, width=80)
 JSON = option("--json", "Print JSON, for scripts.", False)
 SINCE = option("--since", "First day: 2026, 2026-01, 2026-01-05, today, yesterday or tomorrow.")
 UNTIL = option("--until", "Last day, inclusive.")
@@ -146,7 +149,11 @@ def parse(words: list[str]) -> tuple[Command, dict[str, Any]]:
     command = COMMANDS[name]
     usage = f"%(prog)s [options] [{command.text}]" if command.text else None
     parser = argparse.ArgumentParser(
-        f"claude-notebook {name}", usage, command.help, allow_abbrev=False
+        f"claude-notebook {name}",
+        usage,
+        command.help,
+        allow_abbrev=False,
+        formatter_class=_FORMATTER,
     )
     for each in command.options:
         parser.add_argument(each.name, **each.settings)

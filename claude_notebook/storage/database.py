@@ -78,8 +78,9 @@ class Database(sqlite3.Connection):
         )
         try:
             db.executescript(
+                "PRAGMA page_size = 8192;"  # A hand edit reads every page, and fewer are quicker.
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;"
-                "PRAGMA journal_size_limit = 8000000; PRAGMA cache_size = -3000;"
+                "PRAGMA journal_size_limit = 8000000; PRAGMA cache_size = -2000;"
                 "PRAGMA secure_delete = ON;"
             )
         except sqlite3.Error:

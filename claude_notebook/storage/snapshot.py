@@ -122,13 +122,14 @@ class Snapshot:
     def _last_notes(self, only: Filter) -> sqlite3.Cursor:
         """The day, revision and position of each note, from the bottom of the file up."""
         wanted = f"position < {END} {_tagged(only)}"
+        parameters: dict[str, object] = {**_parameters(only)}
         if only.has_period:  # The bounds spare a walk through the notes before and after it.
             period = "day BETWEEN :first AND :last AND NOT is_log"
-            bounds = f"(SELECT min(+position) FROM notes WHERE {period})"
-            bounds += f" AND (SELECT max(+position) FROM notes WHERE {period})"
-            wanted = f"position BETWEEN {bounds} AND +{period} {_tagged(only)}"
+            sql = f"SELECT min(position), max(position) FROM notes WHERE {period}"
+            ((parameters["top"], parameters["bottom"]),) = self._db.execute(sql, parameters)
+            wanted = f"position BETWEEN :top AND :bottom AND +{period} {_tagged(only)}"
         sql = f"SELECT day, revision, position FROM notes WHERE {wanted} ORDER BY position DESC"
-        return self._db.execute(sql, _parameters(only))
+        return self._db.execute(sql, parameters)
 
     def _last_entries(self, only: Filter) -> sqlite3.Cursor:
         """The same for the entries of logs, by day. One that lies ahead is not the newest."""
@@ -141,7 +142,9 @@ class Snapshot:
         )
 
     def count(self, only: Filter) -> int:
-        sql = f"SELECT count(*) FROM notes WHERE id != '' {_tagged(only)}"
+        sql = "SELECT count(*) FROM notes WHERE id != ''"
+        if only.tag:
+            sql = f"SELECT count(DISTINCT position) FROM ({_TAGGED})"
         if only.has_period:
             sql = f"""SELECT
                 (SELECT count(*) FROM notes

@@ -45,7 +45,7 @@ class NamedDay(NamedTuple):
 
 def named_days(text: str) -> Sequence[NamedDay]:
     """The dates inside lines. One that starts an entry says when that was written instead."""
-    if not ("1" in text or "2" in text):
+    if not (("1" in text or "2" in text) and _NAMED.search(text)):
         return []
     return _under_a_title(prose(text)) if title_of(text) else _with_no_title(prose(text))
 

@@ -25,9 +25,8 @@ OPEN, DONE = "open", "done"  # the folded words of a todo
 def labels_of(note: Note) -> dict[tuple[str, str], int]:
     """How often the note has each kind and value."""
     text = note.text
-    if not (
-        "#" in text or "[" in text or "1" in text or "2" in text or "＃" in text or "---" in text
-    ):
+    has_marks = "#" in text or "[" in text or "＃" in text or "---" in text
+    if not (has_marks or "1" in text or "2" in text):
         return {}  # Most notes have none, and this is far quicker than finding that out.
     labels = _labels_in(text)
     if is_log(note) and has_introduction(text):
