@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from .forms import Kind
@@ -98,8 +99,8 @@ def _from_many_notes(
     """One long note can fill a whole list, so look again past it."""
     found: list[Passage] = []
     for _ in range(limit):
-        best = lookup.passages(_best(probes, scope, lookup, wanted, POSTINGS))
-        found += _fitting(best, least=2 * limit)
+        best = _best(probes, scope, lookup, wanted, POSTINGS)
+        found += _fitting(lookup.each_passage(best), least=2 * limit)
         per_note = Counter(passage.position for passage in found)
         if len(per_note) >= limit or len(best) < 2 * limit:
             break
@@ -108,10 +109,16 @@ def _from_many_notes(
     return found
 
 
-def _fitting(passages: list[Passage], least: int) -> list[Passage]:
+def _fitting(passages: Iterable[Passage], least: int) -> list[Passage]:
     """Long passages take longer to rank, so fewer of them are taken."""
-    sizes = itertools.accumulate(len(passage.words) for passage in passages)
-    return passages[: max(sum(size <= ROOM for size in sizes), least)]
+    taken: list[Passage] = []
+    size = 0
+    for passage in passages:
+        size += len(passage.words)
+        if size > ROOM and len(taken) >= least:
+            break
+        taken.append(passage)
+    return taken
 
 
 def _best(probes: list[_Probe], scope: Scope, lookup: Lookup, wanted: int, room: int) -> list[int]:
@@ -128,4 +135,5 @@ def _best(probes: list[_Probe], scope: Scope, lookup: Lookup, wanted: int, room:
         room -= len(postings)
         if not is_common:
             rarer += probe.words[:4]
-    return sorted(scores, key=lambda posting: (scores[posting], posting), reverse=True)[:wanted]
+    newest_first = sorted(scores, reverse=True)
+    return sorted(newest_first, key=scores.__getitem__, reverse=True)[:wanted]

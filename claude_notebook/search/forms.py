@@ -2,11 +2,10 @@
 
 import itertools
 from enum import IntEnum
-from os.path import commonprefix
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from .languages import IRREGULAR, is_function_word, stems
 from .lookup import Lookup
@@ -43,19 +42,18 @@ def forms_of(
     ]
     longer = _longer(word, known, related)[:most]
     others = [word, *nearest, *IRREGULAR.get(word, ())]
-    parts = [] if known else _parts(word)
-    counts = lookup.counts(others + longer + parts)
 
     kinds = {other: Kind.GUESSED for other in nearest if _may_be_inflected(word, other)}
     kinds |= dict.fromkeys(longer, Kind.FORGIVEN)
     if not known:
-        misspelt = _misspelt(word, [other for other in nearest if other in counts])
-        kinds |= dict.fromkeys(misspelt or parts, Kind.FORGIVEN)
+        in_use = lookup.counts(nearest)
+        misspelt = _misspelt(word, [other for other in nearest if other in in_use])
+        kinds |= dict.fromkeys(misspelt or _parts(word), Kind.FORGIVEN)
     for language in languages:
         found = stems(others, language)
         kinds |= {other: Kind.SAME for n, other in enumerate(others) if found[n] == found[0]}
 
-    forms = {}
+    counts, forms = lookup.counts(kinds), {}
     for other, kind in kinds.items():
         if other in counts and (other == word or not is_function_word(other, languages)):
             worth = INFLECTED if kind == Kind.SAME else STAND_IN
@@ -119,7 +117,7 @@ def _parts(word: str) -> list[str]:
 
 def _may_be_inflected(word: str, other: str) -> bool:
     """Whether they differ only in a short ending."""
-    shared = commonprefix([word, other])
+    shared = word[: Prefix.similarity(word, other)]
     if not (shared and word.isalpha() and _size(shared) >= 4):
         return False
     shorter, longer = sorted((len(word), len(other)))

@@ -51,8 +51,7 @@ CREATE VIRTUAL TABLE postings USING fts5 (
     words, content = '', detail = none, columnsize = 0,
     tokenize = "ascii tokenchars '_{KEPT_MARKS}'"
 );
--- Each save adds a segment, and a search reads them all: so they are merged early.
-INSERT INTO postings (postings, rank) VALUES ('crisismerge', 4);
+INSERT INTO postings (postings, rank) VALUES ('automerge', 0), ('crisismerge', {indexing.SEGMENTS});
 CREATE VIRTUAL TABLE terms USING fts5vocab (postings, row);
 -- How many passages have each word. FTS5 can tell, but only by walking through them.
 CREATE TABLE words (id INTEGER PRIMARY KEY, word TEXT UNIQUE, count INT);
@@ -102,7 +101,7 @@ class Index:
                     state = read_state(db)
                 if state.revision >= goal or time.monotonic() > deadline:
                     if not state.counted:
-                        indexing.count_words(db)
+                        indexing.tidy(db)
                     share = state.revision / goal if state.revision < goal else 1
                     return work(Lookup(db, state, self._vocabulary, share))
             time.sleep(2 * locks.POLL)

@@ -17,6 +17,9 @@ from .passages import LENGTH, Passage, day_number, note_mark, passage, passages_
 
 LOG = 20  # A note of more passages than this is a log: only those that change are indexed again.
 FEW = 500  # passages, whose words are counted one by one; after more, all are counted afresh
+# Each batch adds a segment to the postings, and a search reads them all. So they are merged as
+# soon as there are this many of a size; but large batches are left for `tidy` to merge just once.
+SEGMENTS, SEGMENTS_UNTIL_TIDIED = 4, 500
 POSTING = "day << 32 | serial"  # a passage's id among the postings
 
 
@@ -74,6 +77,7 @@ def store(db: Connection, batch: Batch) -> int:
 
     if len(gone) + len(new) > FEW:
         db.execute("UPDATE state SET counted = 0")
+        _merge_at(db, SEGMENTS_UNTIL_TIDIED)
     else:
         _adjust_counts(db, gone, new)
     if gone:
@@ -98,15 +102,22 @@ def commit(db: Connection, last_serial: int) -> None:
     db.commit()
 
 
-def count_words(db: Connection) -> None:
+def tidy(db: Connection) -> None:
+    """After large batches, merge the postings and count the words afresh."""
     db.executescript("""
         BEGIN;
+        INSERT INTO postings (postings) VALUES ('optimize');
         UPDATE words SET count = 0;
         INSERT INTO words (word, count) SELECT term, doc FROM terms WHERE term NOT GLOB '_*'
             ON CONFLICT (word) DO UPDATE SET count = excluded.count;
         UPDATE state SET counted = 1;
-        COMMIT;
     """)
+    _merge_at(db, SEGMENTS)
+    db.commit()
+
+
+def _merge_at(db: Connection, segments: int) -> None:
+    db.execute("INSERT INTO postings (postings, rank) VALUES ('crisismerge', ?)", (segments,))
 
 
 def _adjust_counts(db: Connection, gone: list[int], new: list[Passage]) -> None:
@@ -136,7 +147,7 @@ def _remove(db: Connection, serials: list[int]) -> None:
 def _compare_log(db: Connection, log: Note) -> tuple[list[int], list[Passage]]:
     """The serials of a log's passages that have gone, and its new passages."""
     title, parts = readable(log.title[:MAX_TITLE]), entries(log)
-    was_log, settled = _settled_entries(db, log, parts)
+    was_log, settled = _follow_log(db, log, parts)
     stored = defaultdict(list)
     sql = "SELECT day, title, text, start, serial FROM passages WHERE position = ? AND start >= ?"
     rows = db.execute(sql + " ORDER BY start DESC", (log.position, parts[settled].start))
@@ -154,22 +165,27 @@ def _compare_log(db: Connection, log: Note) -> tuple[list[int], list[Passage]]:
         else:
             new.append(passage(log, span, title, note_mark(log.position)))
     db.executemany("UPDATE passages SET start = ? WHERE serial = ?", moved)
-    last_start = parts[-1].start
-    db.execute(
-        "REPLACE INTO logs VALUES (?, ?, ?, ?, ?)",
-        (log.position, tag_marks(log.tags), len(parts), last_start, _digest(log, last_start)),
-    )
     return [serial for left in stored.values() for _, serial in left], new
 
 
-def _settled_entries(db: Connection, log: Note, parts: Sequence[Entry]) -> tuple[bool, int]:
-    """Whether the note was a log before, and how many of its first entries are as they were."""
+def _follow_log(db: Connection, log: Note, parts: Sequence[Entry]) -> tuple[bool, int]:
+    """Record a log as it is now.
+
+    Returns whether the note was a log before, and how many of its first entries are as they were.
+    """
     sql = "SELECT entries, last_start, digest FROM logs WHERE position = ?"
-    for count, last_start, digest in db.execute(sql, (log.position,)).fetchall():
-        in_place = count <= len(parts) and parts[count - 1].start == last_start
-        return True, count - 1 if in_place and digest == _digest(log, last_start) else 0
-    return False, 0
-
-
-def _digest(log: Note, end: int) -> bytes:
-    return hashlib.sha256(encode(log.day + log.text[:end])).digest()
+    before = db.execute(sql, (log.position,)).fetchone()
+    digest, digested, settled = hashlib.sha256(encode(log.day)), 0, 0
+    if before:
+        count, old_start, old_digest = before
+        if count <= len(parts) and parts[count - 1].start == old_start:
+            digest.update(encode(log.text[:old_start]))
+            digested = old_start
+            settled = count - 1 if digest.digest() == old_digest else 0
+    last_start = parts[-1].start
+    digest.update(encode(log.text[digested:last_start]))
+    db.execute(
+        "REPLACE INTO logs VALUES (?, ?, ?, ?, ?)",
+        (log.position, tag_marks(log.tags), len(parts), last_start, digest.digest()),
+    )
+    return bool(before), settled

@@ -123,9 +123,13 @@ class Lookup:
 
     def passages(self, postings: Iterable[int]) -> list[Passage]:
         """In the order given."""
+        return list(self.each_passage(postings))
+
+    def each_passage(self, postings: Iterable[int]) -> Iterator[Passage]:
+        """As `passages`, but each is read only when it is asked for."""
         serials = json.dumps([posting & SERIAL for posting in postings])
         sql = "SELECT passages.* FROM json_each(?) CROSS JOIN passages ON serial = value"
-        return list(map(Passage._make, self._db.execute(sql, (serials,))))
+        return map(Passage._make, self._db.execute(sql, (serials,)))
 
     def passages_in(self, position: int, limit: int) -> list[Passage]:
         sql = "SELECT * FROM passages WHERE position = ? LIMIT ?"

@@ -45,7 +45,7 @@ class Matcher:
         in_order = passage.words.split()
         words = set(in_order)
         strengths, found = [0.0] * len(terms), {}
-        for word in sorted(words.intersection(self._forms)):
+        for word in sorted(self._forms.keys() & words):
             for n, form in self._forms[word]:
                 is_better = form.worth > strengths[n]
                 if (is_better or n not in found) and terms[n].telling and _counts(form, words):
