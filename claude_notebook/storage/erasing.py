@@ -90,6 +90,9 @@ def _forget_up_to(last: int, db: Database) -> int:
 
 
 def _discard_index(db: Database, folder: Folder) -> None:
+    for file in folder.index.glob("words-*.db"):
+        with suppress(OSError):
+            os.truncate(file, 0)  # What a running server has open would outlast its deletion.
     disk.remove_folder(folder.index)
     with db.atomically():
         db.execute("DELETE FROM removals")
