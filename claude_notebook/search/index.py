@@ -1,6 +1,6 @@
 """The index of words: a SQLite file that follows the snapshot, and that all servers share.
 
-It is open only while in use and under its lock, so it can be deleted at any other time.
+It is used only under its lock, so it can be deleted at any other time.
 """
 
 import math
@@ -9,12 +9,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeVar
 
-from ..storage import disk, locks
+from ..storage import locks
 from ..storage.notebook import Notebook, Progress
 from . import indexing
+from .index_file import IndexFile, connect
 from .indexing import State, read_state
 from .lookup import Lookup, Vocabulary
 from .words import KEPT_MARKS
@@ -62,7 +63,7 @@ CREATE INDEX words_by_end ON words (substr(word, -2), length(word), word) WHERE 
 class Index:
     def __init__(self, notebook: Notebook) -> None:
         self._notebook = notebook
-        self._path = notebook.index_folder / FILE
+        self._file = IndexFile(notebook.index_folder / FILE)
         self._vocabulary = Vocabulary()
         self._threads = threading.Lock()
         self._memory: sqlite3.Connection | None = None  # in use if no file can be kept
@@ -81,8 +82,8 @@ class Index:
                 return self._use(work, deadline, progress)
             except _FAULTS:
                 with suppress(OSError), locks.locked(self._notebook.index_lock, LOCK_TIMEOUT):
-                    self._remove()
-        self._memory = self._memory or _connect(":memory:")
+                    self._file.remove()
+        self._memory = self._memory or connect(":memory:")
         try:
             return self._use(work, deadline, progress)
         except BaseException:
@@ -117,19 +118,14 @@ class Index:
                 identity, revision = snapshot.version()
             if self._memory and in_memory:
                 if _prepare(self._memory, identity).identity != identity:
-                    self._memory = _connect(":memory:")
+                    self._memory = connect(":memory:")
                 db = self._memory
             else:
-                disk.make_private(self._path.parent)
-                db = stack.enter_context(closing(_connect(str(self._path))))
+                db = stack.enter_context(self._file.opened())
             state = _prepare(db, identity)
             if state.identity != identity or state.revision > revision:
                 raise sqlite3.DatabaseError("The index was made for another history.")
             yield db, state, revision
-
-    def _remove(self) -> None:
-        self._path.with_name(f"{FILE}-journal").unlink(missing_ok=True)
-        self._path.unlink(missing_ok=True)
 
     def _take_turn(
         self, db: sqlite3.Connection, done: int, goal: int, progress: Progress | None
@@ -153,13 +149,6 @@ class Index:
         with self._notebook.snapshot() as snapshot:
             arrivals = snapshot.arrivals(revision, BATCH)
         return indexing.cut(arrivals)
-
-
-def _connect(path: str) -> sqlite3.Connection:
-    db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-    db.execute("PRAGMA synchronous = OFF")  # What a power cut damages is built again.
-    db.execute("PRAGMA cache_size = -600")  # KiB
-    return db
 
 
 def _prepare(db: sqlite3.Connection, identity: str) -> State:

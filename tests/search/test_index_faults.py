@@ -12,7 +12,7 @@ from support import ids, many, ordinary_user, posix_only, texts
 
 from claude_notebook.search import index
 from claude_notebook.storage.notebook import current
-from notebook import add_note, search_notes
+from notebook import add_note, delete_note, search_notes
 
 
 def files(folder):
@@ -133,3 +133,31 @@ def test_an_index_that_followed_every_change_equals_a_new_one(file):
         search_notes("tea")
         assert followed == contents()
         (current().index_folder / index.FILE).write_bytes(kept)
+
+
+@posix_only
+@pytest.mark.parametrize("rebuilt_first", [False, True])
+def test_purge_leaves_nothing_in_an_index_that_a_server_has_open(run, file, rebuilt_first):
+    add_note("walrus", title="Secret")
+    search_notes("walrus")
+    with (current().index_folder / index.FILE).open("r+b", buffering=0) as held:
+        assert b"walrus" in held.read()
+        if rebuilt_first:
+            held.seek(0)
+            held.write(b"damage")
+            assert ids(search_notes("walrus"))
+        delete_note(title="Secret")
+        run("purge", "--yes")
+        held.seek(0)
+        assert b"walrus" not in held.read()
+    assert not ids(search_notes("walrus"))
+
+
+def test_an_index_file_that_was_replaced_is_the_one_that_is_brought_up_to_date(file):
+    add_note("tea")
+    search_notes("tea")
+    path = current().index_folder / index.FILE
+    os.replace(shutil.copy(path, path.with_name("copy")), path)
+    add_note("walrus")
+    assert ids(search_notes("walrus"))
+    assert b"walrus" in path.read_bytes()
