@@ -13,7 +13,7 @@ import zipfile
 
 from harness import SERVER, own_notebook, scratch_home
 
-from claude_notebook.actions import importing, undoing, writing
+from claude_notebook.actions import importing, searching, undoing, writing
 from claude_notebook.errors import NotebookError
 from claude_notebook.install.probe import Probe
 from claude_notebook.replies.pages import MAX_REPLY
@@ -115,9 +115,8 @@ def queries(rng, rounds):
             if query.strip():
                 only = Filter.of(rng.choice(["", "2026"]), "", rng.choice(["", "", "a", query]))
                 assert len(search(notebook, query, 10, only)) <= MAX_REPLY, query
-        notebook.index_words(
-            lambda *_: None
-        )  # Raises if a query made us give up the index on disk.
+        # This raises if a query made us give up the index on disk.
+        searching.index_words(notebook, lambda *_: None)
 
 
 def imports(rng, rounds):

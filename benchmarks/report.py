@@ -1,4 +1,4 @@
-"""The speed benchmark's measurements as Markdown tables and a chart."""
+"""The speed benchmark's measurements as Markdown tables."""
 
 import math
 
@@ -76,41 +76,3 @@ def targets(runs):
             f"{run.size:,}", name, base, ratio(value), ratio(most), "yes" if value <= most else "NO"
         )
     return all(value <= most for *_, value, most in checks)
-
-
-def chart(runs):
-    """Median time against size, both on log scales."""
-    series = {
-        "server-memory write": "#b3261e",
-        "server-memory search": "#d9730d",
-        "edit_note": "#6750a4",
-        "search_notes (question)": "#0b57d0",
-        "add_note": "#146c2e",
-        "empty call": "#666666",
-    }
-    span = math.log10(runs[-1].size / runs[0].size) or 1
-
-    def x(run):
-        return round(80 + 420 * math.log10(run.size / runs[0].size) / span)
-
-    def y(ms):
-        return round(330 - 68 * math.log10(ms / 0.5))
-
-    parts = ['<rect width="720" height="370" fill="white"/>']
-    for ms in (1, 10, 100, 1000, 10_000):
-        parts.append(f'<path d="M80 {y(ms)}H500" stroke="#ddd"/>')
-        parts.append(f'<text x="72" y="{y(ms) + 4}" text-anchor="end">{ms:,} ms</text>')
-    for run in runs:
-        parts.append(f'<text x="{x(run)}" y="355" text-anchor="middle">{run.size:,} notes</text>')
-    label = 0
-    for name in sorted(series, key=runs[-1].median, reverse=True):
-        points = " ".join(f"{x(run)},{y(run.median(name))}" for run in runs)
-        label, colour = max(label + 15, y(runs[-1].median(name)) + 4), series[name]
-        parts.append(
-            f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>'
-        )
-        parts.append(f'<text x="510" y="{label}" fill="{colour}">{name}</text>')
-    opening = (
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 370" font-family="sans-serif"'
-    )
-    return "\n".join([opening + ' font-size="13">', *parts, "</svg>\n"])

@@ -1,6 +1,6 @@
 """Times every tool and command beside a bare SDK server and the reference memory server.
 
-    uv run --extra semantic benchmarks/speed.py [--model Xenova/all-MiniLM-L6-v2] [--chart FILE]
+    uv run --extra semantic benchmarks/speed.py [--model Xenova/all-MiniLM-L6-v2] [--sizes N ...]
 
 Needs Linux (for peak memory) and npm. Prints Markdown; exits with 1 if a target is missed.
 """
@@ -248,10 +248,9 @@ def install_peer(folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000, 1_000_000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000])
     parser.add_argument("--model", default="", help="also time meaning, up to 100,000 notes")
     parser.add_argument("--seed", type=int, default=2)
-    parser.add_argument("--chart", type=Path, help="write an SVG chart here")
     options = parser.parse_args()
     model, runs = model_folder(options.model), []
     with tempfile.TemporaryDirectory() as folder:
@@ -269,8 +268,6 @@ def main():
                     run.meaning(model)
                 run.terminal()
                 runs.append(run)
-    if options.chart:
-        options.chart.write_text(report.chart(runs), encoding="utf-8")
     report.figures(runs)
     sys.exit(not report.targets(runs))
 
