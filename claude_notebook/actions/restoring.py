@@ -36,6 +36,7 @@ class _Restorer:
         # Lost text may be back in another shape, among the notes that have arrived since.
         self._lost_ids = {note.id for note in lost}
         arrived = tx.snapshot.arrivals(loss.revision).notes
+        self._any_arrived = bool(arrived)
         self._arrived = defaultdict(list)
         for note in arrived:
             self._arrived[note.date].append(note)
@@ -56,6 +57,9 @@ class _Restorer:
     def take(self, edit: Edit) -> None:
         old, new = edit
         assert old  # A loss adds no note.
+        if not (new or old.title or self._any_arrived):
+            self._whole.append(old)  # Nothing can stand for it, as when the file was deleted.
+            return
         latest = self._snapshot.by_id(self._history.latest_id((new or old).id, self._loss))
         if self._is_back(old, latest if new else None):
             return
