@@ -2,17 +2,19 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from ..text.format import ends_a_note, parse
 from ..text.layout import Stretch
 from ..text.note import END, Edit, Note
 from ..text.pairing import Loose, rewordings
+from .disk import read_part
 from .history import History
 from .snapshot import Run, Snapshot
 from .updating import Updater
 
 LOOK_AHEAD = 1 << 20  # how far a hand edit may push a run before we stop looking for it
+EDGE = 400  # bytes that show whether a note begins at some point
 
 
 class Difference(NamedTuple):
@@ -20,7 +22,7 @@ class Difference(NamedTuple):
     edits: list[Edit]  # for the history
 
 
-def compare(snapshot: Snapshot, history: History, updater: Updater, file: bytes) -> Difference:
+def compare(snapshot: Snapshot, history: History, updater: Updater, file: BinaryIO) -> Difference:
     stretches = list(_changed_stretches(snapshot, file))
     _recognise(stretches)
     new_notes = updater.named(
@@ -49,25 +51,38 @@ def compare(snapshot: Snapshot, history: History, updater: Updater, file: bytes)
     return Difference(stretches, edits + [Edit(None, n) for n in new_notes if n.id not in was])
 
 
-def _changed_stretches(snapshot: Snapshot, file: bytes) -> Iterator[Stretch]:
+def _changed_stretches(snapshot: Snapshot, file: BinaryIO) -> Iterator[Stretch]:
     """Skip each run of notes that is still in the file, and parse what lies between."""
     position = offset = 0  # up to which the snapshot and the file agree
     for run in snapshot.runs():
         found = _find(run, file, offset)
         if found >= 0:
             if found > offset or snapshot.size_between(position, run.first):
-                yield _stretch(snapshot, position, run.first, file[offset:found])
+                yield _stretch(
+                    snapshot, position, run.first, read_part(file, offset, found - offset)
+                )
             position, offset = run.end, found + len(run.data)
-    yield _stretch(snapshot, position, END, file[offset:])
+    yield _stretch(snapshot, position, END, read_part(file, offset))
 
 
-def _find(run: Run, file: bytes, start: int) -> int:
+def _find(run: Run, file: BinaryIO, start: int) -> int:
     """Where the run is in the file, as the same notes; -1 if it is not there."""
-    at = start
-    if not file.startswith(run.data, start):
-        at = file.find(run.data, start, start + len(run.data) + LOOK_AHEAD)
-    begins = at == 0 or (at > 0 and ends_a_note(file, at))
-    return at if begins and ends_a_note(file, at + len(run.data)) else -1
+    pushed = 0
+    if read_part(file, start, len(run.data)) != run.data:
+        pushed = read_part(file, start, len(run.data) + LOOK_AHEAD).find(run.data)
+    at = start + pushed
+    if pushed >= 0 and _is_between_notes(file, at) and _is_between_notes(file, at + len(run.data)):
+        return at
+    return -1
+
+
+def _is_between_notes(file: BinaryIO, offset: int) -> bool:
+    if offset == 0:
+        return True
+    around = read_part(file, offset - 1, EDGE)
+    if len(around) == EDGE:
+        around += b"x"  # so that where we stopped reading is not taken for the file's end
+    return ends_a_note(around, 1)
 
 
 def _stretch(snapshot: Snapshot, first: int, end: int, data: bytes) -> Stretch:

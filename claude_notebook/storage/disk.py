@@ -117,14 +117,24 @@ def remove_folder(folder: Path) -> None:
 
 
 def read_plain(path: Path, limit: int, what: str) -> bytes:
+    with open_plain(path, limit, what) as file:
+        return file.read()
+
+
+def read_part(file: BinaryIO, start: int, size: int = -1) -> bytes:
+    """With no size, up to the file's end."""
+    file.seek(start)
+    return file.read(size)
+
+
+def open_plain(path: Path, limit: int, what: str) -> BinaryIO:
     """An ordinary file of at most `limit` bytes. `what` words the limit."""
     found = os.stat(path)
     if not S_ISREG(found.st_mode):
         raise NotebookError(f"{path} is a folder, a device or a pipe. Name an ordinary file.")
     if found.st_size > limit:
         raise NotebookError(f"{path} is larger than {what}.")
-    with _open(path, "rb") as file:
-        return file.read()
+    return _open(path, "rb")
 
 
 def _open(path: Path, mode: str) -> BinaryIO:

@@ -1,10 +1,11 @@
 """One turn under the notebook's lock: take in what happened to the file, then read or commit."""
 
+import io
 import os
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from ..errors import NotebookError
 from ..text import format
@@ -59,16 +60,16 @@ class Transaction:
         elif self._signature == known.signature:
             return
         is_settled = disk.is_settled(self.path)
-        file = self._read_file()
-        format.check_encoding(str(self.path), file)
-        with self.db.atomically():
+        with self._open_file() as file, self.db.atomically():
+            format.check_encoding(str(self.path), file.read(8))
             if self.snapshot.is_empty() and not self.history.last_number():
-                self._updater.load(format.parse(file), file)
+                data = disk.read_part(file, 0)
+                self._updater.load(format.parse(data), data)
             else:
                 self._take_in(file, known.pending)
             self._settle(self._signature if is_settled else "")
 
-    def _take_in(self, file: bytes, pending: int) -> None:
+    def _take_in(self, file: BinaryIO, pending: int) -> None:
         # These are loaded when first needed, to keep the terminal quick.
         from .comparing import compare
         from .outside import record_outside
@@ -80,9 +81,9 @@ class Transaction:
             record_outside(self.history, edits, is_starting_point=self.snapshot.is_empty())
         self._updater.replace(stretches)
 
-    def _read_file(self) -> bytes:
+    def _open_file(self) -> BinaryIO:
         try:
-            return disk.read_plain(self.path, MAX_SIZE, TOO_LARGE)
+            return disk.open_plain(self.path, MAX_SIZE, TOO_LARGE)
         except FileNotFoundError:
             if self.path.with_name(f".{self.path.name}.icloud").exists():
                 message = f"{self.path} is only in iCloud. Download it in Finder."
@@ -93,14 +94,15 @@ class Transaction:
                     "drive or cloud service. If the folder was deleted, create it again; undo can "
                     "then restore the notes."
                 ) from None
-            return b""
+            return io.BytesIO()
 
     def _clear_up_after(self, interrupted: _File) -> None:
         """Remove what an interrupted write left: its draft, or the first part of its append."""
         disk.temporary(self.path).unlink(missing_ok=True)
         if interrupted.appended_at is None:
             return
-        tail = self._read_file()[interrupted.appended_at :]
+        with self._open_file() as file:
+            tail = disk.read_part(file, interrupted.appended_at)
         written = tail.rstrip(b"\0")  # After a power cut, what was never written can read as zeros.
         if tail and tail != interrupted.appended and interrupted.appended.startswith(written):
             disk.truncate(self.path, interrupted.appended_at)
