@@ -9,7 +9,7 @@ from ..errors import NotebookError
 from ..storage.notebook import Notebook, retried
 from ..storage.snapshot import Label, Snapshot
 from ..text import labels
-from ..text.markup import item
+from ..text.lines import key
 from ..text.note import reword
 from ..text.strings import check_text, fold, quoted
 from ..text.todos import has_words, is_whole, ticked, todos_in
@@ -49,14 +49,15 @@ def tick(notebook: Notebook, items: list[str], title: str = "", done: bool = Tru
 
 def _clean_items(items: list[str] | str) -> list[str]:
     items = [items] if isinstance(items, str) else items
-    if len(items) > MOST_ITEMS:
-        raise NotebookError(f"There are {len(items):,} items; the limit is {MOST_ITEMS}.")
-    for each in items:
+    for each in items[:MOST_ITEMS]:
         check_text("item", each, MAX_ITEM)
-    lines = [line for each in items for line in each.splitlines()]
-    if not (wanted := [words for line in lines if (words := fold(item(line).words))]):
+    lines = [line for each in items[:MOST_ITEMS] for line in each.splitlines()]
+    wanted = list(filter(None, map(key, lines)))
+    if (count := max(len(items), len(wanted))) > MOST_ITEMS:
+        raise NotebookError(f"There are {count:,} items; the limit is {MOST_ITEMS}.")
+    if not wanted:
         raise NotebookError('items is empty. Give the words of each todo, as in ["milk", "eggs"].')
-    return wanted[:MOST_ITEMS]
+    return wanted
 
 
 class _Finder:
@@ -105,7 +106,7 @@ class _Finder:
         if near := self._resembling(words, kind):
             return f" Nearest: {self._named(near)}"
         for note in self._snapshot.mentioning(words, 3):
-            if note.title and words in (fold(item(line).words) for line in note.text.split("\n")):
+            if note.title and words in map(key, note.text.split("\n")):
                 return (
                     f" It is a line of {quoted(note.title)} with no [ ] box; edit_note removes it."
                 )

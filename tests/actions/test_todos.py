@@ -104,3 +104,11 @@ def test_a_model_may_send_null_a_string_or_json_for_an_argument(launch, file):
     server.call("tick_todos", items="a", title=None, done=None)
     server.call("tick_todos", items='["b", "c"]')
     assert "[ ]" not in server.call("read_notes", last=None, since=None)
+
+
+@pytest.mark.parametrize("items", [["a"] * 201, ["\n".join(["a"] * 201)]], ids=["list", "lines"])
+def test_more_items_than_the_limit_are_refused_and_none_is_ticked(file, items):
+    write_note("L", "\n".join(["- [ ] a"] * 201))
+    with refused("201 items; the limit is 200"):
+        tick_todos(items)
+    assert "[x]" not in texts(file)[0]
