@@ -4,6 +4,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from ..actions.writing import Outcome
+from ..text.days import line_at
 from ..text.listing import excerpt, indented, listed
 from ..text.note import Edit
 from ..text.strings import plural, shorten
@@ -106,5 +107,5 @@ def _shown(edit: Edit, most: int = 1500) -> str:
     lines = differing(changes_in(edit)[: MOST_LINES + 1])
     if len(lines) > MOST_LINES:
         lines[MOST_LINES:] = ["… and more"]
-    first_line = shorten(note.text[: 2 * MAX_TITLE].partition("\n")[0], 100)
+    first_line = shorten(line_at(note.text, 0), 100)
     return listed(note, "\n".join([first_line, "(the lines that differ)", *lines]))

@@ -31,13 +31,10 @@ class Updater:
         taken = self._snapshot.taken_ids(ids) | {note.id for note in notes}
         last_numbers: dict[str, int] = {}
         for index, first in enumerate(ids):
-            if not notes[index].id and (first in taken or (avoid and avoid(first))):
+            avoided = avoid(first) if avoid and not notes[index].id else []
+            if not notes[index].id and (first in taken or avoided):
                 if first not in last_numbers:
-                    others = [
-                        first,
-                        *self._snapshot.duplicates(first),
-                        *(avoid(first) if avoid else []),
-                    ]
+                    others = [first, *self._snapshot.duplicates(first), *avoided]
                     last_numbers[first] = max(int(other[ID_LENGTH:] or 0) for other in others)
                 while ids[index] == first or ids[index] in taken:
                     last_numbers[first] += 1

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from .days import line_at
 from .diff import LineChange, changed_lines, common_start
 from .note import Edit
 from .strings import plural, quoted, readable, shorten
@@ -67,7 +68,7 @@ def _describe(edit: Edit, changes: list[LineChange]) -> str:
         return quoted(edit.note.text, _QUOTE)
     went = " ".join(change.old for change in changes[:5] if change.old)
     came = " ".join(change.new for change in changes[:5] if change.new)
-    first_line = edit.new.text.partition("\n")[0]
+    first_line = line_at(edit.new.text, 0)
     name = quoted(edit.new.title or first_line, _QUOTE)
     if went and came:
         how = f"{quoted(went, _QUOTE)} to {quoted(came, _QUOTE)}"
