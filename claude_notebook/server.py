@@ -25,6 +25,7 @@ from .text.strings import readable
 P = ParamSpec("P")
 Schema = dict[str, Any]
 
+PAUSE = 1.0  # seconds
 log = logging.getLogger("notebook")
 _called = threading.Event()
 # For each type in a schema, the values that can be read as it, and its name in an error
@@ -144,21 +145,25 @@ def _as_meant(schema: Schema, arguments: dict[str, object]) -> dict[str, object]
 
 @asynccontextmanager
 async def lifespan(_: MCPServer) -> AsyncIterator[None]:
-    """While the server runs, have new notes embedded a moment after launch and after calls."""
+    """While the server runs, have search made ready a moment after launch and after calls."""
     stopping = threading.Event()
 
-    def embed_after_calls() -> None:
-        while _called.wait() and not stopping.wait(1):
-            _called.clear()
+    def in_the_background() -> None:
+        if not (stopping.wait(PAUSE) or _called.is_set()):
             with suppress(NotebookError):  # The next call will report it.
+                searching.get_ready(current())
+        while not stopping.is_set():
+            with suppress(NotebookError):
                 searching.embed_later(current())
+            _called.wait()
+            stopping.wait(PAUSE)
+            _called.clear()
 
     with suppress(NotebookError):
         current()  # From now on, this server's chat is told of every loss.
     # Reading a large notebook in makes many objects and no cycles; looking for some is wasted.
     gc.set_threshold(50_000)
-    _called.set()
-    threading.Thread(target=embed_after_calls, daemon=True).start()
+    threading.Thread(target=in_the_background, daemon=True).start()
     try:
         yield
     finally:
@@ -179,11 +184,12 @@ def answering(
     def decorate(function: Callable[P, str]) -> Callable[P, str]:
         @functools.wraps(function)
         def answer(*args: P.args, **kwargs: P.kwargs) -> str:
+            _called.set()
             try:
                 text = function(*args, **kwargs)
             except Exception as error:
                 raise failure(finish(_message(error))) from None
-            _called.set()
+            _called.set()  # A slow call may have outlasted the pause.
             return finish(text)
 
         return answer

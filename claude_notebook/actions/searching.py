@@ -3,10 +3,12 @@
 import os
 import threading
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from .. import settings
 from ..errors import NotebookError, check_at_least
+from ..storage import disk
 from ..storage.notebook import Notebook, Progress, retried
 from ..text.dates import Filter
 from ..text.strings import check_text
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
 MAX_QUERY = 1000  # characters
 MAX_HITS = 100
+LARGE = 2**20  # bytes, of a notebook that takes long enough to index for a user to notice
 
 _finders: dict[Notebook, "Finder"] = {}
 _making = threading.Lock()
@@ -43,6 +46,14 @@ def search(notebook: Notebook, query: str, limit: int, only: Filter) -> "Found":
     began, model = time.monotonic(), settings.get(settings.MODEL)
     _take_in_hand_edits(notebook)
     return finder(notebook).find(query, min(limit, MAX_HITS), only, model, began)
+
+
+def get_ready(notebook: Notebook) -> None:
+    """Read in and index a large notebook, so that the first call need not wait for that."""
+    with suppress(OSError):
+        if disk.size_of(notebook.path) > LARGE:
+            _take_in_hand_edits(notebook)
+            finder(notebook).index.use(lambda lookup: None)
 
 
 def embed_later(notebook: Notebook) -> None:

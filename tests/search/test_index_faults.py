@@ -161,3 +161,13 @@ def test_an_index_file_that_was_replaced_is_the_one_that_is_brought_up_to_date(f
     add_note("walrus")
     assert ids(search_notes("walrus"))
     assert b"walrus" in path.read_bytes()
+
+
+def test_a_server_indexes_a_large_notebook_before_it_is_asked(launch, file):
+    file.write_bytes(many(3000, "note {} " + "and so on " * 40))
+    server = launch()
+    path, deadline = current().index_folder / index.FILE, time.monotonic() + 60
+    while not path.exists() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert path.exists()
+    assert "note 2999 " in server.call("search_notes", query="2999")
