@@ -8,7 +8,6 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeVar
 
@@ -23,7 +22,7 @@ from .words import KEPT_MARKS
 T = TypeVar("T")
 
 FILE = "words-2.db"  # The number goes up whenever notes are cut into other words.
-BATCH = 200_000  # bytes of notes that are indexed at once
+BATCH = 400_000  # bytes of notes that are indexed at once
 TURN = 2.0  # seconds of indexing, after which others may have the lock
 TIMEOUT = 30.0  # seconds into a call, after which it makes do with what is indexed
 LOCK_TIMEOUT = 20.0
@@ -52,7 +51,8 @@ CREATE VIRTUAL TABLE postings USING fts5 (
     words, content = '', detail = none, columnsize = 0,
     tokenize = "ascii tokenchars '_{KEPT_MARKS}'"
 );
-INSERT INTO postings (postings, rank) VALUES ('automerge', 0), ('crisismerge', {indexing.SEGMENTS});
+INSERT INTO postings (postings, rank) VALUES ('automerge', 0), ('crisismerge', {indexing.SEGMENTS}),
+    ('hashsize', 4000000);
 CREATE VIRTUAL TABLE terms USING fts5vocab (postings, row);
 -- How many passages have each word. FTS5 can tell, but only by walking through them.
 CREATE TABLE words (id INTEGER PRIMARY KEY, word TEXT UNIQUE, count INT);
@@ -130,25 +130,17 @@ class Index:
     def _take_turn(
         self, db: sqlite3.Connection, done: int, goal: int, progress: Progress | None
     ) -> None:
-        """While SQLite takes in one batch's words, which needs no Python, the next is cut."""
+        """Index what has changed after the revision `done`, a batch at a time."""
         end = time.monotonic() + TURN
-        batch = self._batch_after(done)
-        with ThreadPoolExecutor(1) as writer:
-            while True:
-                last_serial = indexing.store(db, batch)
-                if progress:
-                    progress(min(batch.revision, goal), goal)
-                if batch.revision >= goal or time.monotonic() > end:
-                    indexing.commit(db, last_serial)
-                    return
-                writing = writer.submit(indexing.commit, db, last_serial)
-                batch = self._batch_after(batch.revision)
-                writing.result()
-
-    def _batch_after(self, revision: int) -> indexing.Batch:
-        with self._notebook.snapshot() as snapshot:
-            arrivals = snapshot.arrivals(revision, BATCH)
-        return indexing.cut(arrivals)
+        while True:
+            with self._notebook.snapshot() as snapshot:
+                arrivals = snapshot.arrivals(done, BATCH)
+            indexing.store(db, arrivals)
+            done = arrivals.revision
+            if progress:
+                progress(min(done, goal), goal)
+            if done >= goal or time.monotonic() > end:
+                return
 
 
 def _prepare(db: sqlite3.Connection, identity: str) -> State:

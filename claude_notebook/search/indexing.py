@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from ..storage.database import EACH
+from ..storage.database import EACH, insert
 from ..storage.snapshot import Arrivals
 from ..text.entries import Entry, dated_entries, entries
 from ..text.note import Note
@@ -37,44 +37,15 @@ def read_state(db: Connection) -> State:
     return State(*db.execute("SELECT * FROM state").fetchone())
 
 
-class Batch(NamedTuple):
-    revision: int
-    cleared: list[int]  # positions whose passages all go
-    passages: list[Passage]
-    logs: list[Note]
-
-
-def cut(arrivals: Arrivals) -> Batch:
-    """The part of the work that needs no index."""
-    cleared, passages, logs = set(arrivals.removed), [], []
-    for note in sorted(arrivals.notes, key=lambda note: note.date):
-        if _is_log(note):
-            cleared.discard(note.position)
-            logs.append(note)
-        else:
-            cleared.add(note.position)
-            passages += passages_of(note)
-    return Batch(arrivals.revision, list(cleared), passages, logs)
-
-
 def _is_log(note: Note) -> bool:
     if len(note.text) > LOG * LENGTH:
         return True
     return note.text.startswith("#") and len(dated_entries(note.text)) > LOG
 
 
-def store(db: Connection, batch: Batch) -> int:
-    """Begin to write a batch. Returns the serial that its passages follow, for `commit`."""
+def store(db: Connection, arrivals: Arrivals) -> None:
     db.execute("BEGIN")
-    cleared = json.dumps(batch.cleared)
-    db.execute(f"DELETE FROM logs WHERE position IN {EACH}", (cleared,))
-    rows = db.execute(f"SELECT serial FROM passages WHERE position IN {EACH}", (cleared,))
-    gone, new = [serial for (serial,) in rows], list(batch.passages)
-    for log in batch.logs:
-        log_gone, log_new = _compare_log(db, log)
-        gone += log_gone
-        new += log_new
-
+    gone, new = _compare(db, arrivals)
     if len(gone) + len(new) > FEW:
         db.execute("UPDATE state SET counted = 0")
         _merge_at(db, SEGMENTS_UNTIL_TIDIED)
@@ -84,22 +55,40 @@ def store(db: Connection, batch: Batch) -> int:
         _remove(db, gone)
     ((last_serial,),) = db.execute("SELECT ifnull(max(serial), 0) FROM passages")
     new.sort(key=lambda passage: passage.day)  # FTS5 is quick only while its ids go up.
-    db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, nullif(?, 0))", new)
-    db.execute(
-        "UPDATE state SET revision = ?, passages = passages + ?",
-        (batch.revision, len(new) - len(gone)),
-    )
-    return int(last_serial)
-
-
-def commit(db: Connection, last_serial: int) -> None:
-    """Finish a batch by posting its words. This is the slow part, and it is all SQLite's."""
+    insert(db, "passages (position, day, start, text, title, words)", _without_serials(new))
     db.execute(
         f"INSERT INTO postings (rowid, words) SELECT {POSTING}, words FROM passages "
         "WHERE serial > ?",
         (last_serial,),
     )
+    db.execute(
+        "UPDATE state SET revision = ?, passages = passages + ?",
+        (arrivals.revision, len(new) - len(gone)),
+    )
     db.commit()
+
+
+def _compare(db: Connection, arrivals: Arrivals) -> tuple[list[int], list[Passage]]:
+    """The serials of the passages that have gone, and the new passages."""
+    gone, new = [], []
+    cleared = set(arrivals.removed)  # positions whose passages all go
+    for note in sorted(arrivals.notes, key=lambda note: note.date):
+        if _is_log(note):
+            cleared.discard(note.position)
+            log_gone, log_new = _compare_log(db, note)
+            gone += log_gone
+            new += log_new
+        else:
+            cleared.add(note.position)
+            new += passages_of(note)
+    positions = [json.dumps(list(cleared))]
+    db.execute(f"DELETE FROM logs WHERE position IN {EACH}", positions)
+    rows = db.execute(f"SELECT serial FROM passages WHERE position IN {EACH}", positions)
+    return gone + [serial for (serial,) in rows], new
+
+
+def _without_serials(passages: list[Passage]) -> list[tuple[object, ...]]:
+    return [passage[:-1] for passage in passages]
 
 
 def tidy(db: Connection) -> None:

@@ -1,7 +1,8 @@
 """The SQLite file that holds a notebook's snapshot and history."""
 
+import itertools
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from ..text.note import END
 FORMAT = 2
 EACH = "(SELECT value FROM json_each(?))"  # for `IN`, with a JSON list of any length
 LARGEST = 2**62  # SQLite takes no larger limit or offset
+MOST_ROWS = 256  # that one statement inserts
 SCHEMA = f"""
 CREATE TABLE file (
     path BLOB,                -- of the notebook
@@ -127,6 +129,19 @@ class Database(sqlite3.Connection):
     def empty_the_log(self) -> bool:
         """Leave no old pages in the write-ahead log. Returns False if a reader prevents that."""
         return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def insert(db: sqlite3.Connection, table: str, rows: Sequence[Sequence[object]]) -> None:
+    """As `executemany`, but quicker, since each statement takes many rows."""
+    done = 0
+    while done < len(rows):
+        count = MOST_ROWS
+        while done + count > len(rows):  # With few sizes, each statement is compiled only once.
+            count //= 2
+        blanks = f"({', '.join('?' * len(rows[0]))})"
+        values = list(itertools.chain.from_iterable(rows[done : done + count]))
+        db.execute(f"INSERT INTO {table} VALUES {', '.join([blanks] * count)}", values)
+        done += count
 
 
 def is_damage(error: sqlite3.Error) -> bool:

@@ -12,7 +12,7 @@ from ..text.note import Edit, Note
 from ..text.recent import Recent
 from ..text.strings import decode, encode
 from ..text.summary import Summary, summarise
-from .database import EACH, LARGEST, Database
+from .database import EACH, LARGEST, Database, insert
 from .snapshot import Snapshot
 
 DAY = 86400  # seconds
@@ -75,8 +75,7 @@ class History:
         return number
 
     def record_edits(self, number: int, edits: list[Edit]) -> None:
-        rows = ((number, *_stored(edit)) for edit in edits)
-        self._db.executemany("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        insert(self._db, "edits", [(number, *_stored(edit)) for edit in edits])
 
     def record_file(self, author: str, path: str, edit: FileEdit, undoes: int) -> int:
         verb = "created" if edit.old is None else "removed" if edit.new is None else "replaced"

@@ -1,5 +1,6 @@
 """Records a change made outside: what was typed, what was lost, and what came back."""
 
+import functools
 import time
 from collections import defaultdict
 
@@ -28,6 +29,7 @@ def record_outside(history: History, edits: list[Edit], is_starting_point: bool)
 class _Judge:
     def __init__(self, history: History, edits: list[Edit]) -> None:
         self._history = history
+        self._change = functools.cache(history.get)
         self._week_ago = history.last_before(time.time() - RECENT_DAYS * DAY)
         added = [new for old, new in edits if new and not old]
         reworded = [(old, new) for old, new in edits if old and new]
@@ -67,7 +69,7 @@ class _Judge:
     def _was_replaced(self, note: Note) -> bool:
         """Whether just this note was lately reworded or deleted here."""
         number = self._history.last_replaced(note.id)
-        return number > self._week_ago and self._history.get(number).action not in OUTSIDE
+        return number > self._week_ago and self._change(number).action not in OUTSIDE
 
     def _brings_back(self, note: Note) -> bool:
         """Whether a note was deleted here, or went missing and is back with lines removed here.

@@ -1,18 +1,21 @@
 """Writes the snapshot: gives notes their ids and positions, and keeps their labels in step."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+import json
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from ..text.entries import is_log
 from ..text.labels import labels_of
 from ..text.layout import Stretch
 from ..text.note import END, ID_LENGTH, Note, first_id
-from .database import Database
+from .database import EACH, Database, insert
 from .snapshot import Snapshot
 
+Row = tuple[Any, ...]
 STEP = 2**32  # between the positions of notes that are added at the end
 ROOMY = 2**16  # between those of notes that have had to make room
-BATCH = 2000  # notes in memory at once, when a whole file is read in
+BATCH = 2048  # notes in memory at once, when a whole file is read in
 
 
 class Updater:
@@ -20,7 +23,7 @@ class Updater:
         self._db = db
         self._snapshot = Snapshot(db)
 
-    def free_ids(
+    def _free_ids(
         self, notes: list[Note], avoid: Callable[[str], list[str]] | None = None
     ) -> list[str]:
         """An id for each note: the one that it has, or else its first id or a duplicate's.
@@ -45,20 +48,20 @@ class Updater:
     def named(
         self, notes: list[Note], avoid: Callable[[str], list[str]] | None = None
     ) -> list[Note]:
-        ids = self.free_ids(notes, avoid)
+        ids = self._free_ids(notes, avoid)
         return [note._replace(id=id) for note, id in zip(notes, ids, strict=True)]
 
     def load(self, notes: Iterator[Note], file: bytes) -> None:
         """Fill an empty snapshot with the notes of a file, a batch at a time."""
-        positions = itertools.count(self._last_position() + STEP, STEP)
+        position, revision = self._last_position(), self._snapshot.version().revision
         while batch := list(itertools.islice(notes, BATCH)):
-            placed = [
-                Note(date, text, raw, gap, id, day, next(positions))
-                for (date, text, raw, gap, _, day, _, _), id in zip(
-                    batch, self.free_ids(batch), strict=True
-                )
-            ]
-            self._swap([], placed)
+            rows, labels = [], []
+            for note, id in zip(batch, self._free_ids(batch), strict=True):
+                position += STEP
+                revision += 1
+                rows.append(_row(note, id, position, revision))
+                labels += _label_rows(note, position)
+            self._insert(rows, labels, position, revision)
         end = self._snapshot.below(END - 1)
         self._swap([end], [end._replace(gap=file[self._snapshot.size_between(0, END) :])])
 
@@ -68,7 +71,7 @@ class Updater:
         unplaced: dict[str, list[Note]] = {}  # by the id of the note above them
         for stretch in stretches:
             above = stretch.above
-            for note, keeps_position in _checked_positions(stretch):
+            for note, keeps_position in _keeping_positions(stretch):
                 if keeps_position:
                     placed.append(note)
                     above = note
@@ -119,50 +122,62 @@ class Updater:
             new = [note for note in new if _content(note) not in same]
         if not (old or new):
             return
-        db = self._db
         revisions = itertools.count(self._snapshot.version().revision + 1)
-        old_labels, new_labels = _label_rows(old), _label_rows(new)
+        old_labels = {row for note in old for row in _label_rows(note, note.position)}
+        new_labels = {row for note in new for row in _label_rows(note, note.position)}
         if old:
-            removed = {note.position for note in old} - {note.position for note in new}
-            db.executemany("DELETE FROM notes WHERE position = ?", [(n.position,) for n in old])
-            db.executemany(
-                "INSERT INTO removals VALUES (?, ?)", [(next(revisions), p) for p in removed]
-            )
+            positions = [note.position for note in old]
+            self._db.execute(f"DELETE FROM notes WHERE position IN {EACH}", [json.dumps(positions)])
+            emptied = set(positions) - {note.position for note in new}
+            insert(self._db, "removals", [(next(revisions), position) for position in emptied])
             sql = "DELETE FROM labels WHERE (kind, value, position, count) = (?, ?, ?, ?)"
-            db.executemany(sql, old_labels - new_labels)
-        rows = [_row(note, 0 if note.position == END else next(revisions)) for note in new]
-        db.executemany("INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-        db.executemany("INSERT INTO labels VALUES (?, ?, ?, ?)", sorted(new_labels - old_labels))
+            self._db.executemany(sql, sorted(old_labels - new_labels))
+        rows = [
+            _row(note, note.id, note.position, 0 if note.position == END else next(revisions))
+            for note in new
+        ]
         highest = max((note.position for note in new if note.position < END), default=0)
+        self._insert(rows, sorted(new_labels - old_labels), highest, next(revisions) - 1)
+
+    def _insert(self, notes: list[Row], labels: list[Row], position: int, revision: int) -> None:
+        """`position` and `revision` are the highest that were given out."""
+        insert(self._db, "notes", notes)
+        insert(self._db, "labels", labels)
         sql = "UPDATE snapshot SET revision = ?, last_position = max(last_position, ?)"
-        db.execute(sql, (next(revisions) - 1, highest))
+        self._db.execute(sql, (revision, position))
 
 
-def _checked_positions(stretch: Stretch) -> Iterator[tuple[Note, bool]]:
-    """Each new note, and whether the position that it has lies in order among the others."""
-    low, high = stretch.above.position if stretch.above else 0, stretch.new[-1].position
-    wished = [note.position for note in stretch.new if note.position]
-    following = iter([*wished[1:], END + 1])
-    for note in stretch.new[:-1]:
-        fits = bool(note.position) and low < note.position < min(next(following), high)
-        low = note.position if fits else low
-        yield note, fits
-    yield stretch.new[-1], True
+def _keeping_positions(stretch: Stretch) -> Iterator[tuple[Note, bool]]:
+    """Each new note, and whether it can keep the position that it comes with.
+
+    A note that was moved or restored comes with its old one, which may now be out of order.
+    """
+    *notes, below = stretch.new
+    lowest = stretch.above.position if stretch.above else 0
+    positions = [note.position for note in stretch.new if note.position]
+    following = iter(positions[1:])
+    for note in notes:
+        is_in_order = False
+        if note.position:
+            is_in_order = lowest < note.position < min(next(following), below.position)
+        if is_in_order:
+            lowest = note.position
+        yield note, is_in_order
+    yield below, True
 
 
 def _content(note: Note) -> tuple[object, ...]:
     return note.position, note.id, note.day, note.gap, note.raw
 
 
-def _row(note: Note, revision: int) -> tuple[object, ...]:
-    date, _, raw, gap, id, day, position, _ = note
-    data = bytearray(gap + raw)  # sqlite3 takes this, and an int, far sooner than bytes or a bool.
-    return position, revision, id, date, day, int(is_log(note)), len(data), len(gap), data
+def _row(note: Note, id: str, position: int, revision: int) -> Row:
+    data = bytearray(note.gap + note.raw)  # sqlite3 takes this, and an int, sooner than bytes.
+    log = 1 if is_log(note) else 0
+    return position, revision, id, note.date, note.day, log, len(data), len(note.gap), data
 
 
-def _label_rows(notes: Iterable[Note]) -> set[tuple[str, str, int, int]]:
-    return {
-        (kind, value, note.position, count)
-        for note in notes
-        for (kind, value), count in labels_of(note).items()
-    }
+def _label_rows(note: Note, position: int) -> list[Row]:
+    labels = labels_of(note)
+    if not labels:
+        return []
+    return [(kind, value, position, count) for (kind, value), count in labels.items()]

@@ -48,7 +48,7 @@ def parse(data: bytes, day: str = "") -> Iterator[Note]:
         our_date, line, gap, raw, stamp = found.groups()
         if our_date:
             date, text, raw, gap = our_date.decode(), decode(line), found[0], b""
-            if not real_day(date[:10]):
+            if date[:10] != day and not real_day(date[:10]):
                 date, text = "", text_of(raw, "")
         elif raw:
             date = _date(stamp) if stamp else ""
@@ -67,6 +67,8 @@ def read(raw: bytes) -> Note:
 
 
 def text_of(raw: bytes, date: str) -> str:
+    if date and (stamp := _OUR_STAMP.match(raw)):
+        return _text(raw[stamp.end() :].rstrip(_BLANK))
     return _text(_body(raw, _stamp(raw) if date else b""))
 
 
@@ -106,15 +108,16 @@ def _body(raw: bytes, stamp: bytes) -> bytes:
     return rest.strip(_BLANK)
 
 
-@cached_if_long
 def _text(body: bytes) -> str:
-    if b"\r" in body:
-        body = _LINE_BREAK.sub(b"\n", body)
-    elif b"\n" in body:
-        unindented = body.replace(b"\n  ", b"\n")  # Far quicker, for lines that we wrote.
-        all_ours = len(body) - len(unindented) == 2 * body.count(b"\n")
-        body = unindented if all_ours else _LINE_BREAK.sub(b"\n", body)
-    return decode(body)
+    text = decode(body)
+    return _unindented(body) if "\n" in text or "\r" in text else text
+
+
+@cached_if_long
+def _unindented(body: bytes) -> str:
+    unindented = body.replace(b"\n  ", b"\n")  # Far quicker, for lines that we wrote.
+    all_ours = len(body) - len(unindented) == 2 * body.count(b"\n") and b"\r" not in body
+    return decode(unindented if all_ours else _LINE_BREAK.sub(b"\n", body))
 
 
 def check_encoding(name: str, data: bytes) -> None:

@@ -35,7 +35,7 @@ def lost_lines(old: Note, new: Note, recent: Recent, elsewhere: set[str]) -> set
 
 def returned_lines(old: Note, new: Note, recent: Recent) -> list[str]:
     """The lines of `new` that bring back something that was removed here."""
-    if not (recent.written or recent.removed):
+    if not (recent.removed or any(written.dropped for written in recent.written.values())):
         return []
     departures = list(recent.departures(old, new))
     returned = []

@@ -1,5 +1,6 @@
 """The Markdown that notes are read as: code, front matter, list items and tags."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -51,7 +52,7 @@ def item(line: str) -> Item:
 def prose(text: str) -> str:
     """The text with front matter and fenced code blanked out. All else keeps its offset."""
     spans = []
-    if text.find("---", 0, 2000) >= 0 and (front := _FRONT_MATTER.match(text)):
+    if front := _front_matter(text):
         spans.append(front.span(1))
     if ("`" in text and "```" in text) or ("~" in text and "~~~" in text):  # The first is quicker.
         spans += _fenced(text, spans[0][1] if spans else 0)
@@ -76,14 +77,29 @@ def _fenced(text: str, start: int) -> list[tuple[int, int]]:
     return spans
 
 
-@cached_if_long
 def tags_in(text: str) -> set[str]:
-    may_have_any = text.find("#", 1) > 0 or "＃" in text or not text.startswith("# ")
-    names = _TAG.findall(text) if may_have_any else []
-    if names and ("://" in text or "]" in text or "`" in text or "\n" in text):
+    if "\n" in text or "]" in text or "`" in text or "://" in text:
+        return _tags_among_markup(text)
+    return set(filter(None, map(_tag, _TAG.findall(text))))
+
+
+@cached_if_long
+def _tags_among_markup(text: str) -> set[str]:
+    names = []
+    if ("#" in text[1:] or "＃" in text or not text.startswith("# ")) and _TAG.search(text):
         names = _TAG.findall(_NOT_TAGS.sub(" ", prose(text)))
-    if text.find("---", 0, 2000) >= 0 and (front := _FRONT_MATTER.match(text)):
+    if front := _front_matter(text):
         for field in _TAGS_FIELD.findall(front[1]):
             names += re.findall(_NAME, field)
-    tags = {fold(name) for name in names if len(name) <= MAX_TAG}
-    return {tag for tag in tags if not tag.isdigit() and not _COLOUR.fullmatch(tag)}
+    return set(filter(None, map(_tag, names)))
+
+
+@functools.lru_cache(maxsize=1024)
+def _tag(name: str) -> str:
+    """The tag that `#name` is, or "" for a number or a colour."""
+    tag = fold(name) if len(name) <= MAX_TAG else ""
+    return "" if tag.isdigit() or _COLOUR.fullmatch(tag) else tag
+
+
+def _front_matter(text: str) -> re.Match[str] | None:
+    return _FRONT_MATTER.match(text) if "---" in text[:2000] else None

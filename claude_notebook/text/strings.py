@@ -46,7 +46,9 @@ def trim(text: str) -> str:
 
 def normalize(form: Literal["NFC", "NFD", "NFKC", "NFKD"], text: str) -> str:
     """As `unicodedata.normalize`, whose time grows with the square of a run of accents."""
-    if len(text) <= 100 or text.isascii():
+    if unicodedata.is_normalized(form, text):
+        return text
+    if len(text) <= 100:
         return unicodedata.normalize(form, text)
     pieces = re.split(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){30})", text)
     return "".join(unicodedata.normalize(form, piece) for piece in pieces)

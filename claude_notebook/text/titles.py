@@ -44,6 +44,8 @@ def quoted_title(title: str) -> str:
 
 def title_key(title: str) -> str:
     """What a title is found by: `Gran's to-do 🛒` and `grans to do` have one key."""
+    if not title:
+        return ""
     folded = fold(title)
     key = folded if folded.isascii() else "".join(c for c in folded if not _is_emoji(c))
     key = re.sub("['’‘ʼ`]", "", key)
