@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 from datetime import datetime, timedelta
 
 from claude_notebook.text.format import compose
@@ -16,12 +17,21 @@ SYLLABLES = [
 ]
 
 
+CYRILLIC = str.maketrans("abcdefghijklmnopqrstuvwxyzü", "абцдефгхийклмнопярстувшжызё")
+SCRIPTS = ("latin", "cyrillic", "chinese")
+
+
 class Writer:
-    def __init__(self, seed):
+    def __init__(self, seed, script="latin"):
         self.rng = rng = random.Random(seed)
+        self.script = script
         made_up = ("".join(rng.choices(SYLLABLES, k=rng.randint(2, 3))) for _ in range(60_000))
         self.vocabulary = COMMON + list(dict.fromkeys(made_up))
         self.vocabulary[500::97] = [word + "ü" for word in self.vocabulary[500::97]]
+        if script == "cyrillic":
+            self.vocabulary = [word.translate(CYRILLIC) for word in self.vocabulary]
+        elif script == "chinese":
+            self.vocabulary = _chinese_words(rng, len(self.vocabulary))
         self.zipf = list(itertools.accumulate(1 / n for n in range(2, len(self.vocabulary) + 2)))
         self.tags = self.vocabulary[100:400]
 
@@ -30,7 +40,7 @@ class Writer:
 
     def sentence(self, typical=12):
         count = max(2, round(self.rng.lognormvariate(0, 0.6) * typical))
-        return " ".join(self.words(count)).capitalize()
+        return ("" if self.script == "chinese" else " ").join(self.words(count)).capitalize()
 
     def tag(self):
         return self.rng.choices(self.tags, cum_weights=self.zipf[: len(self.tags)])[0]
@@ -58,13 +68,31 @@ class Writer:
     def question(self, text):
         """A whole question about a note, with a word that the note may not have."""
         own = [word for word in text.split() if word.isalpha()] or ["plan"]
+        if self.script == "chinese":
+            own = re.findall(r"[^\W\d]{2}", text) or self.words(1)
         picked = self.rng.sample(own, min(len(own), 4)) + self.words(1)
+        if self.script == "chinese":
+            return f"我记的{''.join(picked[:2])}和{''.join(picked[2:])}是什么？"
+        if self.script == "cyrillic":
+            return f"Что я писал о {' '.join(picked[:2])} и о {' '.join(picked[2:])}?"
         return f"What did I note about {' '.join(picked[:2])} and the {' '.join(picked[2:])}?"
 
     def typo(self):
-        word = self.rng.choice([word for word in self.words(30) if len(word) > 5] or ["meeting"])
+        words = self.words(30)
+        word = self.rng.choice([word for word in words if len(word) > 5] or words)
         at = self.rng.randrange(len(word))
-        return word[:at] + "x" + word[at + 1 :]
+        slip = {"latin": "x", "cyrillic": "ж", "chinese": "龍"}[self.script]
+        return word[:at] + slip + word[at + 1 :]
+
+
+def _chinese_words(rng, count):
+    """Of two or three characters, from 4,000 that have the frequencies of real ones."""
+    characters = [chr(0x4E00 + n) for n in range(4000)]
+    weights = list(itertools.accumulate(1 / n for n in range(20, 4020)))
+    return [
+        "".join(rng.choices(characters, cum_weights=weights, k=rng.choice([2, 2, 2, 3])))
+        for _ in range(count)
+    ]
 
 
 def as_file(dated):

@@ -1,6 +1,7 @@
 """Times every tool and command beside a bare SDK server and the reference memory server.
 
     uv run --extra semantic benchmarks/speed.py [--model Xenova/all-MiniLM-L6-v2] [--sizes N ...]
+        [--script cyrillic|chinese]
 
 Needs Linux (for peak memory) and npm. Prints Markdown; exits with 1 if a target is missed.
 """
@@ -20,7 +21,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import report
-from generate import Writer, as_file
+from generate import SCRIPTS, Writer, as_file
 from harness import SERVER, TERMINAL, model_folder, scratch_home
 
 from claude_notebook.install.probe import Probe, host_environment
@@ -41,10 +42,10 @@ sys.exit(status != 0)
 class Run:
     """The measurements at one size."""
 
-    def __init__(self, size, home, seed):
+    def __init__(self, size, home, seed, script):
         self.size, self.home = size, home
         self.times, self.peaks = defaultdict(list), {}
-        self.writer = Writer(seed)
+        self.writer = Writer(seed, script)
         self.rng = self.writer.rng
         self.dated = list(self.writer.notes(size))
         self.titles = [title for _, text in self.dated if (title := title_of(text))]
@@ -226,7 +227,10 @@ class Run:
 
         graph = self.home.folder / "memory.jsonl"
         lines = (entity(f"{when} {n}", text) for n, (when, text) in enumerate(self.dated))
-        graph.write_text("\n".join(json.dumps({"type": "entity"} | line) for line in lines))
+        graph.write_text(
+            "\n".join(json.dumps({"type": "entity"} | line, ensure_ascii=False) for line in lines),
+            "utf-8",
+        )
         with self.launched(command, MEMORY_FILE_PATH=str(graph)) as peer:
             for n in range(20 if self.size < 500_000 else 3):
                 new = [entity(f"new {n}", self.writer.sentence())]
@@ -250,6 +254,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000])
     parser.add_argument("--model", default="", help="also time meaning, up to 100,000 notes")
+    parser.add_argument("--script", choices=SCRIPTS, default="latin")
     parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
     model, runs = model_folder(options.model), []
@@ -257,7 +262,7 @@ def main():
         peer = install_peer(folder)
         for size in options.sizes:
             with scratch_home() as home:
-                run = Run(size, home, options.seed)
+                run = Run(size, home, options.seed, options.script)
                 os.sync()
                 run.first_calls()
                 run.tools()
