@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .forms import Kind
-from .lookup import ANY_PASSAGE, Lookup, Scope, all_of, any_of
+from .lookup import ANY_PASSAGE, Lookup, Scope, all_of, any_of, day_of
 from .passages import WRITTEN_IN, Passage, named_mark, note_mark
 from .periods import Period, When
 from .query import Query
@@ -60,7 +60,7 @@ def _of_the_time(
             timely = scope.within(period.first, period.last)
         if query.only_a_time:
             written = lookup.newest(ANY_PASSAGE, timely, POSTINGS if period.is_yearly else wanted)
-            postings += [posting for posting in written if period.holds(posting >> 32)][:wanted]
+            postings += [posting for posting in written if period.holds(day_of(posting))][:wanted]
         else:
             postings += _best(probes[:3], timely, lookup, wanted, POSTINGS // 4)
     return postings

@@ -16,7 +16,7 @@ _SAME = {
     **{"ة": "ه", "ى": "ي", "ی": "ي", "ک": "ك"},
     **{"’": "'", "ʼ": "'", "‐": "-"},
 }
-_NOT_ASCII = re.compile(r"[^\x00-\x7f][^!-~]*")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^a-zA-Z]*")  # up to the next plain letter
 
 
 def simplify(text: str) -> str:

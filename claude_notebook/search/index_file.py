@@ -16,7 +16,6 @@ STAYS_OPEN = sys.platform != "win32"
 def connect(path: str) -> sqlite3.Connection:
     db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
     db.execute("PRAGMA synchronous = OFF")  # What a power cut damages is built again.
-    db.execute("PRAGMA page_size = 16384")
     db.execute("PRAGMA cache_size = -600")  # KiB
     return db
 

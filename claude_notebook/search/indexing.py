@@ -13,7 +13,17 @@ from ..text.entries import Entry, dated_entries, entries
 from ..text.note import Note
 from ..text.strings import encode, readable
 from ..text.titles import MAX_TITLE
-from .passages import LENGTH, Passage, day_number, note_mark, passage, passages_of, spans, tag_marks
+from .passages import (
+    LENGTH,
+    MARK,
+    Passage,
+    day_number,
+    note_mark,
+    passage,
+    passages_of,
+    spans,
+    tag_marks,
+)
 
 LOG = 20  # A note of more passages than this is a log: only those that change are indexed again.
 FEW = 500  # passages, whose words are counted one by one; after more, all are counted afresh
@@ -119,7 +129,7 @@ def _adjust_counts(db: Connection, gone: list[int], new: list[Passage]) -> None:
     db.executemany(
         "INSERT INTO words (word, count) VALUES (?, ?) "
         "ON CONFLICT (word) DO UPDATE SET count = count + excluded.count",
-        [(word, change) for word, change in changes.items() if change and word[0] != "_"],
+        [(word, change) for word, change in changes.items() if change and word[0] != MARK],
     )
 
 

@@ -13,6 +13,10 @@ from .passages import WRITTEN_IN, Passage, day_number, note_mark, tag_mark
 SERIAL = (1 << 32) - 1  # the part of a posting that is its passage's serial
 
 
+def day_of(posting: int) -> int:
+    return posting >> 32
+
+
 class Scope(NamedTuple):
     """The passages to look among."""
 

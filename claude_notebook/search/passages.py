@@ -43,6 +43,10 @@ class Passage(NamedTuple):
         return self.day, self.serial
 
     @property
+    def without_marks(self) -> str:
+        return self.words.partition(f" {MARK}")[0]
+
+    @property
     def titled_text(self) -> str:
         return _titled(self.title, self.start, self.text)
 
@@ -96,6 +100,7 @@ def _titled(title: str, start: int, text: str) -> str:
 
 # Marks are words of our own, which let the index filter as quickly as it searches. No word of a
 # note has the underscore that they begin with.
+MARK = "_"
 WRITTEN_IN = "_in"  # and the month, as in `_in03`
 NAMES = "_names"
 

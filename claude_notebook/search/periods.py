@@ -13,7 +13,7 @@ from ..text.dates import span
 from ..text.strings import UNSPACED, fold
 from .characters import simplify
 from .passages import day_number
-from .words import RUN
+from .words import RUN, pairs
 
 _DAY = r"(?<![\d:])\d\d?(?![\d:])"
 _YEAR = r"(?:19|20)\d\d(?!\d)"
@@ -84,16 +84,20 @@ def named_time(query: str, languages: set[str], today: date) -> When | None:
 
 
 def _names_in(text: str, languages: set[str]) -> Iterator[tuple[_Name, re.Match[str]]]:
-    for spelling in [spelling for spelling in _names() if spelling in text]:
+    """The longest first: `十一月` is not `一月`."""
+    starts = _spellings_by_start().keys() & set(pairs(text))
+    spellings = [each for start in starts for each in _spellings_by_start()[start] if each in text]
+    for spelling in sorted(spellings, key=lambda spelling: (-len(spelling), spelling)):
         for found in re.finditer(re.escape(spelling), text):
-            edges = (max(found.start() - 1, 0), found.end() - 1)
-            if (found.start() and _IN_A_WORD.match(text, edges[0])) or _IN_A_WORD.match(
-                text, edges[1]
-            ):
+            if _is_inside_a_word(text, found.start()) or _is_inside_a_word(text, found.end()):
                 continue
             for name in _names()[spelling]:
                 if name.language in languages or not languages or not spelling.isascii():
                     yield name, found
+
+
+def _is_inside_a_word(text: str, offset: int) -> bool:
+    return offset > 0 and bool(_IN_A_WORD.match(text, offset - 1))
 
 
 def _written_date(name: _Name, found: re.Match[str], today: date) -> When | None:
@@ -153,7 +157,7 @@ def _period(first: date | str, last: date | str) -> Period:
 
 @functools.cache
 def _names() -> dict[str, list[_Name]]:
-    """The Unicode CLDR's words for months and days, the longest first: `十一月` is not `一月`."""
+    """The Unicode CLDR's words for months and days."""
     data = json.loads(Path(__file__).with_name("date_words.json").read_bytes())
     names: dict[str, list[_Name]] = {}
     for locale, words in data["locales"].items():
@@ -162,7 +166,16 @@ def _names() -> dict[str, list[_Name]]:
             names.setdefault(fold(spelling).rstrip("."), []).append(name)
             if len(spelling) > 5:  # `fevrier` is February, but `marco` is no `março`.
                 names.setdefault(simplify(spelling), []).append(name)
-    return {spelling: names[spelling] for spelling in sorted(names, key=len, reverse=True)}
+    return names
+
+
+@functools.cache
+def _spellings_by_start() -> dict[str, list[str]]:
+    """By their first two characters."""
+    by_start: dict[str, list[str]] = {}
+    for spelling in _names():
+        by_start.setdefault(spelling[:2], []).append(spelling)
+    return by_start
 
 
 def _spellings(language: str, words: dict[str, Any]) -> Iterator[tuple[str, _Name]]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from .languages import FUNCTION_WORDS
 from .matching import Match
-from .passages import Passage
+from .passages import MARK, Passage
 from .query import Query, rarity
 from .words import RUN
 
@@ -79,7 +79,7 @@ def rank(query: Query, matches: list[Match], reading: Reading | None) -> list[Ma
 def _by_words(query: Query, matches: list[Match], neighbours: list[_Help]) -> list[float]:
     weights = [term.weight if term.forms else 0 for term in query.terms]
     strengths = [match.strengths for match in matches]
-    alone = _weighted_means(strengths, weights, [])
+    alone = [sum(map(operator.mul, row, weights)) for row in strengths]
     best = heapq.nlargest(3, range(len(matches)), key=lambda n: (alone[n], n))
     by_terms = _weighted_means(strengths, weights, [*neighbours, *_kin(matches, best)])
     scores = []
@@ -100,7 +100,7 @@ def _by_letters(query: Query, matches: list[Match]) -> list[float]:
             spaced = f" {term.word} "
             pieces = [spaced[at : at + 3] for at in range(len(term.word))]
             weights |= dict.fromkeys(pieces, len(pieces) ** -0.5)
-    texts = [f" {match.passage.words.partition(' _')[0]} " for match in matches]
+    texts = [f" {match.passage.without_marks} " for match in matches]
     scores, total = [0.0] * len(matches), 0.0
     for piece, weight in weights.items():
         if having := [n for n, text in enumerate(texts) if piece in text]:
@@ -147,8 +147,7 @@ def _neighbours(matches: list[Match]) -> Iterator[_Help]:
 def _kin(matches: list[Match], best: list[int]) -> Iterator[_Help]:
     """So is a passage that shares unusual words with one of the best."""
     for source in best:
-        own = {word for word in matches[source].words if len(word) > 2 and word[0] != "_"}
-        own -= FUNCTION_WORDS.keys() & own
+        own = {word for word in matches[source].words if _may_be_unusual(word)}
         shared = [own & match.words for match in matches]
         counts = Counter(itertools.chain.from_iterable(shared))
         weights = {word: count**-0.5 for word, count in counts.items()}
@@ -160,14 +159,21 @@ def _kin(matches: list[Match], best: list[int]) -> Iterator[_Help]:
                     yield _Help(to, source, min(share, MOST_KIN))
 
 
+def _may_be_unusual(word: str) -> bool:
+    return len(word) > 2 and word not in FUNCTION_WORDS and not word.startswith(MARK)
+
+
 def _weighted_means(
     rows: list[list[float]], weights: list[float], helps: list[_Help]
 ) -> list[float]:
-    helped = list(rows)
+    """Of each row's strengths, once it has had the most help that it can get for each term."""
+    helped = [list(row) for row in rows]
+    held = [[(n, strength) for n, strength in enumerate(row) if strength > 0] for row in rows]
     for to, source, share in helps:
-        helped[to] = [
-            max(now, own + share * (theirs - own))
-            for now, own, theirs in zip(helped[to], rows[to], rows[source], strict=True)
-        ]
+        own, best = rows[to], helped[to]
+        for n, theirs in held[source]:
+            with_help = own[n] + share * (theirs - own[n])
+            if with_help > best[n]:
+                best[n] = with_help
     total = sum(weights) or 1
     return [sum(map(operator.mul, row, weights)) / total for row in helped]

@@ -1,5 +1,6 @@
 """Cuts text into words, the same way for notes and for queries, in any language."""
 
+import functools
 import itertools
 import re
 
@@ -65,6 +66,7 @@ def written_words(text: str) -> list[str]:
     return [word for word in found if word]
 
 
+@functools.lru_cache(maxsize=1024)
 def _is_word_part(character: str) -> bool:
     plain = simplify(character)
     return plain != " " and plain not in _SEPARATORS
