@@ -20,6 +20,7 @@ from ..text.union import union
 from .recognising import IMPORT, Match, Recogniser, numbered
 
 PRESENT = "already in the notebook"
+OUTDATED = "a newer version was imported before"
 
 
 class Outcome(NamedTuple):
@@ -79,8 +80,11 @@ def _updated(item: Item, match: Match, recogniser: Recogniser) -> Outcome:
     note = match.note
     if not note:
         return Outcome(item, skipped=f"deleted here, by change {match.removed_by}")
-    if match.base is not None:
-        merged = merge_keeping_both(match.base, note.text, item.text)
+    last = match.last_import
+    if last and 0 < item.edited < last.edited and item.text != last.text:
+        return Outcome(item, skipped=OUTDATED)
+    if last:
+        merged = merge_keeping_both(last.text, note.text, item.text)
     elif body_of(note.text) == body_of(item.text):
         merged = Merged(note.text, clashed=False)
     else:
@@ -164,7 +168,7 @@ def _needs_record(outcome: Outcome, imports: Imports) -> bool:
     if not outcome.old:
         return True
     if last := imports.last(outcome.item.key):
-        return last.text != outcome.item.text
+        return last.text != outcome.item.text or last.edited < outcome.item.edited
     # A note that a copy of the notebook shares with it did not come from that copy.
     return not outcome.item.from_notebook
 
@@ -172,4 +176,4 @@ def _needs_record(outcome: Outcome, imports: Imports) -> bool:
 def _record(item: Item, note: Note, change: int) -> Record:
     has_title = note.title.startswith(title_of(item.text))  # It may have got a number.
     is_whole = has_title and body_of(item.text) == body_of(note.text)
-    return Record(item.key, item.text, note.id, change, is_whole)
+    return Record(item.key, item.text, note.id, change, is_whole, item.edited)

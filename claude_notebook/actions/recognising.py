@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..errors import NotebookError
 from ..formats.items import Item
 from ..storage.history import OUTSIDE
-from ..storage.imports import Imports, Removal
+from ..storage.imports import Imports, Record, Removal
 from ..storage.transaction import Transaction
 from ..text.diff import ALIKE, LineChange, likeness
 from ..text.note import Note, first_id
@@ -22,7 +22,7 @@ _MOST_CANDIDATES = 50  # of one title or one date, to compare an item with
 
 class Match(NamedTuple):
     note: Note | None  # None if it has been removed
-    base: str | None = None  # the item's text when it was last imported, if that is known
+    last_import: Record | None = None  # of the item, if that is known
     removed_by: int = 0  # a change
 
 
@@ -114,7 +114,7 @@ class Recogniser:
         if item.from_notebook and not _is_rewording(record.text, item.text):
             return None
         match = self._follow(record.note_id)
-        return match._replace(base=record.text) if match else None
+        return match._replace(last_import=record) if match else None
 
     def _in_the_history(self, item: Item) -> Match | None:
         ids = self._former_ids(first_id(Note(item.date, item.text)))

@@ -113,6 +113,14 @@ def from_timestamp(seconds: float) -> str:
     return local(_EPOCH + timedelta(seconds=seconds))
 
 
+def to_timestamp(iso: str | None) -> float:
+    """Of a time that an app wrote in UTC, or 0 if it wrote none."""
+    if not iso:
+        return 0
+    moment = datetime.fromisoformat(iso)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
 def local(moment: datetime, zone: tzinfo | None = None) -> str:
     """What a clock showed at that moment, in `zone` or on this computer."""
     if moment.tzinfo:

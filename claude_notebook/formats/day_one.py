@@ -38,7 +38,9 @@ def read(file: File, export: dict[str, Any]) -> Iterator[Found]:
             yield Skipped(origin, "it has no creationDate")
         else:
             key = f"day one {entry.get('uuid') or file.location} {entry['creationDate']}"
-            yield Item(origin, key, _date(entry), with_tags(text, entry.get("tags") or []))
+            text = with_tags(text, entry.get("tags") or [])
+            edited = dates.to_timestamp(entry.get("modifiedDate"))
+            yield Item(origin, key, _date(entry), text, edited=edited)
 
 
 def _date(entry: dict[str, Any]) -> str:

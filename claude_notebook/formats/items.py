@@ -22,6 +22,7 @@ class Item(NamedTuple):
     doubt: str = ""  # a date in it that could not be read, and why
     after: str = ""  # for an undated note, the date that it follows
     from_notebook: bool = False  # read from a notebook or an export of one
+    edited: float = 0  # when an app last changed it, in seconds since 1970
 
     @property
     def place(self) -> str:

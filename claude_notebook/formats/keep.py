@@ -33,7 +33,8 @@ def read(file: File, note: dict[str, Any]) -> Iterator[Found]:
     microseconds = created or note.get("userEditedTimestampUsec")
     date = dates.from_timestamp(int(microseconds) / 1e6) if microseconds else file.changed()
     key = f"keep {created}" if created else file.location
-    yield Item(file.origin, key, date, text, dated_by_file=not microseconds)
+    edited = int(note.get("userEditedTimestampUsec") or 0) / 1e6
+    yield Item(file.origin, key, date, text, dated_by_file=not microseconds, edited=edited)
 
 
 def _text(note: dict[str, Any]) -> str:

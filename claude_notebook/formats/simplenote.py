@@ -27,7 +27,8 @@ def read(file: File, export: dict[str, Any]) -> Iterator[Found]:
         created = note.get("creationDate") or note.get("lastModified")
         date = dates.local(datetime.fromisoformat(created)) if created else file.changed()
         key = f"simplenote {note.get('id') or file.location} {created}"
-        yield Item(origin, key, date, text, dated_by_file=not created)
+        edited = dates.to_timestamp(note.get("lastModified"))
+        yield Item(origin, key, date, text, dated_by_file=not created, edited=edited)
     for number, _ in enumerate(export.get("trashedNotes") or [], 1):
         yield Skipped(f"{file.origin}, trashed note {number}", IN_THE_TRASH)
 

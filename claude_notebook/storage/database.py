@@ -9,7 +9,7 @@ from typing import Any
 
 from ..text.note import END
 
-FORMAT = 2
+FORMAT = 3
 EACH = "(SELECT value FROM json_each(?))"  # for `IN`, with a JSON list of any length
 LARGEST = 2**62  # SQLite takes no larger limit or offset
 MOST_ROWS = 256  # that one statement inserts
@@ -61,7 +61,9 @@ CREATE INDEX edits_by_old ON edits (old_id, change) WHERE old_id IS NOT NULL;
 CREATE INDEX edits_by_new ON edits (new_id, change);
 CREATE TABLE file_edits (change INTEGER PRIMARY KEY, old BLOB, new BLOB);
 -- Each imported note's text, as its source had it. imports.py describes the fields.
-CREATE TABLE imports (key BLOB, text BLOB, note_id TEXT, change INT, is_whole INT);
+CREATE TABLE imports (
+    key BLOB, text BLOB, note_id TEXT, change INT, is_whole INT, edited REAL DEFAULT 0
+);
 CREATE INDEX imports_by_key ON imports (key);
 -- Places in the history, such as the last loss that the terminal has reported
 CREATE TABLE marks (name TEXT PRIMARY KEY, change INT) WITHOUT ROWID;

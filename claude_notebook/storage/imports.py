@@ -17,6 +17,7 @@ class Record(NamedTuple):
     note_id: str  # of the note that it went into
     change: int  # 0 if the note needed none
     is_whole: bool  # whether that note held all of the text
+    edited: float  # when it was last changed at its source, or 0
 
 
 class Removal(NamedTuple):
@@ -32,16 +33,15 @@ class Imports:
     def add(self, records: list[Record]) -> None:
         rows = ((_digest(key), encode(text), *rest) for key, text, *rest in records)
         with self._db.atomically():
-            self._db.executemany("INSERT INTO imports VALUES (?, ?, ?, ?, ?)", rows)
+            self._db.executemany("INSERT INTO imports VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def last(self, key: str) -> Record | None:
         """The last import of this note that has not been undone."""
-        sql = (
-            "SELECT text, note_id, change, is_whole FROM imports WHERE key = ? ORDER BY rowid DESC"
-        )
-        for text, note_id, change, is_whole in self._db.rows(sql, _digest(key)):
-            if not (change and self._history.undone_by(change)):
-                return Record(key, decode(text), note_id, change, is_whole)
+        sql = "SELECT * FROM imports WHERE key = ? ORDER BY rowid DESC"
+        for _, text, *rest in self._db.rows(sql, _digest(key)):
+            record = Record(key, decode(text), *rest)
+            if not (record.change and self._history.undone_by(record.change)):
+                return record
         return None
 
     def forget(self, last_change: int) -> None:

@@ -2,6 +2,7 @@
 
 Format 1 kept a copy of the file in blocks, ids as numbers, and both whole texts of each edit.
 A server of that format that is still running fails at its next query, and asks to be upgraded.
+Format 2 did not know when an imported note was last edited at its source.
 """
 
 import base64
@@ -30,7 +31,15 @@ def upgrade(db: Database, folder: Folder) -> None:
         )
     if db.format == 0:
         db.create_tables()
-        return
+    elif db.format == 1:
+        _from_format_1(db, folder)
+    else:
+        with db.atomically(durable=True):
+            db.execute("ALTER TABLE imports ADD COLUMN edited REAL DEFAULT 0")
+            db.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _from_format_1(db: Database, folder: Folder) -> None:
     with suppress(OSError):
         disk.remove_folder(folder.index)
     with db.atomically(durable=True):

@@ -1,6 +1,7 @@
 import os
 import threading
 import time
+from calendar import timegm
 
 import pytest
 from samples import FILE_TIME, write
@@ -315,3 +316,30 @@ def test_a_log_s_new_entry_comes_whole_even_if_its_lines_are_familiar(run, file,
     [text] = texts(file)
     assert "## 2020-01-02\nrest" in text
     assert "## 2020-01-03\n5 km" in text
+
+
+def keep_export(text, year):
+    edited = timegm((year, 1, 1, 0, 0, 0)) * 10**6
+    return {"textContent": text, "createdTimestampUsec": 10**15, "userEditedTimestampUsec": edited}
+
+
+def simplenote_export(text, year):
+    note = {"id": "a", "content": f"- {text}", "creationDate": "2020-01-01T00:00:00.000Z"}
+    return {"activeNotes": [note | {"lastModified": f"{year}-01-01T00:00:00.000Z"}]}
+
+
+def day_one_export(text, year):
+    entry = {"uuid": "A", "text": text, "creationDate": "2020-01-01T00:00:00Z"}
+    return {"entries": [entry | {"modifiedDate": f"{year}-01-01T00:00:00Z"}]}
+
+
+@pytest.mark.parametrize("export", [keep_export, simplenote_export, day_one_export])
+def test_an_older_export_does_not_take_back_a_newer_one(run, file, tmp_path, export):
+    def take(text, year):
+        return run("import", write(tmp_path / str(year), {"a.json": export(text, year)}))
+
+    take("code 2222", 2022)
+    assert "a newer version was imported before" in take("code 1111", 2021)
+    assert [text[-4:] for text in texts(file)] == ["2222"]
+    take("code 3333", 2023)
+    assert [text[-4:] for text in texts(file)] == ["3333"]

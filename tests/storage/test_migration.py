@@ -16,6 +16,7 @@ from support import ROOT, change, refused, restart, texts
 
 from claude_notebook.actions.reading import recent
 from claude_notebook.errors import NotebookError
+from claude_notebook.storage.database import FORMAT
 from claude_notebook.storage.notebook import current
 from claude_notebook.text.dates import Filter
 from notebook import add_note, browse_notes, delete_note, read_notes, undo
@@ -63,7 +64,7 @@ def test_every_id_stays_and_every_change_is_undone_to_the_byte(file):
     assert "(undone by change 14)" in browse_notes("changes")
     assert "Notice" not in read_notes()
     check_whole(file)
-    assert execute("PRAGMA user_version") == [(2,)]
+    assert execute("PRAGMA user_version") == [(FORMAT,)]
 
 
 def test_removed_notes_return_to_their_places_in_another_order(file):
@@ -100,7 +101,7 @@ def test_a_kill_at_any_point_leaves_one_format_or_the_other(file):
         assert migrate(kill_at).returncode == 9
         formats.update(execute("PRAGMA user_version"))
         check_whole(file)
-    assert formats == {(1,), (2,)}
+    assert formats == {(1,), (FORMAT,)}
 
 
 def test_an_old_server_that_still_runs_is_refused_and_costs_no_note(launch, file, tmp_path):
@@ -120,6 +121,20 @@ def test_an_old_server_that_still_runs_is_refused_and_costs_no_note(launch, file
         old.call("add_note", text="refused")
     undo(number)
     assert texts(file) == ["kept", "# T\ndeleted", "from the new one"]
+
+
+def test_format_2_keeps_its_changes_and_what_it_imported(run, file, tmp_path):
+    (source := tmp_path / "Kiln.md").write_text("cone 6")
+    run("import", source)
+    restart()
+    execute("ALTER TABLE imports DROP COLUMN edited")
+    execute("PRAGMA user_version = 2")
+    source.write_text("cone 10")
+    run("import", source)
+    assert texts(file) == ["# Kiln\ncone 10"] and execute("PRAGMA user_version") == [(FORMAT,)]
+    undo(2)
+    undo(1)
+    assert texts(file) == []
 
 
 def test_a_newer_format_can_be_read_but_not_written(file):
