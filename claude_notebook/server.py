@@ -185,6 +185,8 @@ def answering(
         @functools.wraps(function)
         def answer(*args: P.args, **kwargs: P.kwargs) -> str:
             _called.set()
+            for name in [name for name in kwargs if kwargs[name] is None]:
+                del kwargs[name]  # From Python as from a model, None stands for the default.
             try:
                 text = function(*args, **kwargs)
             except Exception as error:

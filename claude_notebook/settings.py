@@ -1,5 +1,6 @@
 """Where the notebook is and what is turned on. A variable wins over a saved value."""
 
+import functools
 import hashlib
 import json
 import os
@@ -14,12 +15,15 @@ EXTENSION = "NOTEBOOK_EXTENSION"  # set by the bundle as it starts, to the folde
 FORM = "Claude Desktop's Settings > Extensions > Notebook"
 
 
+_path = functools.lru_cache(maxsize=4)(Path)  # Making one is slow, and every call needs these.
+
+
 def private_folder() -> Path:
-    return Path(os.path.expanduser("~/.claude-notebook"))
+    return _path(os.path.expanduser("~/.claude-notebook"))
 
 
 def saved_path() -> Path:
-    return private_folder() / "settings.json"
+    return _path(os.path.expanduser("~/.claude-notebook/settings.json"))
 
 
 def saved() -> dict[str, str]:

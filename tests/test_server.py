@@ -105,3 +105,8 @@ def test_a_variable_points_the_functions_at_another_notebook(home, monkeypatch):
     assert "no notes" in read_notes()
     add_note("at work")
     assert "at work" in read_note() and texts(home / "work" / "notes.txt") == ["at work"]
+
+
+def test_none_is_an_argument_s_default_in_a_plain_call_too(file):
+    add_note("tea", title=None, date=None)
+    assert texts(file) == ["tea"] and read_notes(last=None, since=None).endswith("tea")

@@ -1,7 +1,7 @@
 """What there is to do, at a glance: overdue todos, the coming days, and the other todos by list."""
 
 from collections.abc import Collection, Iterator
-from datetime import date
+from datetime import date, timedelta
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -37,10 +37,14 @@ class Place(NamedTuple):
 
 class Row(NamedTuple):
     note: Note
-    words: str
+    text: str
     day: str  # on which it is due or happens, or ""
     place: Place | None = None  # None for a line that is no todo, such as an appointment
     done: bool = False
+
+    @property
+    def words(self) -> str:
+        return _shown(self.text)
 
     @property
     def is_overdue(self) -> bool:
@@ -85,10 +89,10 @@ def of_all(notebook: Notebook, just_ticked: Collection[Place] = ()) -> Overview:
     rows = [row for note in notes for row in _rows(note, just_ticked)]
 
     today = str(date.today())
-    overdue = [row for row in rows if row.is_overdue]
+    overdue = [row for row in rows if row.day and row.day < today]
     ahead = [row for row in rows if today <= row.day <= plan.period.last_day]
     ahead += [
-        Row(line.note, _shown(item(line.text).words), line.day)
+        Row(line.note, item(line.text).words, line.day)
         for line in plan.lines
         if not todos_in(line.text)
     ]
@@ -124,7 +128,8 @@ def _notes_to_show(snapshot: Snapshot, plan: Agenda, just_ticked: Collection[Pla
     with_todos = snapshot.last_labelled(labels.DUE)
     lists = [position for position in with_todos if position in titled]
     loose = [position for position in snapshot.positions(labels.DUE, "") if position not in titled]
-    later = snapshot.labelled(labels.DUE, f"{plan.period.last_day}~", "~", MOST_IN_A_LIST)
+    day_after = date.fromisoformat(plan.period.last_day) + timedelta(1)
+    later = snapshot.labelled(labels.DUE, str(day_after), str(date.max), MOST_IN_A_LIST)
     positions = {*lists[:MOST_LISTS], *loose[-MOST_IN_A_LIST:]}
     positions.update(label.position for label in later)
     positions.update(late.note.position for late in plan.overdue.page)
@@ -137,7 +142,7 @@ def _rows(note: Note, just_ticked: Collection[Place]) -> Iterator[Row]:
     for number, todo in enumerate(todos_in(note.text)):
         place = Place(note.position, number)
         if not todo.done or place in just_ticked:
-            yield Row(note, _shown(todo.words), todo.due, place, todo.done)
+            yield Row(note, todo.words, todo.due, place, todo.done)
 
 
 def _overdue(rows: list[Row], total: int) -> Section:
@@ -154,8 +159,8 @@ def _days(rows: list[Row]) -> Iterator[Section]:
 
 def _lists(rows: list[Row]) -> list[Section]:
     by_title: dict[str, list[Row]] = {}
-    for row in rows:
-        by_title.setdefault(row.note.title, []).append(row)
+    for note, of_the_note in groupby(rows, key=lambda row: row.note):
+        by_title.setdefault(note.title, []).extend(of_the_note)
     loose = by_title.pop("", [])
     lists = [_list(title, rows, MOST_IN_A_LIST) for title, rows in by_title.items()]
     return [*lists[:MOST_LISTS], Section("list", "", _first(loose, MOST_IN_A_LIST))]
