@@ -10,10 +10,11 @@ from ..storage.notebook import Notebook, retried
 from ..storage.snapshot import Snapshot
 from ..text import labels
 from ..text.dates import Filter
-from ..text.days import Repeat, line_at, named_days, occurrences
+from ..text.days import Repeat, named_days, occurrences
 from ..text.entries import dated_entries
 from ..text.markup import item, tags_in
 from ..text.note import Note
+from ..text.strings import line_at, line_start
 from ..text.todos import todos_in
 from .todos import Todos, find_open
 
@@ -54,14 +55,16 @@ def agenda(
 
 def _notes_naming(snapshot: Snapshot, period: Filter) -> list[Note]:
     found = snapshot.labelled(labels.NAMES, period.first_day, period.last_day)
-    found += snapshot.labelled(
-        labels.ENTRY, max(period.first_day, str(date.today())), period.last_day
-    )
-    for label in snapshot.labelled(labels.REPEATS, "", period.last_day + "~"):
+    first_ahead = max(period.first_day, str(date.today()))
+    found += snapshot.labelled(labels.ENTRY, first_ahead, period.last_day)
+    last_repeat = period.last_day + "~"  # A repeat is spelled as its first day, and then more.
+    for label in snapshot.labelled(labels.REPEATS, "", last_repeat):
         if any(_days(labels.read_repeat(label.value), period)):
             found.append(label)
     positions = {label.position for label in found}
-    return snapshot.at(sorted(positions & snapshot.tagged(period.tag) if period.tag else positions))
+    if period.tag:
+        positions &= snapshot.tagged(period.tag)
+    return snapshot.at(sorted(positions))
 
 
 def _lines(note: Note, period: Filter, most: int) -> list[Line]:
@@ -80,7 +83,7 @@ def _lines(note: Note, period: Filter, most: int) -> list[Line]:
 
     days_by_line = defaultdict(set)
     for day, start in places:
-        days_by_line[note.text.rfind("\n", 0, start) + 1].add(day)
+        days_by_line[line_start(note.text, start)].add(day)
     general = labels.general_tags(note.text) if period.tag else set()
     lines = []
     for start, days in sorted(days_by_line.items()):

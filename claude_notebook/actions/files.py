@@ -35,9 +35,13 @@ def read(given: str) -> str:
     with _explained(given):
         path = _granted(given)
         if path.is_dir():
-            names = sorted(entry.name + "/" * entry.is_dir() for entry in os.scandir(path))
-            return "\n".join(n if n.isprintable() else repr(n) for n in names) or "(empty folder)"
+            return "\n".join(sorted(map(_listed, os.scandir(path)))) or "(empty folder)"
         return _text(path, disk.read_plain(path, MAX_FILE, _LIMIT)) or "(empty file)"
+
+
+def _listed(entry: os.DirEntry[str]) -> str:
+    name = f"{entry.name}/" if entry.is_dir() else entry.name
+    return name if name.isprintable() else repr(name)
 
 
 @retried

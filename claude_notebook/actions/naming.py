@@ -29,9 +29,8 @@ def named(tx: Transaction, title: str, id: str) -> Note:
     if near := titles_containing(tx.snapshot, title, 3) or _resembling(tx.snapshot, title):
         hint = f"Near titles: {', '.join(map(quoted_title, near))}."
     elif mentions := tx.snapshot.mentioning(title, 3):
-        hint = "These mention it; name one by its id:\n" + "\n".join(
-            excerpt(n, 150) for n in mentions
-        )
+        listed = "\n".join(excerpt(note, 150) for note in mentions)
+        hint = f"These mention it; name one by its id:\n{listed}"
     raise NotebookError(f"No note is titled {quoted_title(title)}. {hint}")
 
 
@@ -77,7 +76,11 @@ def look_alike(snapshot: Snapshot, title: str) -> str:
     from rapidfuzz.distance import OSA
 
     key, others = title_key(title), snapshot.values(labels.TITLE)
-    near = [o for o in others if f"{o} ".startswith(f"{key} ") or key.startswith(f"{o} ")]
+    near = [
+        other
+        for other in others
+        if other == key or other.startswith(f"{key} ") or key.startswith(f"{other} ")
+    ]
     if len(key.encode()) >= 4:  # Between C and D, a letter is no typo; nor between Week 1 and 2.
         for other, _, _ in process.extract(key, others, scorer=OSA.distance, score_cutoff=1):
             if re.sub(r"\d", "", other) != re.sub(r"\d", "", key):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from ..errors import NotebookError
 from ..formats.items import Item
-from ..storage.history import OUTSIDE
-from ..storage.imports import Imports, Record, Removal
+from ..storage.history import OUTSIDE, Removal
+from ..storage.imports import Imports, Record
 from ..storage.transaction import Transaction
 from ..text.diff import ALIKE, LineChange, likeness
 from ..text.note import Note, first_id
@@ -48,8 +48,8 @@ class Recogniser:
         self._is_backup = False
         # A source may have thousands of notes with one text, title or day.
         self._duplicates = functools.cache(self._snapshot.duplicates)
-        self._former_ids = functools.cache(self._imports.former_ids)
-        self._positions_by_date = functools.cache(self._imports.positions_by_date)
+        self._former_ids = functools.cache(self._history.former_ids)
+        self._positions_by_date = functools.cache(self._snapshot.positions_by_date)
         self._namesakes = functools.cache(self._find_namesakes)
         self._is_meant = functools.cache(self._was_meant)
 
@@ -131,7 +131,7 @@ class Recogniser:
                 return self._claim(note)
         if not self._is_copy:
             return None
-        for note, change in self._removals.get(item.date, [])[-_MOST_CANDIDATES:]:
+        for note, change, _ in self._removals.get(item.date, [])[-_MOST_CANDIDATES:]:
             if title_key(note.title) == title_key(title) and self._is_alike(item, note):
                 return Match(None, removed_by=change)
         return None
@@ -188,6 +188,6 @@ class Recogniser:
     def _removals(self) -> dict[str, list[Removal]]:
         """By date."""
         by_date = defaultdict(list)
-        for removal in self._imports.removals():
+        for removal in self._history.removals(0):
             by_date[removal.note.date].append(removal)
         return by_date

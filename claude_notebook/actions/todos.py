@@ -1,6 +1,7 @@
 """Listing the open todos."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import NamedTuple
 
 from ..storage.notebook import Notebook, retried
@@ -37,19 +38,21 @@ def find_open(snapshot: Snapshot, only: Filter, limit: int, offset: int = 0) -> 
         found = _tagged(snapshot, only)
         return Todos(found[offset : offset + limit], len(found))
     first, last = only.first_day, only.last_day
-    dues = snapshot.labelled(labels.DUE, first or "0", last, offset + limit)
+    dues = snapshot.labelled(labels.DUE, first or str(date.min), last, offset + limit)
     if not only.has_period:
         dues += snapshot.last_labels(labels.DUE, "", offset + limit - len(dues))
     # Each label counts a note's todos of one day, so only the notes on this page are read.
-    passed = skipped = 0
-    on_page = []
-    for label in dues:
-        if passed + label.times <= offset:
-            skipped += label.times
-        elif passed < offset + limit:
-            on_page.append(label)
-        passed += label.times
-    page = list(_due_on(snapshot, on_page))[offset - skipped :][:limit]
+    first_on_page = 0
+    while first_on_page < len(dues) and dues[first_on_page].times <= offset:
+        offset -= dues[first_on_page].times
+        first_on_page += 1
+    on_page, count = [], 0
+    for label in dues[first_on_page:]:
+        if count >= offset + limit:
+            break
+        on_page.append(label)
+        count += label.times
+    page = list(_due_on(snapshot, on_page))[offset : offset + limit]
     return Todos(page, snapshot.total(labels.DUE, first, last))
 
 
@@ -76,4 +79,4 @@ def _tagged(snapshot: Snapshot, only: Filter) -> list[Listed]:
                 and only.admits_tags(general | tags_in(todo.words))
             ):
                 found.append(Listed(note, todo))
-    return sorted(found, key=lambda listed: listed.todo.due or "9")
+    return sorted(found, key=lambda listed: listed.todo.due or str(date.max))

@@ -143,9 +143,8 @@ class _Inverse:
         """The last one in force, not counting those that undid another."""
         history = self._tx.history
         for step in reversed(history.steps(note.id, self._number)):
-            if history.get(step.change).undoes <= self._number and not history.undone_by(
-                step.change
-            ):
+            undid_a_later_one = history.get(step.change).undoes > self._number
+            if not (undid_a_later_one or history.undone_by(step.change)):
                 return step.change
         return self._number
 

@@ -106,7 +106,8 @@ async def _turn(
             except anthropic.APIConnectionError:
                 raise _cut_off(None) from None
             finally:
-                print(end="\n" * bool(text), flush=True)
+                if text:
+                    print(flush=True)
             try:
                 message = await stream.get_final_message()
             except (AssertionError, RuntimeError):  # The stream ended before it had begun.
@@ -114,7 +115,8 @@ async def _turn(
             if message.stop_reason not in ("end_turn", "stop_sequence", "tool_use"):
                 raise _cut_off(message.stop_reason)
             results = await runner.generate_tool_call_response()
-            messages += [message.to_param()] if message.content else []
+            if message.content:
+                messages.append(message.to_param())
             if not results:
                 return
             messages.append(results)
@@ -133,10 +135,8 @@ class _Watched:
         _line(f"> {name} {json.dumps(arguments, ensure_ascii=False)}")
         if name == "write_file":
             size, path = len(str(arguments.get("content"))), arguments.get("path")
-            if (_ask(f"Write {size:,} characters to {path!r}? [y/N] ") or "").lower() not in (
-                "y",
-                "yes",
-            ):
+            answer = _ask(f"Write {size:,} characters to {path!r}? [y/N] ") or ""
+            if answer.lower() not in ("y", "yes"):
                 refusal = TextContent(type="text", text="The user declined. Nothing was written.")
                 return CallToolResult(content=[refusal], is_error=True)
         result = await self._server.call_tool(name, arguments)

@@ -41,11 +41,8 @@ def agenda(since: str, until: str, tag: str, json: bool) -> None:
         ]
         dump({"overdue": list(map(_todo, found.overdue.page)), "days": lines})
     else:
-        show(
-            "\n".join(
-                [*lists.overdue_lines(found), lists.agenda_heading(found), *lists.day_lines(found)]
-            )
-        )
+        overdue, days = lists.overdue_lines(found), lists.day_lines(found)
+        show("\n".join([*overdue, lists.agenda_heading(found), *days]))
     if found.has_more:
         warn(f"(the first {MOST_DAYS:,} lines; a later --since shows more)")
 

@@ -94,7 +94,7 @@ def _with_entries(text: str) -> _Journal:
         if not day:
             continue
         days.append(day)
-        if len(headings) > 1 and not re.match(ENTRY_LINE, lines[number]):
+        if len(headings) > 1 and not ENTRY_LINE.match(lines[number]):
             lines[number] = re.sub(r"^(?:- )?(#* *)", rf"\g<1>{day} ", lines[number])
     return _Journal("\n".join(lines), days, unread[0].problem if unread else "")
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +14,7 @@ from ..text.note import MAX_NOTE
 from ..text.strings import encode
 from ..text.titles import title_of
 from . import files, foreign, reading
+from .copies import is_copy_of
 from .files import DiskFile, File
 from .items import Attachment, Found, Item, Skipped, Unreadable
 
@@ -27,8 +27,6 @@ _MEDIA = (
     ".jpg .jpeg .png .gif .webp .heic .svg .bmp .tif .tiff .avif .pdf"
     " .mp3 .m4a .wav .ogg .aac .amr .flac .3gp .mp4 .mov .webm .mkv"
 ).split()
-# What sync services add to a copy's name: " (conflicted copy)", " 2", " (1)" or "-LAPTOP".
-_COPY_MARK = re.compile(r".*[Cc]onflict.*| \d\d?| ?\(\d+\)|-[A-Z][A-Z\d-]+")
 # Where a vault names its folder of templates.
 _TEMPLATE_SETTINGS = {
     ".obsidian/templates.json": "folder",
@@ -53,7 +51,7 @@ def read(path: Path, notebook: Path, progress: Progress) -> Source:
         raise NotebookError(f"Cannot import {path}: {error}.") from error
     except OSError as error:
         raise NotebookError(f"Cannot import {path}: {explain(error)}.") from error
-    return source._replace(is_copy=_is_named_after(DiskFile(path.name, path), notebook))
+    return source._replace(is_copy=is_copy_of(path.name, notebook))
 
 
 def _found(path: Path, notebook: Path, progress: Progress) -> list[Found]:
@@ -61,9 +59,8 @@ def _found(path: Path, notebook: Path, progress: Progress) -> list[Found]:
     if real.is_dir():
         listed = list(files.in_folder(real))
         found: list[Found] = [each for each in listed if isinstance(each, Skipped)]
-        return found + _many(
-            [each for each in listed if isinstance(each, File)], notebook, progress
-        )
+        readable = [each for each in listed if isinstance(each, File)]
+        return found + _many(readable, notebook, progress)
     file = DiskFile(path.name, real)
     file.size()  # Says so first if there is no such file.
     if _is_notebook(file, notebook):
@@ -73,7 +70,7 @@ def _found(path: Path, notebook: Path, progress: Progress) -> list[Found]:
             return _many(files.in_archive(archive), notebook, progress)
     if why := foreign.by_suffix(file.suffix):
         raise Unreadable(why)
-    return reading.read(file, alone=True, copy=_is_named_after(file, notebook))
+    return reading.read(file, alone=True, copy=is_copy_of(file.name, notebook))
 
 
 def _many(listed: list[File], notebook: Path, progress: Progress) -> list[Found]:
@@ -94,7 +91,7 @@ def _many(listed: list[File], notebook: Path, progress: Progress) -> list[Found]
             size += file.size()
             if size > files.MAX_TEXT:
                 break
-            result = reading.read(file, alone=False, copy=_is_named_after(file, notebook))
+            result = reading.read(file, alone=False, copy=is_copy_of(file.name, notebook))
             if file.suffix == ".json":
                 copies.update(_second_copies(file))
         except Unreadable as error:
@@ -112,25 +109,28 @@ def _without_folders_to_skip(listed: list[File]) -> tuple[list[File], list[Found
     wanted = []
     skipped: dict[Found, None] = {}  # each folder once, in order
     for file in listed:
-        parts = file.origin.split("/")
-        for depth, name in enumerate(parts, 1):
-            path = "/".join(parts[:depth])
-            is_folder = depth < len(parts)
-            if name.startswith(".") or name == "__MACOSX":
-                why = "hidden"
-            elif is_folder and name.lower() == "trash":
-                why = "a trash folder"
-            elif is_folder and path.lower() in templates:
-                why = "the vault's templates"
-            elif is_folder and f"/{path}".endswith(("/logseq/bak", "/logseq/version-files")):
-                why = "Logseq's backups"
-            else:
-                continue
-            skipped[Skipped(path, why)] = None
-            break
+        if folder := _first_to_skip(file.origin, templates):
+            skipped[folder] = None
         else:
             wanted.append(file)
     return wanted, list(skipped)
+
+
+def _first_to_skip(origin: str, templates: set[str]) -> Skipped | None:
+    """The outermost part of a path that holds no notes, if any."""
+    parts = origin.split("/")
+    for depth, name in enumerate(parts, 1):
+        path = "/".join(parts[:depth])
+        is_folder = depth < len(parts)
+        if name.startswith(".") or name == "__MACOSX":
+            return Skipped(path, "hidden")
+        if is_folder and name.lower() == "trash":
+            return Skipped(path, "a trash folder")
+        if is_folder and path.lower() in templates:
+            return Skipped(path, "the vault's templates")
+        if is_folder and f"/{path}".endswith(("/logseq/bak", "/logseq/version-files")):
+            return Skipped(path, "Logseq's backups")
+    return None
 
 
 def _template_folders(listed: list[File]) -> Iterator[str]:
@@ -172,12 +172,6 @@ def _is_notebook(file: File, notebook: Path) -> bool:
         return isinstance(file, DiskFile) and file.path.samefile(notebook)
     except OSError:
         return False
-
-
-def _is_named_after(file: File, notebook: Path) -> bool:
-    if file.suffix != notebook.suffix.lower() or not file.stem.startswith(notebook.stem):
-        return False
-    return bool(_COPY_MARK.fullmatch(file.stem.removeprefix(notebook.stem)))
 
 
 def _sorted_out(found: list[Found]) -> Source:

@@ -108,9 +108,8 @@ class Config:
         if entry:
             words = self._words(entry)
             # On Windows npm installs batch files, which would take part of a path for a command.
-            if program.lower().endswith((".cmd", ".bat")) and _SPECIAL_TO_CMD.search(
-                "".join(words)
-            ):
+            is_batch_file = program.lower().endswith((".cmd", ".bat"))
+            if is_batch_file and _SPECIAL_TO_CMD.search("".join(words)):
                 return []
             commands.append([program, "mcp", "add", *scope, ENTRY, *words])
         return commands

@@ -1,11 +1,11 @@
 """The checks of `doctor` on the notebook itself."""
 
 import os
-import platform
 import re
 
 from ..actions import searching
 from ..errors import NotebookError
+from ..formats.copies import is_copy_of
 from ..storage import disk
 from ..storage.notebook import TERMINAL, current
 from ..storage.transaction import MAX_SIZE, TOO_LARGE
@@ -56,10 +56,7 @@ def _is_unread_date(line: bytes) -> bool:
 
 def copies() -> str:
     path = current(TERMINAL).path
-    computer = re.escape(platform.node().split(".")[0])
-    marks = rf".*conflict.*| \(\d+\)| \d\d?|-({computer}|DESKTOP-|LAPTOP-|.*MacBook).*"
-    copy = re.compile(rf"{re.escape(path.stem)}({marks}){re.escape(path.suffix)}", re.IGNORECASE)
-    found = sorted(str(other) for other in path.parent.glob("*") if copy.fullmatch(other.name))
+    found = sorted(str(other) for other in path.parent.glob("*") if is_copy_of(other.name, path))
     if found:
         raise NotebookError(
             f"A sync service left conflicted copies: {', '.join(found)}. Run "

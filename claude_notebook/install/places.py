@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from ..errors import EVICTED, NotebookError
+from ..storage import disk
 
 # macOS lets no app into these unasked, and iCloud may hide or evict files in most of them.
 _GUARDED = {
@@ -40,7 +41,7 @@ def check_on_disk(path: Path) -> None:
     try:
         is_evicted = is_in_the_cloud(os.stat(path))
     except FileNotFoundError:
-        is_evicted = path.with_name(f".{path.name}.icloud").exists()  # before macOS 14
+        is_evicted = disk.is_only_in_icloud(path)
     if is_evicted:
         raise NotebookError(f"Cannot use {path}: {EVICTED}.")
 

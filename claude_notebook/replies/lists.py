@@ -8,10 +8,9 @@ from ..actions import changes, reading, todos
 from ..errors import NotebookError, check_at_least
 from ..storage.notebook import Notebook
 from ..text.dates import Filter
-from ..text.days import line_at
 from ..text.listing import PAGE, indented
 from ..text.note import Note
-from ..text.strings import quoted, shorten
+from ..text.strings import line_at, quoted, shorten
 from ..text.titles import MAX_TITLE
 from .pages import arguments_for, call, fitting, scope
 
@@ -65,11 +64,8 @@ def agenda(notebook: Notebook, only: Filter, offset: int, room: int = PAGE) -> s
 
 
 def agenda_heading(found: agendas.Agenda) -> str:
-    return (
-        f"Agenda{scope(found.period)}:"
-        if found.lines
-        else f"Nothing is planned{scope(found.period)}."
-    )
+    period = scope(found.period)
+    return f"Agenda{period}:" if found.lines else f"Nothing is planned{period}."
 
 
 def overdue_lines(found: agendas.Agenda) -> list[str]:
@@ -83,10 +79,14 @@ def day_lines(found: agendas.Agenda) -> Iterator[str]:
     for day, note, text in found.lines:
         line = _with_its_note(text, note)
         if day != previous:
-            today = " (today)" if day == str(date.today()) else ""
-            line = f"{date.fromisoformat(day):%A} {day}{today}\n{line}"
+            line = f"{day_heading(day)}\n{line}"
         previous = day
         yield line
+
+
+def day_heading(day: str) -> str:
+    heading = f"{date.fromisoformat(day):%A} {day}"
+    return f"{heading} (today)" if day == str(date.today()) else heading
 
 
 def _with_its_note(line: str, note: Note) -> str:
@@ -98,7 +98,9 @@ def todo_lines(page: list[todos.Listed]) -> Iterator[str]:
     """One for each todo. The first of a note's has the note's id and title above it."""
     today, previous = str(date.today()), None
     for note, todo in page:
-        line = shorten(todo.item, WIDTH) + ("  (overdue)" if "" < todo.due < today else "")
+        line = shorten(todo.item, WIDTH)
+        if todo.due and todo.due < today:
+            line += "  (overdue)"
         if note is previous:
             yield f"  {line}"
         elif note.text.startswith(todo.item):

@@ -39,14 +39,13 @@ def note(notebook: Notebook, title: str, id: str, offset: int, only: Filter) -> 
         return f"There are no notes{scope(only)}." if any(only) else EMPTY
     shown, remarks = found.note, []
     text = shown.text
+    is_newest = not (title.strip() or id.strip() or offset)
     if only.has_period:
         if not (text := within(shown, only)):
             days = [entry.day for entry in written_entries(shown) if entry.day] or ["no date"]
             name = quoted(shown.title or shown.text)
             return f"{name} has no entries{scope(only)}. They run from {min(days)} to {max(days)}."
-    elif (
-        not (title.strip() or id.strip() or offset) and dated_entries(text) and len(text) > EXCERPT
-    ):
+    elif is_newest and dated_entries(text) and len(text) > EXCERPT:
         return "\n".join([_newest_entries(shown), *linked_from(found)])
 
     part = window(text, offset)

@@ -1,13 +1,13 @@
 """The reply of show_todos: all that its view shows, as text, for hosts that draw no view."""
 
 from collections.abc import Iterator
-from datetime import date
 
 from ..actions import overview
 from ..actions.overview import Row, Section
 from ..storage.notebook import Notebook
 from ..text.strings import plural, quoted
 from ..text.titles import quoted_title
+from .lists import day_heading
 from .pages import call, fitting
 
 
@@ -19,9 +19,9 @@ def todos(notebook: Notebook, title: str) -> str:
         shown.append(f"(More is planned: {call('browse_notes', show='agenda')})")
     is_cut = len(shown) < len(lines) or any(section.more for section in found.sections)
     if is_cut or found.left_out:
-        rest = (
-            call("read_note", title=title) if title.strip() else call("browse_notes", show="todos")
-        )
+        rest = call("browse_notes", show="todos")
+        if title.strip():
+            rest = call("read_note", title=title)
         shown.append(f"(Not all are shown: {rest})")
     return "\n".join([f"{plural(found.open_todos, 'open todo')}.", *shown])
 
@@ -30,8 +30,7 @@ def _lines(section: Section) -> Iterator[str]:
     if section.kind == "overdue":
         yield "Overdue:"
     elif section.kind == "day":
-        today = " (today)" if section.name == str(date.today()) else ""
-        yield f"{date.fromisoformat(section.name):%A} {section.name}{today}:"
+        yield f"{day_heading(section.name)}:"
     else:
         yield f"List {quoted_title(section.name)}:" if section.name else "Not in a list:"
     for row in section.rows:

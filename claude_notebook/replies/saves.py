@@ -4,10 +4,9 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from ..actions.writing import Outcome
-from ..text.days import line_at
 from ..text.listing import excerpt, indented, listed
 from ..text.note import Edit
-from ..text.strings import plural, shorten
+from ..text.strings import line_at, plural, shorten
 from ..text.summary import changes_in, differing, verb
 from ..text.titles import MAX_TITLE
 from ..text.todos import todos_in

@@ -61,9 +61,13 @@ def forms_of(
     return forms
 
 
+def _is_latin(word: str) -> bool:
+    return word[0] <= "\u036f"
+
+
 def _size(word: str) -> int:
     """Other scripts say more with each letter, and so does a number of some length."""
-    is_dense = word[0] > "\u036f" or (word.isdigit() and len(word) > 3)
+    is_dense = not _is_latin(word) or (word.isdigit() and len(word) > 3)
     return len(word) + 1 if is_dense else len(word)
 
 
@@ -75,8 +79,9 @@ def _related(word: str, known: bool, lookup: Lookup, scan: bool) -> list[str]:
         related = lookup.starting(word[:3] if len(word) < 7 else word[:4])
     else:  # A slip leaves a word its start or its end, unless it swaps the middle two of four.
         intact = 2 if len(word) < 7 else 3
+        swapped = word[0] + word[2] + word[1] + word[3:]
         related = lookup.starting(word[:intact]) + lookup.ending(word[-intact:], len(word))
-        related.append(word[0] + word[2] + word[1] + word[3:])
+        related.append(swapped)
     if scan and _size(word) + (not known) >= 5:
         margin = max(len(word) - (4 if len(word) < 8 else 5), 0)
         middle = word[margin // 2 : len(word) - (margin + 1) // 2]
@@ -110,8 +115,12 @@ def _parts(word: str) -> list[str]:
     """What is left of a word without a particle, an ending, or the other half of a compound."""
     if not word.isalpha() and word.isascii():
         return []
-    least = 3 if word[0] > "\u036f" else max(4, len(word) // 3)
-    cuts = [cut for cut in range(least, len(word)) if len(word) - cut != 3 or cut > 4 or least == 3]
+    if _is_latin(word):
+        cuts = list(range(max(4, len(word) // 3), len(word)))
+        if len(word) == 7:  # Four letters of seven are often a word by chance: `sing`, `closing`.
+            cuts.remove(4)
+    else:
+        cuts = list(range(3, len(word)))
     return [word[:cut] for cut in cuts] + [word[-cut:] for cut in cuts]
 
 

@@ -77,7 +77,8 @@ class Index:
         With `progress`, someone is watching, and it takes as long as it takes.
         """
         deadline = math.inf if progress else (began or time.monotonic()) + TIMEOUT
-        for _ in range(0 if self._memory else 2):
+        tries = 2 if self.on_disk else 0
+        for _ in range(tries):
             try:
                 return self._use(work, deadline, progress)
             except _FAULTS:

@@ -25,30 +25,29 @@ class Difference(NamedTuple):
 def compare(snapshot: Snapshot, history: History, updater: Updater, file: BinaryIO) -> Difference:
     stretches = list(_changed_stretches(snapshot, file))
     _recognise(stretches)
-    new_notes = updater.named(
-        [note for stretch in stretches for note in stretch.new if _is_new(note)]
-    )
-
     staying = {note.id for stretch in stretches for note in stretch.new}
-    removed = [loose for s in stretches for loose in _loose(s.above, s.old, staying)]
-    _fill_in(stretches, iter(new_notes))
-    added = [loose for s in stretches for loose in _loose(s.above, s.new, staying)]
-    was = rewordings(removed, added)
+    arrived = updater.named([note for each in stretches for note in each.new if _is_new(note)])
+    _put_in_place_of_new(stretches, arrived)
 
-    # A reworded note keeps its position, and one that comes back takes the one that it had.
-    # In a file that was emptied, it may come back changed, and is then known by its date.
-    dates = history.last_positions_by_date() if snapshot.is_empty() else {}
-    positions = {note.id: dates[note.date] for note in new_notes if note.date in dates}
-    positions |= history.last_positions([note.id for note in new_notes])
-    positions |= {id: old.position for id, old in was.items()}
-    for stretch in stretches:
-        stretch.new[:] = [
-            note._replace(position=positions[note.id]) if note.id in positions else note
-            for note in stretch.new
-        ]
-    became = {was[note.id].id: note for note in new_notes if note.id in was}
-    edits = [Edit(note, became.get(note.id)) for note, _ in removed]
-    return Difference(stretches, edits + [Edit(None, n) for n in new_notes if n.id not in was])
+    removed = [loose for each in stretches for loose in _loose(each.above, each.old, staying)]
+    added = [loose for each in stretches for loose in _loose(each.above, each.new, staying)]
+    was = rewordings(removed, added)
+    positions = _former_positions(snapshot, history, arrived)
+    positions |= {id: old.position for id, old in was.items()}  # A reworded note keeps its own.
+    placed = [note._replace(position=positions.get(note.id, 0)) for note in arrived]
+    _put_in_place_of_new(stretches, placed)
+
+    became = {was[note.id].id: note for note in arrived if note.id in was}
+    edits = [Edit(loose.note, became.get(loose.note.id)) for loose in removed]
+    edits += [Edit(None, note) for note in arrived if note.id not in was]
+    return Difference(stretches, edits)
+
+
+def _former_positions(snapshot: Snapshot, history: History, notes: list[Note]) -> dict[str, int]:
+    """By id, for those that come back. In an emptied file, a changed one is known by its date."""
+    by_date = history.last_positions_by_date() if snapshot.is_empty() else {}
+    positions = {note.id: by_date[note.date] for note in notes if note.date in by_date}
+    return positions | history.last_positions([note.id for note in notes])
 
 
 def _changed_stretches(snapshot: Snapshot, file: BinaryIO) -> Iterator[Stretch]:
@@ -58,9 +57,8 @@ def _changed_stretches(snapshot: Snapshot, file: BinaryIO) -> Iterator[Stretch]:
         found = _find(run, file, offset)
         if found >= 0:
             if found > offset or snapshot.size_between(position, run.first):
-                yield _stretch(
-                    snapshot, position, run.first, read_part(file, offset, found - offset)
-                )
+                between = read_part(file, offset, found - offset)
+                yield _stretch(snapshot, position, run.first, between)
             position, offset = run.end, found + len(run.data)
     yield _stretch(snapshot, position, END, read_part(file, offset))
 
@@ -112,9 +110,10 @@ def _is_new(note: Note) -> bool:
     return not note.position
 
 
-def _fill_in(stretches: list[Stretch], named: Iterator[Note]) -> None:
+def _put_in_place_of_new(stretches: list[Stretch], notes: list[Note]) -> None:
+    following = iter(notes)
     for stretch in stretches:
-        stretch.new[:] = [next(named) if _is_new(note) else note for note in stretch.new]
+        stretch.new[:] = [next(following) if _is_new(note) else note for note in stretch.new]
 
 
 def _loose(above: Note | None, notes: list[Note], staying: set[str]) -> Iterator[Loose]:

@@ -54,6 +54,11 @@ def _signature(stat: os.stat_result) -> str:
     return f"{stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
 
 
+def is_only_in_icloud(path: Path) -> bool:
+    """Before macOS 14, iCloud leaves a hidden placeholder where it has taken a file away."""
+    return path.with_name(f".{path.name}.icloud").exists()
+
+
 def is_settled(path: Path) -> bool:
     """Whether the clock has ticked since the last write, so that another must show."""
     try:

@@ -15,20 +15,11 @@ from .snapshot import Snapshot
 
 def expire(db: Database, folder: Folder) -> None:
     """Erase the changes that are too old. Call this with the notebook's lock held."""
-    now = time.time()
-    cutoff = now - KEPT_DAYS * DAY
-    # A change that is stamped in the future is at least as old as those that came after it.
-    first_kept = "SELECT number FROM changes WHERE at BETWEEN ?1 AND ?2 ORDER BY number LIMIT 1"
-    sql = f"SELECT max(number) FROM changes WHERE at < ?1 AND number < coalesce(({first_kept}), ?3)"
-    if not (last := db.value(sql, cutoff, now + DAY, LARGEST)):
+    cutoff = time.time() - KEPT_DAYS * DAY
+    if not (last := _last_too_old(db, cutoff)):
         return
     with suppress(Busy, OSError):  # The index is in use; the next transaction will try again.
-        # An index may hold any text that was removed after it was begun. So it is begun anew
-        # when the first such text expires, which is once in 90 days at most.
-        sql = (
-            "SELECT 1 FROM edits, snapshot WHERE change BETWEEN first_change AND ? AND +old_id > ''"
-        )
-        if db.value(f"{sql} LIMIT 1", last):
+        if _index_may_have_text_of(db, last):
             with locks.locked(folder.index_lock, 0):
                 _discard_index(db, folder)
         for damaged in folder.damaged_histories():
@@ -36,6 +27,24 @@ def expire(db: Database, folder: Folder) -> None:
                 disk.remove_folder(damaged)
         _forget_up_to(last, db)
         db.empty_the_log()
+
+
+def _last_too_old(db: Database, cutoff: float) -> int:
+    """A change that is stamped in the future is at least as old as those that came after it."""
+    sql = "SELECT number FROM changes WHERE at BETWEEN ? AND ? ORDER BY number LIMIT 1"
+    first_kept = db.value(sql, cutoff, time.time() + DAY) or LARGEST
+    sql = "SELECT max(number) FROM changes WHERE at < ? AND number < ?"
+    return db.value(sql, cutoff, first_kept) or 0
+
+
+def _index_may_have_text_of(db: Database, last_change: int) -> bool:
+    """An index may hold any text that was removed after it was begun.
+
+    So it is begun anew when the first such text expires, which is once in 90 days at most.
+    """
+    first_change = db.value("SELECT first_change FROM snapshot")
+    sql = "SELECT 1 FROM edits WHERE change BETWEEN ? AND ? AND +old_id NOT NULL LIMIT 1"
+    return bool(db.value(sql, first_change, last_change))
 
 
 def purge(db: Database, folder: Folder) -> int:

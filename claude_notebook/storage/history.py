@@ -53,6 +53,7 @@ class LineChanges(NamedTuple):
 
 class Removal(NamedTuple):
     note: Note
+    change: int
     made_here: bool
 
 
@@ -133,9 +134,8 @@ class History:
         return self._changes(condition, start, end, min(limit, LARGEST), min(offset, LARGEST))
 
     def count(self, start: float = 0, end: float = LARGEST) -> int:
-        return int(
-            self._db.value("SELECT count(*) FROM changes WHERE at >= ? AND at < ?", start, end)
-        )
+        sql = "SELECT count(*) FROM changes WHERE at >= ? AND at < ?"
+        return int(self._db.value(sql, start, end))
 
     def made_here(self) -> Iterator[Change]:
         """The changes made through the tools or the terminal, newest first."""
@@ -150,9 +150,8 @@ class History:
         return bool(self._db.value(sql, author, UNDO))
 
     def needing_notice(self, after: int) -> list[Change]:
-        return self._changes(
-            "number > ? AND action IN (?, ?) ORDER BY number", after, LOST, RETURNED
-        )
+        condition = "number > ? AND action IN (?, ?) ORDER BY number"
+        return self._changes(condition, after, LOST, RETURNED)
 
     def last_before(self, moment: float) -> int:
         """The number of the last change made before this time."""
@@ -165,14 +164,12 @@ class History:
         undos = []
         while number := self._db.value(sql, number):
             undos.append(number)
-        return undos[0] if len(undos) % 2 else 0
+        is_in_force = len(undos) % 2 == 1  # Each undid the one before it.
+        return undos[0] if is_in_force else 0
 
     def _changes(self, condition: str, *parameters: object) -> list[Change]:
-        return list(
-            map(
-                Change._make, self._db.rows(f"SELECT * FROM changes WHERE {condition}", *parameters)
-            )
-        )
+        rows = self._db.rows(f"SELECT * FROM changes WHERE {condition}", *parameters)
+        return list(map(Change._make, rows))
 
     # What a change did
 
@@ -190,9 +187,8 @@ class History:
         return {old for old, _ in rows if old}, {new for _, new in rows if new}
 
     def file_edit(self, number: int) -> FileEdit:
-        return FileEdit(
-            *self._db.rows("SELECT old, new FROM file_edits WHERE change = ?", number)[0]
-        )
+        (row,) = self._db.rows("SELECT old, new FROM file_edits WHERE change = ?", number)
+        return FileEdit(*row)
 
     def _version(self, id: str, after: int) -> Note:
         """The note that had this id after a change: go forward to a whole text, then back."""
@@ -220,7 +216,8 @@ class History:
     def _later_edits(self, id: str, after: int) -> Iterator["_Row"]:
         sql = "SELECT * FROM edits WHERE old_id = ? AND change > ? ORDER BY change LIMIT 1"
         while rows := self._db.rows(sql, id, after):
-            yield (row := _Row(*rows[0]))
+            row = _Row(*rows[0])
+            yield row
             id, after = row.new_id or id, row.change
 
     def last_replaced(self, id: str) -> int:
@@ -230,6 +227,11 @@ class History:
     def removed_duplicates(self, first_id: str) -> list[str]:
         """The ids, among this one and its duplicates, that an undo could bring back."""
         sql = "SELECT old_id FROM edits WHERE old_id BETWEEN ?1 AND ?1 || ':' AND +new_id IS NULL"
+        return self._db.column(sql, first_id)
+
+    def former_ids(self, first_id: str) -> list[str]:
+        """The ids, among this one and its duplicates, that have been reworded or removed."""
+        sql = "SELECT DISTINCT old_id FROM edits WHERE old_id BETWEEN ?1 AND ?1 || ':'"
         return self._db.column(sql, first_id)
 
     def last_positions(self, ids: list[str]) -> dict[str, int]:
@@ -245,27 +247,24 @@ class History:
         return dict(self._db.rows(sql))
 
     def removals(self, after: int) -> list[Removal]:
-        """The notes that were removed since a change. A deletion that was undone is none."""
+        """The notes that were removed since a change, the oldest change first."""
         sql = (
             "SELECT action, edits.* FROM changes CROSS JOIN edits ON change = number "
             "WHERE number > ? AND +new_id IS NULL"
         )
-        rows = [(action, _Row(*columns)) for action, *columns in self._db.rows(sql, after)]
-        undone = set(filter(self.undone_by, {row.change for _, row in rows}))
-        return [
-            Removal(_old_note(row, None), made_here=action not in OUTSIDE)
-            for action, row in rows
-            if action in OUTSIDE or row.change not in undone
-        ]
+        removals = []
+        for action, *columns in self._db.rows(sql, after):
+            row = _Row(*columns)
+            removals.append(Removal(_old_note(row, None), row.change, action not in OUTSIDE))
+        return removals
 
     def recent(self, note: Note, after: int, before: int = LARGEST) -> Recent:
         """What the changes between two numbers did to a note, in all its earlier versions."""
         recent = Recent()
         for step in self.line_changes(note, after, before):
+            made_here, is_undo = step.action not in OUTSIDE, step.action == UNDO
             for line in step.lines:
-                recent.follow(
-                    line, made_here=step.action not in OUTSIDE, is_undo=step.action == UNDO
-                )
+                recent.follow(line, made_here, is_undo)
         return recent
 
     def line_changes(self, note: Note, after: int = 0, before: int = LARGEST) -> list[LineChanges]:

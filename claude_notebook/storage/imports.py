@@ -1,11 +1,8 @@
 """What was imported from where, so that importing it again can bring a note up to date."""
 
 import hashlib
-from collections import defaultdict
 from typing import NamedTuple
 
-from ..text.format import text_of
-from ..text.note import END, Note
 from ..text.strings import decode, encode
 from .database import Database
 from .history import History
@@ -18,11 +15,6 @@ class Record(NamedTuple):
     change: int  # 0 if the note needed none
     is_whole: bool  # whether that note held all of the text
     edited: float  # when it was last changed at its source, or 0
-
-
-class Removal(NamedTuple):
-    note: Note
-    change: int
 
 
 class Imports:
@@ -52,29 +44,6 @@ class Imports:
             "EXISTS (SELECT 1 FROM edits WHERE old_id = note_id))",
             (last_change,),
         )
-
-    # Looking for a note that has no record
-
-    def former_ids(self, first_id: str) -> list[str]:
-        """Of the notes with this date and text that have been reworded or removed."""
-        sql = "SELECT DISTINCT old_id FROM edits WHERE old_id BETWEEN ?1 AND ?1 || ':'"
-        return self._db.column(sql, first_id)
-
-    def removals(self) -> list[Removal]:
-        """Every note that the history saw removed, oldest change first."""
-        sql = "SELECT date, raw, old_id, change FROM edits WHERE new_id IS NULL ORDER BY change"
-        return [
-            Removal(Note(date, text_of(raw, date), id=id), change)
-            for date, raw, id, change in self._db.rows(sql)
-        ]
-
-    def positions_by_date(self, day: str) -> dict[str, list[int]]:
-        """Of the notes of one day."""
-        positions = defaultdict(list)
-        sql = "SELECT date, position FROM notes WHERE day = ? AND +position < ?"
-        for date, position in self._db.rows(sql, day, END):
-            positions[date].append(position)
-        return positions
 
 
 def _digest(key: str) -> bytes:

@@ -9,6 +9,7 @@ import base64
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from ..errors import NoHistory
 from ..text import format
@@ -124,28 +125,46 @@ def _edits(db: Database, number: int, places: "_Places") -> Iterator[Edit]:
         yield Edit(old, new)
 
 
+class _OldEdit(NamedTuple):
+    """By their ids: a note, what it became, and the note that stood above it."""
+
+    old: str
+    new: str
+    above: str
+
+
 class _Places:
     """Format 1 knew which note stood above a removed one. This makes a position of that."""
 
     def __init__(self, db: Database) -> None:
-        self._positions = dict(db.rows("SELECT id, position FROM notes")) | {"": 0}
+        self._positions = dict(db.rows("SELECT id, position FROM notes"))
+        self._positions[""] = 0  # the top of the file
         sql = "SELECT old_code, new_code, above FROM old_edits WHERE old_code"
-        rows = [tuple(map(_id, row)) for row in db.execute(f"{sql} ORDER BY change DESC, rowid")]
-        self._became = {old: new for old, new, _ in reversed(rows) if new}
+        rows = db.execute(f"{sql} ORDER BY change DESC, rowid")
+        newest_first = [_OldEdit(*map(_id, row)) for row in rows]
+        self._became = {edit.old: edit.new for edit in reversed(newest_first) if edit.new}
         present = list(self._positions)
-        # Going back in time, each removed note goes directly under the one that was above it.
-        under = defaultdict(list)
-        for old, new, above in rows:
-            if not new and not self._known_as(old):
-                under[self._known_as(above)].append(old)
-                self._positions[old] = 0
+        under = self._removed_from_under(newest_first)
         for id in present:
-            position, to_place = self._positions[id], under[id]
-            while to_place:
-                removed = to_place.pop()
-                position += 1
-                self._positions[removed] = position
-                to_place += under[removed]
+            self._place_under(id, under)
+
+    def _removed_from_under(self, newest_first: list[_OldEdit]) -> dict[str, list[str]]:
+        """For each note, those that were removed from directly under it."""
+        under = defaultdict(list)
+        for edit in newest_first:
+            if not edit.new and not self._known_as(edit.old):
+                under[self._known_as(edit.above)].append(edit.old)
+                self._positions[edit.old] = 0  # so that earlier edits can refer to it
+        return under
+
+    def _place_under(self, id: str, under: dict[str, list[str]]) -> None:
+        """Give the next positions to the notes under this one, and to those under them."""
+        position, to_place = self._positions[id], under[id]
+        while to_place:
+            removed = to_place.pop()
+            position += 1
+            self._positions[removed] = position
+            to_place += under[removed]
 
     def position(self, id: str) -> int:
         return int(self._positions[self._known_as(id)])

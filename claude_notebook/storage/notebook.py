@@ -43,6 +43,7 @@ def current(author: str = "") -> "Notebook":
 
 @functools.lru_cache(maxsize=8)
 def _opened(path: str, author: str, home: str, process: int) -> "Notebook":
+    """Another home folder, or a forked process, gets a notebook of its own."""
     return Notebook(Path(path), author)
 
 

@@ -5,10 +5,10 @@ import time
 from collections import defaultdict
 
 from ..text import losses
-from ..text.days import line_at
 from ..text.lines import extends, keys
 from ..text.note import Edit, Note
 from ..text.recent import Recent
+from ..text.strings import line_at
 from ..text.titles import title_key
 from .history import DAY, LOST, OUTSIDE, RECENT_DAYS, RETURNED, TYPED, History
 
@@ -37,25 +37,32 @@ class _Judge:
         # An editor that strips indentation splits a note, and one that adds it joins two.
         self._split_off = keys(note for note in added if reworded and not note.title)
         self._joined: set[str] = set()
-        for old, new in reworded if self._notes_went else []:
-            self._joined |= keys([new]) - keys([old])
+        if self._notes_went:
+            for old, new in reworded:
+                self._joined |= keys([new]) - keys([old])
         self._missing: dict[str, Note] = {}  # notes that outside changes removed, by name
-        self._deleted = defaultdict(list)  # the first lines of notes deleted here, by date
-        self._deleted_lines = defaultdict(set)  # their other lines, by title
-        for note, made_here in history.removals(self._week_ago) if added or reworded else []:
-            first_line, *others = note.text.split("\n")
-            if made_here:
-                self._deleted[note.date].append(first_line)
-                self._deleted_lines[title_key(note.title)].update(others if note.title else [])
-            else:
+        self._deleted: dict[str, list[str]] = defaultdict(list)  # first lines, by date
+        self._deleted_lines: dict[str, set[str]] = defaultdict(set)  # other lines, by title
+        if added or reworded:
+            self._recall_removals()
+
+    def _recall_removals(self) -> None:
+        """Of the last week. A deletion that was undone is none."""
+        undone_by = functools.cache(self._history.undone_by)
+        for note, change, made_here in self._history.removals(self._week_ago):
+            if not made_here:
                 self._missing[_name(note)] = note
+            elif not undone_by(change):
+                first_line, *others = note.text.split("\n")
+                self._deleted[note.date].append(first_line)
+                if note.title:
+                    self._deleted_lines[title_key(note.title)].update(others)
 
     def action_for(self, edit: Edit) -> str:
         old, new = edit
         if not old:
-            return (
-                RETURNED if self._was_replaced(edit.note) or self._brings_back(edit.note) else TYPED
-            )
+            is_back = self._was_replaced(edit.note) or self._brings_back(edit.note)
+            return RETURNED if is_back else TYPED
         if not new:
             return TYPED if self._joined and keys([old]) <= self._joined else LOST
         if self._notes_went and losses.is_cut_off(old, new):

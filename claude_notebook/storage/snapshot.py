@@ -1,8 +1,12 @@
-"""The notes as last seen, one row each. Reads are answered from here, without opening the file."""
+"""The notes as last seen, one row each. Reads are answered from here, without opening the file.
+
+In SQL, a `+` before a column keeps SQLite from choosing that column's index.
+"""
 
 import heapq
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from datetime import date
@@ -141,6 +145,14 @@ class Snapshot:
             _parameters(only),
         )
 
+    def positions_by_date(self, day: str) -> dict[str, list[int]]:
+        """Of the notes of one day."""
+        positions = defaultdict(list)
+        sql = "SELECT date, position FROM notes WHERE day = ? AND +position < ?"
+        for when, position in self._db.rows(sql, day, END):
+            positions[when].append(position)
+        return positions
+
     def count(self, only: Filter) -> int:
         sql = "SELECT count(*) FROM notes WHERE id != ''"
         if only.tag:
@@ -195,9 +207,8 @@ class Snapshot:
         sql = "SELECT value, count(*) FROM labels WHERE kind = 'tag'"
         if among is None:
             return dict(self._db.rows(f"{sql} GROUP BY value"))
-        return dict(
-            self._db.rows(f"{sql} AND +position IN {EACH} GROUP BY value", json.dumps(among))
-        )
+        sql += f" AND +position IN {EACH} GROUP BY value"
+        return dict(self._db.rows(sql, json.dumps(among)))
 
     # The snapshot as bytes
 
@@ -224,9 +235,8 @@ class Snapshot:
             sql = "SELECT position FROM notes WHERE position >= ? AND date != '' LIMIT 1"
             end = self._db.value(sql, further) or END
             sql = "SELECT CAST(group_concat(data, '') AS BLOB) FROM notes"
-            yield Run(
-                first, end, self._db.value(f"{sql} WHERE position BETWEEN ? AND ?", first, end - 1)
-            )
+            data = self._db.value(f"{sql} WHERE position BETWEEN ? AND ?", first, end - 1)
+            yield Run(first, end, data)
             first = end
 
     # For indexes
@@ -262,7 +272,7 @@ def _note(row: Any) -> Note:
 
 
 def _tagged(only: Filter, hint: str = "") -> str:
-    """A further condition. A "+" keeps SQLite from starting with it."""
+    """A further condition. The `hint` may be a `+`."""
     return f"AND {hint}position IN ({_TAGGED})" if only.tag else ""
 
 

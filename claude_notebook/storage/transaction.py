@@ -85,7 +85,7 @@ class Transaction:
         try:
             return disk.open_plain(self.path, MAX_SIZE, TOO_LARGE)
         except FileNotFoundError:
-            if self.path.with_name(f".{self.path.name}.icloud").exists():
+            if disk.is_only_in_icloud(self.path):
                 message = f"{self.path} is only in iCloud. Download it in Finder."
                 raise NotebookError(message) from None
             if not (self.snapshot.is_empty() or self.path.parent.is_dir()):

@@ -5,12 +5,11 @@ import re
 from typing import NamedTuple
 
 from .dates import real_day
-from .days import line_at
 from .diff import line_hunks
 from .entries import ENTRY_LINE, dated_entries, entries
 from .markup import Item, item, prose
 from .note import Note
-from .strings import fold
+from .strings import fold, line_at, line_start
 from .titles import body_of
 from .todos import todos_in
 
@@ -36,8 +35,8 @@ def append(note: Note, addition: str, when: str, is_back_dated: bool) -> Appende
     addition, already_open = _without_open_todos(addition, note.text)
     if not addition.strip():
         return Appended(note.text, already_open, bool(style))
-    starts_a_list = not body_of(note.text).strip() and item(addition).is_listed
-    starts_a_list = starts_a_list and not is_back_dated
+    is_empty = not body_of(note.text).strip()
+    starts_a_list = is_empty and item(addition).is_listed and not is_back_dated
     if style or starts_a_list:
         return Appended(f"{note.text}\n{addition}", already_open, True)
     return Appended(_with_entry(note, addition, when), already_open, False)
@@ -51,8 +50,12 @@ def _list_style(text: str) -> Item | None:
     last_lines = body_of(prose(text)).rsplit("\n", _ENOUGH_LINES)[-_ENOUGH_LINES:]
     lines = [item(line) for line in last_lines if line.strip(" -")]
     listed = [line for line in lines if line.is_listed]
-    if not listed or (dated and 2 * len(dated) >= sum(not line.indent for line in listed)):
-        return None  # A list may have a few items that begin with a date; a log has mostly those.
+    if not listed:
+        return None
+    # A list may have a few items that begin with a date; a log has mostly those.
+    outermost = [line for line in listed if not line.indent]
+    if dated and 2 * len(dated) >= len(outermost):
+        return None
     # Headings, and the indented further lines of an item, do not make a list prose.
     others = [line for line in lines if not (line.is_listed or line.indent or line.words[0] == "#")]
     if len(others) > len(listed) or lines[-1] in others:
@@ -81,9 +84,9 @@ def _as_items(addition: str, style: Item) -> str:
 
 def _without_open_todos(addition: str, text: str) -> tuple[str, list[str]]:
     new_todos = [todo for todo in todos_in(addition) if not todo.done]
-    still_open = (
-        {fold(todo.words) for todo in todos_in(text) if not todo.done} if new_todos else set()
-    )
+    if not new_todos:
+        return addition.rstrip(), []
+    still_open = {fold(todo.words) for todo in todos_in(text) if not todo.done}
     # One with lines nested under it stays, or they would end up under another.
     doubles = [
         todo
@@ -91,18 +94,18 @@ def _without_open_todos(addition: str, text: str) -> tuple[str, list[str]]:
         if fold(todo.words) in still_open and not _has_nested_lines(addition, todo.end)
     ]
     for todo in reversed(doubles):
-        addition = addition[: addition.rfind("\n", 0, todo.end) + 1] + addition[todo.end + 1 :]
+        addition = addition[: line_start(addition, todo.end)] + addition[todo.end + 1 :]
     return addition.rstrip(), [todo.words for todo in doubles]
 
 
 def _has_nested_lines(text: str, line_end: int) -> bool:
-    line = text[text.rfind("\n", 0, line_end) + 1 : line_end]
-    return len(item(text[line_end + 1 : line_end + 80]).indent) > len(item(line).indent)
+    own, following = item(line_at(text, line_end)), item(text[line_end + 1 : line_end + 80])
+    return len(following.indent) > len(own.indent)
 
 
 def _with_entry(note: Note, addition: str, when: str) -> str:
     """In its place by date, with its day in front unless the entry above is of that day."""
-    own_date = re.match(ENTRY_LINE, addition)
+    own_date = ENTRY_LINE.match(addition)
     own_day = real_day(own_date["day"]) if own_date else ""
     day = own_day or when[:10]
     first, *dated = entries(note)
@@ -111,8 +114,8 @@ def _with_entry(note: Note, addition: str, when: str) -> str:
     else:
         above = next((entry for entry in reversed(dated) if entry.day <= day), first)
     if not own_day and (above.day != day or when != day):
-        like = re.compile(ENTRY_LINE).match(note.text, dated[-1].start) if dated else None
-        addition = _dated(addition, when, (like and like["marks"]) or "")
+        last = ENTRY_LINE.match(note.text, dated[-1].start) if dated else None
+        addition = _dated(addition, when, last["marks"] if last else "")
     end = len(note.text[: above.end].rstrip())
     return f"{note.text[:end]}\n{addition}{note.text[end:]}"
 
@@ -125,11 +128,14 @@ def with_days_kept(before: str, after: str) -> str:
     for start, end, new in line_hunks(old, after.split("\n")):
         lines += old[copied:start] + new
         copied = end
-        starts = list(filter(None, map(re.compile(ENTRY_LINE).match, old[start:end])))
-        goes_on = end < len(old) and old[end].strip() and not re.match(ENTRY_LINE, old[end])
-        is_only_the_date = end - start == 1 and starts and starts[0][0] == old[start].rstrip()
-        if starts and goes_on and not new and not is_only_the_date:
-            old[end] = _dated(old[end], starts[-1]["day"], starts[-1]["marks"] or "")
+        removed_dates = [found for line in old[start:end] if (found := ENTRY_LINE.match(line))]
+        following = old[end] if end < len(old) else ""
+        if new or not removed_dates or not following.strip() or ENTRY_LINE.match(following):
+            continue
+        date = removed_dates[-1]
+        only_the_date_went = end - start == 1 and date[0] == old[start].rstrip()
+        if not only_the_date_went:
+            old[end] = _dated(following, date["day"], date["marks"])
     return "\n".join(lines + old[copied:])
 
 

@@ -14,7 +14,6 @@ from .titles import title_of
 
 # The look back comes after the year's first digit, which lets the search skip ahead to digits.
 _NAMED = re.compile(DATE.replace("[12]", "[12](?<![A-Za-z0-9/._=-].)", 1))
-_ENTRY_LINE = re.compile(ENTRY_LINE)
 _EVERY = (
     r"(?i)\bevery +(?:(?P<step>[1-9]\d{0,2}|other) +)?"
     r"(?:(?P<unit>day|week|month|year)s?|(?:mon|tues|wednes|thurs|fri|satur|sun)day(?! and|,))\b"
@@ -84,7 +83,7 @@ def _rest_of_line(text: str, named: re.Match[str]) -> str:
 
 def _starts_an_entry(text: str, named: re.Match[str]) -> bool:
     line_start = text.rfind("\n", max(named.start() - _REACH, 0), named.start()) + 1
-    return line_start > 0 and bool(_ENTRY_LINE.fullmatch(text, line_start, named.end()))
+    return line_start > 0 and bool(ENTRY_LINE.fullmatch(text, line_start, named.end()))
 
 
 def _repeat(day: str, text: str, named: re.Match[str]) -> Repeat | None:
@@ -147,9 +146,3 @@ def moved_on(line: str, due: NamedDay, today: date) -> str:
             ending = "st" if wanted == 31 else "th"
             return f"{line[: every.end()]} on the {wanted}{ending}{line[every.end() :]}"
     return line
-
-
-def line_at(text: str, offset: int) -> str:
-    """The line that holds this character."""
-    end = text.find("\n", offset)
-    return text[text.rfind("\n", 0, offset) + 1 : end if end >= 0 else len(text)]

@@ -10,6 +10,7 @@ from .strings import UNSPACED
 
 ALIKE = 0.6  # the likeness from which one line is taken for a rewording of another
 _MOST_LINE_PAIRS = 400  # to compare with each other
+_PAIRS_IN_MEMORY, _TOO_MANY_PAIRS = 10**8, 10**11  # of lines or words, for one diff
 _LONG_LINES = 200  # characters, from which a delta goes down to words
 
 
@@ -69,13 +70,13 @@ def hunks(old: list[str], new: list[str]) -> list[Hunk]:
     head = common_start(old, new)
     tail = common_start(old[head:][::-1], new[head:][::-1])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    if set(old).isdisjoint(new) or len(old) * len(new) > 10**11:
+    if set(old).isdisjoint(new) or len(old) * len(new) > _TOO_MANY_PAIRS:
         return [Hunk(head, head + len(old), new)] if old or new else []
 
     from rapidfuzz.distance import Indel, Levenshtein
 
-    # Indel finds the most in common, but takes a bit of memory for each pair.
-    if len(old) * len(new) <= 10**8:
+    # Indel finds the most in common, but takes one bit of memory for each pair.
+    if len(old) * len(new) <= _PAIRS_IN_MEMORY:
         blocks = Indel.opcodes(old, new).as_matching_blocks()
     else:
         blocks = Levenshtein.opcodes(old, new, score_hint=100).as_matching_blocks()
@@ -105,17 +106,16 @@ def _cut_at_ticks(old: list[str], hunk: Hunk) -> list[Hunk]:
         return [hunk]
     old_words = [item(line).words for line in old[hunk.start : hunk.end]]
     new_words = [item(line).words for line in hunk.new]
-    new_lines = iter(hunk.new)
-    parts, done = [], 0
-    for start, end, words in [
-        *hunks(old_words, new_words),
-        Hunk(len(old_words), len(old_words), []),
-    ]:
-        for index in range(hunk.start + done, hunk.start + start):
-            parts.append(Hunk(index, index + 1, [next(new_lines)]))
-        lines = list(itertools.islice(new_lines, len(words)))
-        parts.append(Hunk(hunk.start + start, hunk.start + end, lines))
-        done = end
+    end_mark = Hunk(len(old_words), len(old_words), [])
+    parts = []
+    old_at, new_at = hunk.start, 0
+    for reworded in [*hunks(old_words, new_words), end_mark]:
+        while old_at < hunk.start + reworded.start:  # The lines before it have the same words.
+            parts.append(Hunk(old_at, old_at + 1, [hunk.new[new_at]]))
+            old_at, new_at = old_at + 1, new_at + 1
+        old_end, new_end = hunk.start + reworded.end, new_at + len(reworded.new)
+        parts.append(Hunk(old_at, old_end, hunk.new[new_at:new_end]))
+        old_at, new_at = old_end, new_end
     return parts
 
 

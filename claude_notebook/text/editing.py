@@ -4,10 +4,9 @@ import re
 
 from ..errors import NotebookError
 from .appending import with_days_kept
-from .days import line_at
 from .entries import ENTRY_LINE, dated_entries
 from .markup import item
-from .strings import LETTER, UNSPACED, normalize, quoted
+from .strings import LETTER, UNSPACED, line_at, line_start, normalize, quoted
 
 _QUOTES = str.maketrans("’‘ʼ“”„\xa0", "'''\"\"\" ")  # Each stands for the plain one.
 _IN_A_WORD = rf"(?![{UNSPACED}])[{LETTER}]"
@@ -25,16 +24,16 @@ def replace_once(text: str, old: str, new: str) -> str:
         old, new = old.strip("\n"), ""
     plain = text.translate(_QUOTES)
     forms = (old, normalize("NFC", old), normalize("NFD", old))
-    old = next((f.translate(_QUOTES) for f in forms if f.translate(_QUOTES) in plain), old)
+    spellings = [form.translate(_QUOTES) for form in forms]
+    old = next((spelling for spelling in spellings if spelling in plain), old)
     _check_not_ticked_already(plain, old, new)
     start = _place(plain, old, new)
     end = start + len(old)
     if new or not (_is_whole_item(plain, start, end) or _is_whole_entry(text, start, end)):
         return text[:start] + new + text[end:]
     # Leave no empty line or bare bullet or date behind.
-    return with_days_kept(
-        text, text[: text.rfind("\n", 0, start) + 1] + text[end:].partition("\n")[2]
-    )
+    above, below = text[: line_start(text, start)], text[end:].partition("\n")[2]
+    return with_days_kept(text, above + below)
 
 
 def _place(text: str, old: str, new: str) -> int:
@@ -42,10 +41,7 @@ def _place(text: str, old: str, new: str) -> int:
     starts = _occurrences(text, old)
     if not starts:
         raise NotebookError("old is not in that note. Copy it exactly.")
-    inside = re.compile(_INSIDE_A_WORD)
-    words = [
-        at for at in starts if not (inside.match(text, at) or inside.match(text, at + len(old)))
-    ]
+    words = [at for at in starts if _is_whole_words(text, at, at + len(old))]
     if not words:
         raise NotebookError(
             f"old is only part of {quoted(_widened(text, starts[0], starts[0] + len(old)))}, so "
@@ -76,6 +72,11 @@ def _occurrences(text: str, part: str) -> list[int]:
     return starts
 
 
+def _is_whole_words(text: str, start: int, end: int) -> bool:
+    inside = re.compile(_INSIDE_A_WORD)
+    return not (inside.match(text, start) or inside.match(text, end))
+
+
 def _is_whole_item(text: str, start: int, end: int) -> bool:
     """Whether only a bullet or a box comes before it on its line, and nothing after."""
     before = text[max(start - 80, 0) : start].rpartition("\n")[2]
@@ -86,7 +87,8 @@ def _is_whole_item(text: str, start: int, end: int) -> bool:
 def _is_whole_entry(text: str, start: int, end: int) -> bool:
     for entry in dated_entries(text):
         if entry.start <= start and end == entry.end:
-            return bool(re.fullmatch(rf"{ENTRY_LINE}[\]*: \t\d]*", text[entry.start : start]))
+            date_and_time = rf"{ENTRY_LINE.pattern}[\]*: \t\d]*"
+            return bool(re.fullmatch(date_and_time, text[entry.start : start]))
     return False
 
 

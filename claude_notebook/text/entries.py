@@ -11,8 +11,10 @@ from .strings import cached_if_long, in_pieces
 from .titles import body_of, title_of
 
 # A bullet or heading marks may come first, and the date may be in [brackets] or **bold**.
-ENTRY_LINE = rf"[ \t\xa0]*+(?P<marks>(?:[-*+•]|#{{1,6}})[ \t\xa0]+)?[\[*]{{0,2}}(?P<day>{DATE})"
-_ENTRY = re.compile(rf"\n{ENTRY_LINE}")
+ENTRY_LINE = re.compile(
+    rf"[ \t\xa0]*+(?P<marks>(?:[-*+•]|#{{1,6}})[ \t\xa0]+|)[\[*]{{0,2}}(?P<day>{DATE})"
+)
+_ENTRY = re.compile(rf"\n{ENTRY_LINE.pattern}")
 
 
 class Entry(NamedTuple):
@@ -60,7 +62,9 @@ def dated_entries(text: str) -> tuple[Entry, ...]:
 @in_pieces
 def _entries_in(piece: str, offset: int) -> list[Entry]:
     """The end of the last is not known yet, and is 0."""
-    lines = _ENTRY.finditer(piece)
-    days = {offset + line.start() + 1: day for line in lines if (day := real_day(line["day"]))}
-    ends = [start - 1 for start in [*days, 1][1:]]
-    return list(map(Entry, days.values(), days, ends))
+    lines = [line for line in _ENTRY.finditer(piece) if real_day(line["day"])]
+    ends = [offset + following.start() for following in lines[1:]] + [0]
+    return [
+        Entry(real_day(line["day"]), offset + line.start() + 1, end)
+        for line, end in zip(lines, ends, strict=False)
+    ]

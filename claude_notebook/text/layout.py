@@ -47,26 +47,32 @@ def _starts_with_mark(edits: list[Edit]) -> bool:
 def _share_blank_lines(above: Note | None, edits: list[Edit]) -> list[Note]:
     """A removed note leaves its blank lines to the next, and takes them back when restored."""
     laid: list[Note] = []
-    added: list[Note] = []
-    spare = b""
+    waiting: list[Note] = []  # new notes, until we come to the next note that stays
+    spare = b""  # the blank lines since the last note that stays
     previous = above
-    for edit in edits:
-        if not edit.old:
-            added.append(edit.note)
-            continue
-        blank_lines = _blank_lines_above(edit.old, previous)
-        spare += blank_lines if edit.new else blank_lines.replace(BOM, b"")
-        previous = edit.old
-        if edit.new:
-            for note in added:
-                # A new last note goes under all of them, so that the file only grows at its end.
-                is_appended = edit.new.position == END and not note.position
-                gap = spare if is_appended else note.gap.removeprefix(BOM)
-                spare = spare.removeprefix(gap)
-                laid.append(note._replace(gap=gap))
-            laid.append(edit.new._replace(gap=spare))
-            added, spare = [], b""
+    for old, new in edits:
+        if old:
+            blank_lines = _blank_lines_above(old, previous)
+            spare += blank_lines if new else blank_lines.replace(BOM, b"")
+            previous = old
+        if old and new:
+            laid += _sharing(spare, waiting, new)
+            waiting, spare = [], b""
+        elif new:
+            waiting.append(new)
     return laid
+
+
+def _sharing(blank_lines: bytes, added: list[Note], below: Note) -> list[Note]:
+    """The added notes, each with its share of the blank lines, and the note below with the rest."""
+    laid = []
+    for note in added:
+        # A new last note goes under all of them, so that the file only grows at its end.
+        is_appended = below.position == END and not note.position
+        gap = blank_lines if is_appended else note.gap.removeprefix(BOM)
+        blank_lines = blank_lines.removeprefix(gap)
+        laid.append(note._replace(gap=gap))
+    return [*laid, below._replace(gap=blank_lines)]
 
 
 def _blank_lines_above(note: Note, previous: Note | None) -> bytes:

@@ -40,6 +40,10 @@ def overlap(line: str, other: str) -> float:
     return len(own.intersection(words(other))) / max(len(own), 1)
 
 
+def is_mostly_in(line: str, other: str) -> bool:
+    return overlap(line, other) > 0.5
+
+
 def extends(line: str, shorter: str) -> bool:
     """Whether a line has all the words of another, in their order."""
     return bool(words(shorter)) and has_in_order(line, words(shorter))

@@ -3,7 +3,7 @@
 from .lines import extends, key, phrase, words
 from .markup import item
 from .note import Note
-from .recent import MOST_PAIRS, Recent, Written, arrivals, is_one_note, stands_for
+from .recent import MOST_PAIRS, Recent, arrivals, is_one_note, stands_for
 
 
 def lost_lines(old: Note, new: Note, recent: Recent, elsewhere: set[str]) -> set[str]:
@@ -40,7 +40,7 @@ def returned_lines(old: Note, new: Note, recent: Recent) -> list[str]:
     departures = list(recent.departures(old, new))
     returned = []
     for _, line, became in departures:
-        dropped = recent.written.get(line, Written()).dropped
+        dropped = recent.of(line).dropped
         if dropped and dropped.issubset(words(became)):
             returned.append(became)
     was = {became: line for _, line, became in departures}

@@ -15,7 +15,7 @@ ID_LENGTH = 8  # A duplicate has its number after that.
 
 _INDENT = " \t"
 _DIGITS = "abcdefghijklmnopqrstuvwxyz234567"
-_PAIRS = [first + second for first in _DIGITS for second in _DIGITS]
+_PAIRS = [first + second for first in _DIGITS for second in _DIGITS]  # for each 10 bits
 
 
 class Note(NamedTuple):
@@ -58,10 +58,8 @@ def reword(note: Note, text: str) -> Edit:
 
 def first_id(note: Note) -> str:
     """The id of a note that is no duplicate: 10 bits of its day, 30 of its date and text."""
-    digest = hashlib.blake2b(
-        encode(f"{note.date}\n{note.text.lstrip(_INDENT)}"), digest_size=4
-    ).digest()
-    bits = int.from_bytes(digest) >> 2
+    content = encode(f"{note.date}\n{note.text.lstrip(_INDENT)}")
+    bits = int.from_bytes(hashlib.blake2b(content, digest_size=4).digest()) >> 2
     ending = _PAIRS[bits >> 20] + _PAIRS[bits >> 10 & 1023] + _PAIRS[bits & 1023]
     return _id_start(note.date[:10]) + ending
 

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from .days import line_at
 from .diff import ALIKE, likeness
 from .lines import extends
 from .note import Note
-from .strings import fold
+from .strings import fold, line_at
 
 _MOST_PAIRS = 400  # of notes to compare with each other
 
@@ -22,14 +21,17 @@ class Loose(NamedTuple):
 
 def rewordings(removed: list[Loose], added: list[Loose]) -> dict[str, Note]:
     """For the id of each added note that is a rewording, the removed note that it was."""
-    clues: list[Callable[[Loose], object]] = [
+    if not (removed and added):
+        return {}
+    # What two notes may have in common, the surest first. "" is no clue.
+    clues: list[Callable[[Loose], str]] = [
         lambda loose: fold(loose.note.title),
-        lambda loose: (loose.note.date, loose.under),
+        lambda loose: f"{loose.note.date} under {loose.under}",
         lambda loose: line_at(loose.note.text, 0),
-        lambda loose: (loose.under,),
+        lambda loose: f"under {loose.under}",
     ]
     was: dict[str, Note] = {}
-    for clue in clues if removed and added else []:
+    for clue in clues:
         taken = {note.id for note in was.values()}
         olds, news = defaultdict(list), defaultdict(list)
         for loose in removed:
@@ -38,7 +40,7 @@ def rewordings(removed: list[Loose], added: list[Loose]) -> dict[str, Note]:
         for loose in added:
             if loose.note.id not in was:
                 news[clue(loose)].append(loose.note)
-        for shared in olds.keys() & news.keys() - {""}:
+        for shared in (olds.keys() & news.keys()) - {""}:
             was.update((new.id, old) for old, new in _pairs(olds[shared], news[shared]))
     return was
 

@@ -1,7 +1,7 @@
 """Puts lost lines back into a note as it is now, without removing or doubling any."""
 
 from .diff import line_hunks
-from .lines import extends, has_in_order, key, overlap, with_box_of, words
+from .lines import extends, has_in_order, is_mostly_in, key, overlap, with_box_of, words
 from .merge import Merged, merge_line
 from .note import Note
 from .recent import Recent, Written, arrivals, is_one_note, lines_of, stands_for
@@ -38,11 +38,14 @@ def put_back(wanted: set[str], old: Note, present: Note, recent: Recent) -> Merg
         if line not in wanted:
             continue
         both = _one_line(line, became, recent, one_note)
-        if not both or mended.setdefault(became, both) != both:
-            missing.add(number)
-            was_reworded = recent.written.get(line, Written()).forms
-            if became and (was_reworded or overlap(line, became) > 0.5):
-                clashed = True
+        stands_for_another = became in mended and mended[became] != both
+        if both and not stands_for_another:
+            mended[became] = both
+            continue
+        missing.add(number)
+        was_reworded = recent.of(line).forms
+        if became and (was_reworded or is_mostly_in(line, became)):
+            clashed = True
     return Merged(_assembled(old, present, mended, missing), clashed)
 
 
@@ -54,7 +57,7 @@ def _one_line(line: str, became: str, recent: Recent, one_note: bool) -> str:
     if became in written.forms:
         return line
     boxed = line if written.set_its_box else became
-    is_like_it = key(became) == key(line) or overlap(line, became) > 0.5
+    is_like_it = key(became) == key(line) or is_mostly_in(line, became)
     if is_like_it and stands_for(became, line, written, one_note):
         return with_box_of(became, boxed)
     # A shorter line is an older form, or was cut off in mid-save. Or else the longer is a new item.
@@ -63,11 +66,11 @@ def _one_line(line: str, became: str, recent: Recent, one_note: bool) -> str:
     if not written.is_new and (is_older or (is_cut and one_note)):
         return with_box_of(line, boxed)
     kept = [word for word in words(became) if word not in written.dropped]
-    if written.forms and overlap(became, line) > 0.5 and has_in_order(line, kept):
+    if written.forms and is_mostly_in(became, line) and has_in_order(line, kept):
         return with_box_of(line, boxed)  # It has nothing new, only words that we replaced.
     # Each side may have reworded another part of what it was before.
     base = max(written.forms, key=lambda form: overlap(form, became), default="")
-    merged = merge_line(base, line, became) if overlap(base, became) > 0.5 else None
+    merged = merge_line(base, line, became) if is_mostly_in(base, became) else None
     needed = written.words.union(words(became)) - written.dropped
     return merged if merged and needed.issubset(words(merged)) else ""
 
@@ -77,7 +80,7 @@ def _assembled(old: Note, present: Note, mended: dict[str, str], missing: set[in
     old_lines = old.text.split("\n")
     lines, copied = [], 0
     for start, end, new in line_hunks(old_lines, present.text.split("\n")):
-        new = [line.replace(line.strip(), mended.pop(line.strip(), line.strip())) for line in new]
+        new = [_mended(line, mended) for line in new]
         restored = []
         if not missing.isdisjoint(range(start, end)):  # Blank lines come along with the others.
             numbers = (n for n in range(start, end) if n in missing or not old_lines[n].strip())
@@ -86,6 +89,12 @@ def _assembled(old: Note, present: Note, mended: dict[str, str], missing: set[in
         lines += [*old_lines[copied:start], *new[:above], *restored, *new[above:]]
         copied = end
     return "\n".join(lines + old_lines[copied:])
+
+
+def _mended(line: str, mended: dict[str, str]) -> str:
+    """The line as it is to read, still indented. Of two like lines, only the first changes."""
+    bare = line.strip()
+    return line.replace(bare, mended.pop(bare, bare))
 
 
 def _share_a_title(one: Note, other: Note) -> bool:

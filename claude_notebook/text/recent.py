@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .diff import LineChange, line_hunks
-from .lines import extends, has_in_order, key, overlap, phrase, words
+from .lines import extends, has_in_order, is_mostly_in, key, phrase, words
 from .markup import item
 from .note import Note
 
@@ -16,7 +16,11 @@ MOST_PAIRS = 100_000  # of lines to compare with each other
 
 
 class Written(NamedTuple):
-    """What changes made here did to one line."""
+    """What changes made here did to one line.
+
+    After `call Ann` is edited to `call Bob`, its words are {bob}, {ann} is dropped, and its one
+    earlier form is `call Ann`.
+    """
 
     words: frozenset[str] = frozenset()  # that they put there
     dropped: frozenset[str] = frozenset()  # that they took out
@@ -46,31 +50,38 @@ class Recent:
     def follow(self, change: LineChange, made_here: bool, is_undo: bool) -> None:
         """Take in the next change to a line, oldest first."""
         old, new = (change.old or "").strip(), (change.new or "").strip()
-        before = self.written.get(old, Written())
-        was, now = frozenset(words(old)), frozenset(words(new))
         if not made_here:
-            # Our words stay ours when the line is ticked or touched up by hand.
-            if old in self.written and overlap(old, new) > 0.5:
-                same_box = item(old).is_done == item(new).is_done
-                kept = Written(
-                    before.words & now,
-                    before.dropped,
-                    before.forms,
-                    before.set_its_box and same_box,
-                )
-                self.written.setdefault(new, kept)
+            self._follow_by_hand(old, new)
         elif not new:
-            self.removed |= {old, *before.forms}
+            self.removed |= {old, *self.of(old).forms}
         elif not old:
-            self.written[new] = Written(now, is_new=not is_undo)
+            self.written[new] = Written(frozenset(words(new)), is_new=not is_undo)
             self.removed.discard(new)
         elif old != new:
+            self._follow_rewording(old, new)
+
+    def of(self, line: str) -> Written:
+        return self.written.get(line, Written())
+
+    def _follow_by_hand(self, old: str, new: str) -> None:
+        """Our words stay ours when the line is ticked or touched up by hand."""
+        if old in self.written and new not in self.written and is_mostly_in(old, new):
+            before = self.written[old]
             self.written[new] = Written(
-                words=(before.words | (now - was)) & now,
-                dropped=(before.dropped | was) - now,
-                forms=tuple(form for form in (*before.forms, old) if form != new),
-                set_its_box=before.set_its_box or item(old).is_done != item(new).is_done,
+                words=before.words.intersection(words(new)),
+                dropped=before.dropped,
+                forms=before.forms,
+                set_its_box=before.set_its_box and item(old).is_done == item(new).is_done,
             )
+
+    def _follow_rewording(self, old: str, new: str) -> None:
+        before, was, now = self.of(old), frozenset(words(old)), frozenset(words(new))
+        self.written[new] = Written(
+            words=(before.words | (now - was)) & now,
+            dropped=(before.dropped | was) - now,
+            forms=tuple(form for form in (*before.forms, old) if form != new),
+            set_its_box=before.set_its_box or item(old).is_done != item(new).is_done,
+        )
 
     def departures(self, old: Note, new: Note) -> Iterator[Departure]:
         """Not the lines that have only moved."""
@@ -94,8 +105,8 @@ class Recent:
 
     def _other_form(self, line: str, came: Counter[str], others: list[str]) -> str:
         """Of the lines that came, the one that is most surely another form of this one."""
-        earlier = [form for form in self.written.get(line, Written()).forms if form in came]
-        earlier_and_alike = [form for form in earlier if overlap(form, line) > 0.5]
+        earlier = [form for form in self.of(line).forms if form in came]
+        earlier_and_alike = [form for form in earlier if is_mostly_in(form, line)]
         longer = [other for other in others if extends(other, line)]
         shorter = [other for other in others if extends(line, other)]
         return next(iter(longer + earlier_and_alike + shorter + earlier), "")

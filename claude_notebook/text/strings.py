@@ -37,6 +37,17 @@ def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def line_start(text: str, offset: int) -> int:
+    """Where the line that holds this character begins."""
+    return text.rfind("\n", 0, offset) + 1
+
+
+def line_at(text: str, offset: int) -> str:
+    """The line that holds this character."""
+    end = text.find("\n", offset)
+    return text[line_start(text, offset) : end if end >= 0 else len(text)]
+
+
 def trim(text: str) -> str:
     """The text without the blank space around it. Its first line keeps its indentation."""
     blank = text[: len(text) - len(text.lstrip())]

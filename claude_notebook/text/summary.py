@@ -2,12 +2,10 @@
 
 from typing import NamedTuple
 
-from .days import line_at
 from .diff import LineChange, changed_lines, common_start
 from .note import Edit
-from .strings import plural, quoted, readable, shorten
+from .strings import line_at, plural, quoted, readable, shorten
 
-_QUOTE = 60  # characters of a note in a summary
 _MOST_LINES = 8
 _WIDTH = 100
 
@@ -65,18 +63,16 @@ def differing(changes: list[LineChange]) -> list[str]:
 
 def _describe(edit: Edit, changes: list[LineChange]) -> str:
     if not (edit.old and edit.new):
-        return quoted(edit.note.text, _QUOTE)
+        return quoted(edit.note.text)
     went = " ".join(change.old for change in changes[:5] if change.old)
     came = " ".join(change.new for change in changes[:5] if change.new)
     first_line = line_at(edit.new.text, 0)
-    name = quoted(edit.new.title or first_line, _QUOTE)
+    name = quoted(edit.new.title or first_line)
     if went and came:
-        how = f"{quoted(went, _QUOTE)} to {quoted(came, _QUOTE)}"
+        how = f"{quoted(went)} to {quoted(came)}"
         return how if changes[0].new == first_line else f"{name} ({how})"
-    if went or came:
-        return (
-            f"{name} (less {quoted(went, _QUOTE)})"
-            if went
-            else f"{name} (plus {quoted(came, _QUOTE)})"
-        )
+    if went:
+        return f"{name} (less {quoted(went)})"
+    if came:
+        return f"{name} (plus {quoted(came)})"
     return name

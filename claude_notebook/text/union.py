@@ -11,9 +11,9 @@ from .merge import merge_keeping_both
 def union(ours: str, theirs: str, meant: list[LineChange]) -> str:
     """Our text with their further lines and ticks, but none that the changes `meant` took out."""
     our_lines, their_lines = ours.split("\n"), theirs.split("\n")
-    taken_out = [change for change in meant if change.old]
-    ticks = _ticks(their_lines) - _ticks(our_lines) - _ticks([c.old or "" for c in taken_out])
-    removed = Counter(key(c.old or "") for c in taken_out if key(c.old or "") != key(c.new or ""))
+    taken_out = [old for old, _ in meant if old]
+    ticks = _ticks(their_lines) - _ticks(our_lines) - _ticks(taken_out)
+    removed = Counter(key(old) for old, new in meant if old and key(old) != key(new or ""))
     base = _known(our_lines, their_lines, removed)
     return merge_keeping_both("\n".join(base), "\n".join(_ticked(our_lines, ticks)), theirs).text
 
