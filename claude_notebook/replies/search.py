@@ -14,7 +14,7 @@ from .notes import encoding_remarks
 from .pages import call, fitting, scope
 
 if TYPE_CHECKING:
-    from ..search.hits import Hit
+    from ..search.hits import Hit, Mark
     from ..search.passages import Passage
 
 WHOLE = 1000  # the longest note that is shown whole
@@ -41,7 +41,7 @@ def with_unreadable_text(hits: list["Hit"]) -> list[Note]:
     return [
         hit.note
         for hit in hits
-        if len(hit.note.text) <= WHOLE or "\ufffd" in hit.match.passage.text + hit.last.text
+        if len(hit.note.text) <= WHOLE or any("\ufffd" in passage.text for passage in hit.shown)
     ]
 
 
@@ -49,17 +49,12 @@ def listed_hit(hit: "Hit", only: Filter) -> str:
     """A short note whole. Of a long one, or a log in a period: its best and its latest match."""
     note, best = hit.note, hit.match.passage
     is_log = bool(dated_entries(note.text))
-    remarks = []
-    if hit.latest_with:
-        when = f", on {hit.last.iso_day}" if is_log and hit.last.day else ""
-        remarks.append(f"the latest with {', '.join(map(quoted, hit.latest_with[:5]))}{when}")
-
+    remarks = [_about_the_latest(mark, is_log) for mark in hit.marks]
     if len(note.text) <= WHOLE and not (is_log and only.has_period):
         text = note.text
     else:
-        passages = sorted({best, hit.last}, key=lambda passage: passage.start)
-        text = _excerpt(note, passages)
-        if (more := hit.matches - len(passages)) > 0:
+        text = _excerpt(note, hit.shown)
+        if (more := hit.matches - len(hit.shown)) > 0:
             remarks.append(f"{more:,} more {'match' if more == 1 else 'matches'} in this note")
         remarks.append(f"from {len(note.text):,} characters: {call('read_note', id=note.id)}")
     if best.iso_day != note.day:  # An entry is listed under its own date.
@@ -71,8 +66,14 @@ def listed_hit(hit: "Hit", only: Filter) -> str:
             "matched " + ", ".join(f"{quoted(has)} for {quoted(asked)}" for asked, has in pairs)
         )
     if not hit.match.found:
-        remarks.append("matched by date" if hit.by_date else "matched by meaning")
+        remarks.append("matched by date" if hit.match.timing.is_exact else "matched by meaning")
     return listed(note, text) + (f"\n({'; '.join(remarks)})" if remarks else "")
+
+
+def _about_the_latest(mark: "Mark", is_log: bool) -> str:
+    words = ", ".join(map(quoted, mark.words[:5]))
+    remark = f"newer, but only with {words}" if mark.is_a_hint else f"the latest with {words}"
+    return f"{remark}, on {mark.passage.iso_day}" if is_log and mark.passage.day else remark
 
 
 def _excerpt(note: Note, passages: list["Passage"]) -> str:

@@ -48,22 +48,36 @@ def _of_the_time(
 ) -> list[int]:
     """The best of what names a time, and of what was written then or around then."""
     asked = when.periods[-1]
-    any_probe = any_of(word for probe in probes[:3] for word in probe.words)
+    by_words = [] if query.only_a_time else probes[:3]
     postings = []
-    if query.only_a_time or probes:
-        expression = ANY_PASSAGE if query.only_a_time else any_probe
-        postings = lookup.newest(expression, scope.having(_named_marks(asked)), wanted)
-    for period in {when.periods[0], asked}:
-        if period.is_yearly:
-            timely = scope.having([f"{WRITTEN_IN}{period.first // 100:02}"])
-        else:
-            timely = scope.within(period.first, period.last)
-        if query.only_a_time:
-            written = lookup.newest(ANY_PASSAGE, timely, POSTINGS if period.is_yearly else wanted)
-            postings += [posting for posting in written if period.holds(day_of(posting))][:wanted]
-        else:
-            postings += _best(probes[:3], timely, lookup, wanted, POSTINGS // 4)
+    if by_words:
+        any_probe = any_of(word for probe in by_words for word in probe.words)
+        postings += lookup.newest(any_probe, scope.having(_named_marks(asked)), wanted)
+        for period in {when.periods[0], asked}:
+            postings += _best(by_words, _written_in(period, scope), lookup, wanted, POSTINGS // 4)
+        for period in when.periods[1:]:
+            if period.is_yearly:  # that day in other years
+                postings += _newest_in(period, any_probe, scope, lookup, wanted)
+    if query.only_a_time or asked.is_short:
+        postings += lookup.newest(ANY_PASSAGE, scope.having(_named_marks(asked)), wanted)
+        for period in when.exactly().periods:
+            postings += _newest_in(period, ANY_PASSAGE, scope, lookup, wanted)
     return postings
+
+
+def _written_in(period: Period, scope: Scope) -> Scope:
+    """For a day of any year, all of its month."""
+    if period.is_yearly:
+        return scope.having([f"{WRITTEN_IN}{period.first // 100:02}"])
+    return scope.within(period.first, period.last)
+
+
+def _newest_in(
+    period: Period, expression: str, scope: Scope, lookup: Lookup, wanted: int
+) -> list[int]:
+    most = POSTINGS if period.is_yearly else wanted
+    postings = lookup.newest(expression, _written_in(period, scope), most)
+    return [posting for posting in postings if period.holds(day_of(posting))][:wanted]
 
 
 def _named_marks(period: Period) -> set[str]:

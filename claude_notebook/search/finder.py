@@ -11,8 +11,8 @@ from .index import Index
 from .lookup import Lookup
 from .matching import Matcher
 from .meaning import Meaning
-from .missing import missing
-from .query import understand
+from .missing import missing, names_lacking
+from .query import Query, understand
 from .ranking import rank
 
 
@@ -65,12 +65,22 @@ class Finder:
         ranked = rank(query, list(map(matcher.match, distinct.values())), reading)
         hits = choose(query, ranked, limit, scope, lookup, self._notebook)
 
-        found = {n for hit in hits for n in hit.match.found}
         if lookup.share < 1:
             remarks.append(
                 f"Only about {min(lookup.share, 0.99):.0%} of the notes are indexed so far. "
                 "Search again to go on."
             )
-        elif found and (named := ", ".join(missing(query, found)[:5])):
-            remarks.append(f"(These match only in part: no note has {named}.)")
+        elif hits:
+            remarks += _what_is_lacking(query, hits)
         return Found(hits, remarks)
+
+
+def _what_is_lacking(query: Query, hits: list[Hit]) -> list[str]:
+    found = {n for hit in hits for n in hit.match.found}
+    if not (found or query.when):
+        return []  # All were found by meaning, and say so.
+    if words := missing(query, found):
+        return [f"(These match only in part: no note has {', '.join(words[:5])}.)"]
+    if names := names_lacking(query, hits[0].match.found):
+        return [f"(These match only in part: the first lacks {', '.join(names[:5])}.)"]
+    return []

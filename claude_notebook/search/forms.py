@@ -37,13 +37,17 @@ def forms_of(
 ) -> dict[str, Form]:
     """`most` bounds the longer words. Without `scan`, those must start as this one does."""
     related = _related(word, known, lookup, scan)
+    for language in languages:
+        (stem,) = stems([word], language)
+        if word.find(stem) > 0:  # It has lost a prefix, as Arabic words lose their article.
+            related += [other for other in lookup.starting(stem)[:LONGER] if other not in related]
     nearest = [
         near for near, *_ in process.extract(word, related, scorer=fuzz.ratio, limit=NEAREST)
     ]
     longer = _longer(word, known, related)[:most]
     others = [word, *nearest, *IRREGULAR.get(word, ())]
 
-    kinds = {other: Kind.GUESSED for other in nearest if _may_be_inflected(word, other)}
+    kinds = {other: Kind.GUESSED for other in nearest if may_be_inflected(word, other)}
     kinds |= dict.fromkeys(longer, Kind.FORGIVEN)
     if not known:
         in_use = lookup.counts(nearest)
@@ -124,7 +128,7 @@ def _parts(word: str) -> list[str]:
     return [word[:cut] for cut in cuts] + [word[-cut:] for cut in cuts]
 
 
-def _may_be_inflected(word: str, other: str) -> bool:
+def may_be_inflected(word: str, other: str) -> bool:
     """Whether they differ only in a short ending."""
     shared = word[: Prefix.similarity(word, other)]
     if not (shared and word.isalpha() and _size(shared) >= 4):

@@ -1,7 +1,4 @@
-"""Turns ranked passages into the notes that a reply shows.
-
-People correct themselves by adding a note, so the latest word on a subject is always shown.
-"""
+"""Turns ranked passages into the notes that a reply shows."""
 
 from typing import NamedTuple
 
@@ -10,98 +7,64 @@ from ..text.note import Note
 from ..text.strings import readable
 from .forms import Kind
 from .indexing import LOG
+from .latest import Latest, Terms, groups, latest
 from .lookup import Lookup, Scope, all_of
-from .matching import Match, Matcher
+from .matching import Match
 from .passages import Passage, note_mark
 from .query import Query
 from .words import words_of, written_words
 
-PROMINENT = 3  # The latest match is among the first so many.
-CORE = 0.6  # the share of the terms, by number or by weight, that a correction repeats
+PROMINENT = 3  # The latest matches are among the first so many.
 
-Terms = dict[int, str]  # some of the query's terms by number, each with a note's word for it
+
+class Mark(NamedTuple):
+    """Says that nothing newer has these words of the query."""
+
+    words: list[str]
+    passage: Passage
+    is_a_hint: bool  # see `Latest`
 
 
 class Hit(NamedTuple):
     note: Note
     match: Match  # of its best passage
-    last: Passage  # the latest of its passages that match, which may be the best one
-    matches: int  # how many of them do
-    latest_with: list[str]  # the query's words, if nothing newer has them all
+    shown: list[Passage]  # that one, and the latest of its others that match, in the note's order
+    matches: int  # how many of its passages do
+    marks: list[Mark]
     stand_ins: dict[str, str]  # each word of the query, and the note's that was taken for it
-    by_date: bool  # The query names only a time, and this is of that time.
 
 
 def choose(
     query: Query, ranked: list[Match], limit: int, scope: Scope, lookup: Lookup, notebook: Notebook
 ) -> list[Hit]:
+    newest = latest(query, ranked, scope, lookup)
     best: dict[int, Match] = {}  # by the note's position
-    for match in ranked:
+    for match in [*ranked, *(each.match for each in newest)]:
         best.setdefault(match.passage.position, match)
-    subjects = _subjects(query, ranked)
-    latest: dict[int, Terms] = {}
-    for subject in subjects:
-        newest, *older = lookup.newest(all_of(_groups(query, subject)), scope, 2)
-        if older:
-            (passage,) = lookup.passages([newest])
-            best.setdefault(passage.position, Matcher(query).match(passage))
-            latest[passage.position] = subject
-
+    positions = _with_latest_prominent(list(best), {each.match.passage.position for each in newest})
     # The index only suggests. What is shown comes from the notebook as it is now.
     with notebook.snapshot() as snapshot:
-        notes = snapshot.at(_with_latest_prominent(list(best), set(latest))[:limit])
+        notes = snapshot.at(positions[:limit])
+    marks = [Mark(query.as_typed(n.terms), n.match.passage, n.is_a_hint) for n in newest]
     hits = []
     for note in notes:
         match = best[note.position]
         if readable(note.text[match.passage.start : match.passage.end]) != match.passage.text:
             continue
-        terms = latest.get(note.position) or _core_of(match, subjects)
-        last, matches = _last_in_note(query, terms, match, scope, lookup)
-        latest_with = dict.fromkeys(
-            query.terms[n].typed for n in sorted(latest.get(note.position, ()))
-        )
-        by_date = query.only_a_time and match.nearness > 0
-        stand_ins = _stand_ins(query, match)
-        hits.append(Hit(note, match, last, matches, list(latest_with), stand_ins, by_date))
+        own_marks = [mark for mark in marks if mark.passage.position == note.position]
+        last, matches = _last_in_note(query, _core_of(match, newest), match, scope, lookup)
+        shown = {match.passage, last, *(mark.passage for mark in own_marks)}
+        in_order = sorted(shown, key=lambda passage: passage.start)
+        hits.append(Hit(note, match, in_order, matches, own_marks, _stand_ins(query, match)))
     return hits
 
 
-def _subjects(query: Query, ranked: list[Match]) -> list[Terms]:
-    """All the terms that any match has together; and their core, if a newer match has only that.
-
-    A correction seldom repeats every word of a question.
-    """
-
-    def weight(terms: Terms) -> float:
-        return sum(query.terms[n].weight for n in terms)
-
-    fullest = max((match.found for match in ranked), key=weight, default={})
-    if not fullest or query.only_a_time:
-        return []
-    is_repeated = sum(match.found.keys() == fullest.keys() for match in ranked) > 3
-    rivals = sorted(ranked, key=lambda match: match.passage.recency, reverse=True)
-    for rival in rivals:
-        core = {n: word for n, word in rival.found.items() if n in fullest}
-        if len(core) == len(fullest):
-            break
-        share = weight(core) / weight(fullest)
-        if is_repeated:  # A subject that comes up often has made its own words weigh little.
-            share = max(share, len(core) / len(fullest))
-        if len(core) > 1 and share >= CORE:
-            return [fullest, core]
-    return [fullest]
-
-
-def _core_of(match: Match, subjects: list[Terms]) -> Terms:
-    for subject in reversed(subjects):
-        if subject.keys() <= match.found.keys():
-            return {n: match.found[n] for n in subject}
+def _core_of(match: Match, newest: list[Latest]) -> Terms:
+    """The terms of a match that its subject goes by."""
+    for each in newest:
+        if each.terms.keys() <= match.found.keys():
+            return {n: match.found[n] for n in each.terms}
     return match.found
-
-
-def _groups(query: Query, terms: Terms) -> list[set[str]]:
-    """A passage has these terms if it has a word from each group."""
-    return [{word, *query.terms[n].words(Kind.SAME)} for n, word in terms.items()]
 
 
 def _with_latest_prominent(positions: list[int], latest: set[int]) -> list[int]:
@@ -117,21 +80,21 @@ def _last_in_note(
     position = match.passage.position
     if not terms or note_mark(position) not in match.words:
         return match.passage, 1
-    groups = _groups(query, terms)
+    wanted = groups(query, terms)
     passages = lookup.passages_in(position, LOG + 1)
     if len(passages) <= LOG:
-        passages = [each for each in passages if _has(each, groups) and scope.has_day(each.day)]
+        passages = [each for each in passages if _has(each, wanted) and scope.has_day(each.day)]
         count = len(passages)
     else:
         scope = scope.having([note_mark(position)])
-        passages = lookup.passages(lookup.newest(all_of(groups), scope, LOG))
-        count = lookup.count(all_of(groups), scope)
+        passages = lookup.passages(lookup.newest(all_of(wanted), scope, LOG))
+        count = lookup.count(all_of(wanted), scope)
     return max(passages, key=lambda passage: (passage.day, passage.start)), count
 
 
-def _has(passage: Passage, groups: list[set[str]]) -> bool:
+def _has(passage: Passage, wanted: list[set[str]]) -> bool:
     words = f" {passage.words} "
-    return all(any(f" {word} " in words for word in group) for group in groups)
+    return all(any(f" {word} " in words for word in group) for group in wanted)
 
 
 def _stand_ins(query: Query, match: Match) -> dict[str, str]:

@@ -4,6 +4,7 @@ Nothing is set or stored. A text's language is told, each time, from the functio
 """
 
 import functools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,6 +13,7 @@ import snowballstemmer
 
 from ..text.strings import fold
 from .characters import simplify
+from .words import RUN
 
 ENGLISH = "en"
 _STEMMERS = {
@@ -70,6 +72,20 @@ FUNCTION_WORDS = _read_function_words()  # each with the languages that have it
 
 def is_function_word(word: str, languages: set[str]) -> bool:
     return not languages.isdisjoint(FUNCTION_WORDS.get(word, ()))
+
+
+def without_function_words(run: str) -> list[str]:
+    """The parts of a run without spaces that lie between its function words."""
+    return _in_a_run().sub(" ", run).split()
+
+
+@functools.cache
+def _in_a_run() -> re.Pattern[str]:
+    """Korean's particles are also common syllables, so they count only at a word's end."""
+    words = sorted(filter(RUN.fullmatch, FUNCTION_WORDS), key=len, reverse=True)
+    particles = [word for word in words if len(word) == 1 and "ko" in FUNCTION_WORDS[word]]
+    anywhere = [word for word in words if word not in particles]
+    return re.compile("|".join([*anywhere, f"(?:^|(?<=..))[{''.join(particles)}]$"]))
 
 
 def is_set_apart(typed: str) -> bool:

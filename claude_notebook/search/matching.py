@@ -1,6 +1,7 @@
 """Works out what a passage has of a query."""
 
 import itertools
+import re
 from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
@@ -21,13 +22,24 @@ LITERAL = 0.1  # for having the query just as it was typed
 TITLE = 0.3  # for having the terms in its title
 
 
+class Timing(NamedTuple):
+    """How a passage stands to the time that a query names."""
+
+    nearness: int = 0  # how many of its periods hold the passage's day, or a day that it names
+    is_exact: bool = False  # The time itself does.
+    is_said: bool = False  # The passage has the very words, such as `8 January` or `April`.
+
+
 class Match(NamedTuple):
     passage: Passage
     words: set[str]  # all of the passage's
     strengths: list[float]  # for each term, the worth of the best form of it
     found: dict[int, str]  # for each telling term that it has, by number: its word for that
     bonus: float  # for where those words stand
-    nearness: int  # to the time that the query names
+    timing: Timing
+
+
+_NO_TIME = Timing()
 
 
 class Matcher:
@@ -53,8 +65,8 @@ class Matcher:
                 if is_better:
                     strengths[n] = form.worth
         bonus = self._bonus(passage, in_order, found) if found else 0
-        nearness = _nearness(passage, when) if when else 0
-        return Match(passage, words, strengths, found, bonus, nearness)
+        timing = _timing(passage, when) if when else _NO_TIME
+        return Match(passage, words, strengths, found, bonus, timing)
 
     def _bonus(self, passage: Passage, words: list[str], found: dict[int, str]) -> float:
         bonus = LEADING if words[0] in found.values() else 0
@@ -83,8 +95,7 @@ def _stands_alone(part: str, text: str) -> bool:
     return any(not after.startswith(("+", "#")) for after in text.split(part)[1:])
 
 
-def _nearness(passage: Passage, when: When) -> int:
-    """By the day on which it was written, or by any day that it names."""
+def _timing(passage: Passage, when: When) -> Timing:
     days = [passage.day]
     for named in named_days(passage.titled_text) if NAMES in passage.words else ():
         days.append(day_number(named.day))
@@ -92,4 +103,13 @@ def _nearness(passage: Passage, when: When) -> int:
         if named.repeat and not asked.is_yearly:
             repeats = occurrences(named.repeat, date.fromisoformat(str(asked.first)))
             days += [day_number(str(day)) for day in itertools.islice(repeats, 1)]
-    return max(map(when.nearness, days))
+    return Timing(
+        nearness=max(map(when.nearness, days)),
+        is_exact=any(map(when.exactly().nearness, days)),
+        is_said=not when.is_relative and _has_phrase(fold(passage.text), when.said),
+    )
+
+
+def _has_phrase(text: str, phrase: str) -> bool:
+    """`18 january` does not have `8 january`."""
+    return phrase in text and bool(re.search(rf"(?<!\d){re.escape(phrase)}(?!\d)", text))

@@ -1,29 +1,43 @@
 """Names what a query asks for and no note has, so that a match in part is not taken for more."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
-from ..text.strings import fold, quoted
+from ..text.strings import quoted
 from .forms import Kind
 from .query import Query
-from .words import RUN
+from .words import RUN, made_of
 
 
 def missing(query: Query, found: set[int]) -> list[str]:
     """Quoted as they were typed. `found` numbers the terms that the hits have some form of."""
-    parts: dict[str, dict[str, bool]] = defaultdict(dict)
+    known: dict[str, dict[str, bool]] = defaultdict(dict)  # by typed word, for each of its terms
     for n, term in enumerate(query.terms):
-        if term.telling and not (query.when and fold(term.typed) in query.when.said):
-            parts[term.typed][term.word] = n in found or bool(term.words(Kind.FORGIVEN))
-    named = (_name(typed, known) for typed, known in parts.items())
-    return [name for name in named if name]
+        if term.telling and not term.timely:
+            known[term.typed][term.word] = n in found or bool(term.words(Kind.FORGIVEN))
+    return [name for typed in known for name in _names(typed, known[typed])]
 
 
-def _name(typed: str, known: dict[str, bool]) -> str:
-    """`known` tells, for each part of a typed word, whether any note has it."""
-    if not any(known.values()):
-        return quoted(typed)
-    if RUN.search(typed):  # Its pairs of characters are not words, so none is named.
-        covered = set("".join(pair for pair in known if known[pair]))
-        is_lacking = any(covered.isdisjoint(pair) for pair in known)
-        return f"all of {quoted(typed)}" if is_lacking else ""
-    return "" if known[max(known, key=len)] else quoted(typed)  # `Wi-Fi` is there as `wifi`.
+def _names(typed: str, known: dict[str, bool]) -> list[str]:
+    if not RUN.search(typed):
+        return [] if known[max(known, key=len)] else [quoted(typed)]  # `Wi-Fi` is there as `wifi`.
+    # Pairs of characters are not words, so what no known pair covers is named whole.
+    covered = set("".join(pair for pair in known if known[pair]))
+    lacking = "".join(pair for pair in known if covered.isdisjoint(pair))
+    return list(map(quoted, made_of(typed, lacking)))
+
+
+def names_lacking(query: Query, found: Iterable[int]) -> list[str]:
+    """The names in a query that some notes have, but not a match that has `found` these terms."""
+    has = {query.terms[n].typed for n in found}
+    first_word = query.terms[0].typed
+    capitalised = {
+        term.typed: term
+        for term in query.terms
+        if term.telling and not term.timely and term.typed[0].isupper() and term.typed != first_word
+    }
+    return [
+        quoted(name)
+        for name, term in capitalised.items()
+        if name not in has and term.words(Kind.SAME)
+    ]

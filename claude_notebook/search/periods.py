@@ -41,6 +41,14 @@ class Period(NamedTuple):
     def is_yearly(self) -> bool:
         return self.last < 10000
 
+    @property
+    def is_short(self) -> bool:
+        """A week or less."""
+        if self.is_yearly:
+            return False
+        first, last = (date.fromisoformat(str(day)) for day in self)
+        return last - first < timedelta(7)
+
     def holds(self, day: int) -> bool:
         return self.first <= (day % 10000 if self.is_yearly else day) <= self.last
 
@@ -48,6 +56,7 @@ class Period(NamedTuple):
 class When(NamedTuple):
     said: str  # the words that name the time
     periods: list[Period]  # from the widest to the time itself
+    is_relative: bool = False  # as `yesterday` is, which meant another day in an old note
 
     def nearness(self, day: int) -> int:
         return sum(period.holds(day) for period in self.periods)
@@ -57,7 +66,8 @@ class When(NamedTuple):
         asked = self.periods[-1]
         if asked.first != asked.last:
             return self
-        return When(self.said, [period for period in self.periods if period.first == period.last])
+        days = [period for period in self.periods if period.first == period.last]
+        return self._replace(periods=days)
 
 
 class _Name(NamedTuple):
@@ -79,7 +89,7 @@ def named_time(query: str, languages: set[str], today: date) -> When | None:
             return When(numeric[0], _around(*(int(part or 0) for part in numeric.groups())))
         for name, found in names:
             if name.unit:
-                return When(found[0], [_relative(name, today)])
+                return When(found[0], [_relative(name, today)], is_relative=True)
     return None
 
 

@@ -1,6 +1,8 @@
 """Understands a query: the words that count, what may stand for each, and any time named."""
 
 import math
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
@@ -13,10 +15,11 @@ from .languages import (
     is_set_apart,
     languages_of,
     signs_of,
+    without_function_words,
 )
 from .lookup import Lookup
 from .periods import When, named_time
-from .words import RUN, pairs, spelled_out, split_words, written_words
+from .words import RUN, made_of, pairs, spelled_out, split_words, written_words
 
 FUNCTION_WORD = 0.25  # what one counts for, beside a telling word that is as rare
 CHARACTER = 0.4  # the same for one character of a script without spaces
@@ -31,6 +34,10 @@ class Term(NamedTuple):
     telling: bool  # A passage with only the other terms is no match.
     forms: dict[str, Form]  # the notebook's words for it
     weight: float
+    timely: bool  # It is part of the words that name a time.
+
+    def passages(self, least_kind: Kind) -> int:
+        return sum(form.passages for form in self.forms.values() if form.kind >= least_kind)
 
     def words(self, least_kind: Kind) -> list[str]:
         return [word for word, form in self.forms.items() if form.kind >= least_kind]
@@ -41,6 +48,16 @@ class Query(NamedTuple):
     terms: list[Term]
     when: When | None
     only_a_time: bool
+
+    def weight_of(self, numbers: Iterable[int]) -> float:
+        return sum(self.terms[n].weight for n in numbers)
+
+    def as_typed(self, numbers: Iterable[int]) -> list[str]:
+        """The words that these terms are. Of a run without spaces, just the parts that they are."""
+        parts: dict[str, str] = defaultdict(str)
+        for n in sorted(numbers):
+            parts[self.terms[n].typed] += self.terms[n].word
+        return [word for typed in parts for word in made_of(typed, parts[typed])]
 
 
 def rarity(count: float, total: int) -> float:
@@ -75,7 +92,7 @@ def understand(text: str, lookup: Lookup) -> Query:
             forms = forms_of(word, word in counts, languages, lookup, most, word in scanned)
             forms |= _spelled_out(word, as_typed, lookup)
         weight = _weight(word, word in telling, forms, lookup.total)
-        terms.append(Term(word, as_typed, word in telling, forms, weight))
+        terms.append(Term(word, as_typed, word in telling, forms, weight, word in timely))
     if when and _ABOUT_A_TIME.union(timely).issuperset(telling):
         return Query(text, terms, when.exactly(), only_a_time=True)
     return Query(text, terms, when, only_a_time=False)
@@ -118,15 +135,9 @@ def _without_commonest(words: list[str], counts: dict[str, int], lookup: Lookup)
 def _is_telling(word: str, typed: str, languages: set[str]) -> bool:
     if not RUN.match(word):
         return is_set_apart(typed) or not is_function_word(word, languages)
-    if word in FUNCTION_WORDS or all(character in FUNCTION_WORDS for character in word):
-        return False
-    if len(word) > 1:
-        return True
     # One character tells only if it is a word, with nothing but function words beside it.
-    run = simplify(typed)
-    for piece in filter(FUNCTION_WORDS.__contains__, [*pairs(run), *run]):
-        run = run.replace(piece, " ")
-    return word in run.split()
+    parts = without_function_words(simplify(typed))
+    return word in parts or (len(word) == 2 and any(word in part for part in parts))
 
 
 def _weight(word: str, telling: bool, forms: dict[str, Form], total: int) -> float:

@@ -67,13 +67,42 @@ def rank(query: Query, matches: list[Match], reading: Reading | None) -> list[Ma
         share = MEANING * reading.trust
         scores = [(1 - share) * a + share * b for a, b in zip(scores, by_meaning, strict=True)]
 
+    by_date = _goes_by_date(query, matches)
     shown = []
     for match, score in zip(matches, scores, strict=True):
         like = likeness.get(match.passage.serial)
-        if match.found or (query.only_a_time and match.nearness) or (like and like.related):
-            score += match.bonus + DATE * match.nearness
-            shown.append((round(score, 6), match.passage.recency, match))
+        for_its_date = DATE * match.timing.nearness
+        if _is_on_the_subject(query, match) or (like and like.related):
+            score += match.bonus + for_its_date
+        elif by_date and match.timing.is_exact:
+            score = DATE + for_its_date
+        elif match.found and not _names_one_day(query):
+            score = for_its_date  # It has only words of the time, as an old `tomorrow` does.
+        else:
+            continue
+        shown.append((round(score, 6), match.passage.recency, match))
     return [match for _, _, match in sorted(shown, reverse=True)]
+
+
+def _is_on_the_subject(query: Query, match: Match) -> bool:
+    """`January` in a note says nothing of `8 January`, but by itself it may be a name."""
+    if match.timing.is_said:
+        return bool(match.found)
+    return not query.only_a_time and any(not query.terms[n].timely for n in match.found)
+
+
+def _goes_by_date(query: Query, matches: list[Match]) -> bool:
+    """Whether to show all that is of the time asked: "what did I do yesterday?" has no subject."""
+    if not query.when or query.only_a_time:
+        return query.only_a_time
+    timely = [match for match in matches if match.timing.is_exact]
+    is_answered = any(_is_on_the_subject(query, match) for match in timely)
+    return query.when.periods[-1].is_short and not is_answered
+
+
+def _names_one_day(query: Query) -> bool:
+    """Then a note with only a part of that date, such as its year, is of some other day."""
+    return bool(query.when and query.when.periods[-1].is_short and not query.when.is_relative)
 
 
 def _by_words(query: Query, matches: list[Match], neighbours: list[_Help]) -> list[float]:

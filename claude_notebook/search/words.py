@@ -43,6 +43,13 @@ def pairs(run: str) -> list[str]:
     return [run[at : at + 2] for at in range(len(run) - 1)]
 
 
+def made_of(written: str, characters: str) -> list[str]:
+    """Of a run without spaces, the parts that have only these characters. Any other word whole."""
+    if not RUN.fullmatch(simplify(written)):
+        return [written]
+    return "".join(each if simplify(each) in characters else " " for each in written).split()
+
+
 def spelled_out(text: str) -> str:
     """`mueller` for `Müller`, and so on for each word that has such a spelling."""
     if not _UMLAUT.search(text):

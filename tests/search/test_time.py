@@ -1,5 +1,6 @@
 """Dates in a query, entries of logs, and the fact that is true now."""
 
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -145,3 +146,100 @@ def test_only_what_changes_in_a_log_is_indexed_again(file, monkeypatch):
     assert "2020-01-08  walked" in search_notes("walked")
     assert "  ran 300 km\n" in search_notes("300")
     assert len(cut) == 2
+
+
+@pytest.mark.parametrize("older", [2, 12, 300])
+@pytest.mark.parametrize(
+    ("stale", "correction", "query"),
+    [
+        ("Yoga class is on Tuesday", "Yoga moved to Thursday", "when is yoga class"),
+        ("Gave the cat her prednisolone dose", "Vet halved prednisolone", "cat prednisolone dose"),
+        ("Wifi şifresi güneş42", "Wifi şifresini değiştirdim: lale77", "wifi şifresi ne?"),
+        ("Пароль от вайфая солнце", "Сменил пароль на вайфае: тюльпан", "пароль от вайфая"),
+        ("家賃は月8万円", "家賃が8万5千円に上がった", "家賃はいくら？"),
+        ("تأمين السيارة عند التعاونية", "نقلت تأمين سيارتي إلى بوبا", "تأمين السيارة"),
+    ],
+)
+def test_a_correction_in_other_words_is_in_the_first_three(file, older, stale, correction, query):
+    file.write_bytes(many(older, stale + " n{}") + f"2021-01-01  {correction}\n".encode())
+    reply = search_notes(query, limit=3)
+    assert re.search(rf"{correction}\n\((the latest|newer, but only) with", reply)
+
+
+def test_a_word_that_has_other_uses_does_not_stand_for_the_subject(file):
+    others = "".join(f"2021-01-0{n}  Pottery class n{n}\n" for n in range(1, 10))
+    file.write_bytes(many(3, "Yoga class n{}") + others.encode())
+    assert "Pottery" not in search_notes("yoga class", limit=3)
+
+
+@pytest.mark.parametrize("mentions", [1, 20])
+def test_an_excerpt_shows_a_correction_that_lacks_a_word(file, mentions):
+    entries = ["Metformin dose 500 mg"] * mentions + [FILLER] * 300 + ["Metformin is now 1000 mg"]
+    days = (date(2020, 1, 1) + timedelta(n) for n in range(len(entries)))
+    lines = (f"  {day}  {entry}\n" for day, entry in zip(days, entries, strict=True))
+    file.write_text("2019-12-31  # Health\n" + "".join(lines))
+    assert "now 1000 mg" in search_notes("metformin dose")
+
+
+def test_a_plan_is_not_the_latest_for_lying_ahead(file):
+    ahead = date.today() + timedelta(40)
+    plan = f"2020-01-03  # Trip\n  Hotel to be chosen\n  {ahead} Hotel Astoria\n"
+    file.write_text(plan + "2020-12-15  Hotel changed to Bristol\n")
+    reply = search_notes("hotel")
+    assert 'Bristol\n(the latest with "hotel")' in reply and reply.count("latest") == 1
+
+
+def test_the_latest_is_marked_with_the_words_that_it_has(file):
+    file.write_bytes("2020-01-01  房租5000\n2020-02-01  房租涨到5500了\n".encode())
+    assert '涨到5500了\n(the latest with "房租")' in search_notes("房租多少钱")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "where did I go yesterday",
+        "Was habe ich gestern gemacht?",
+        "что я делал вчера?",
+        "我昨天做了什么？",
+    ],
+)
+def test_a_question_about_a_day_gets_that_day(file, query):
+    file.write_text(f"2020-01-01  tea\n{date.today() - timedelta(1)}  zoo\n{date.today()}  cake\n")
+    reply = search_notes(query)
+    assert len(ids(reply)) == 1 and "zoo\n(matched by date)" in reply
+
+
+def test_a_day_is_not_listed_whole_if_it_has_what_was_asked(file):
+    yesterday = date.today() - timedelta(1)
+    file.write_text(f"{yesterday}  dentist\n{yesterday}  zoo\n")
+    assert "zoo" not in search_notes("dentist yesterday")
+
+
+def test_the_day_itself_beats_its_name_in_an_old_note(file):
+    file.write_text(
+        f"2020-01-01  Flight {date.today() + timedelta(1)}\n2020-02-02  Pick up parcel tomorrow\n"
+    )
+    assert "Flight" in search_notes("what are my plans for tomorrow", limit=1)
+
+
+def test_a_part_of_a_date_is_no_match(file):
+    notes = ["Party on 18 March", "Vet on 8 March", "Dentist 2031-03-08", "Haircut 2031-03-09"]
+    file.write_text("".join(f"2020-01-01  {note}\n" for note in notes))
+    assert re.findall(r"Party|Vet|Dentist|Haircut", search_notes("8 March")) == ["Vet", "Dentist"]
+    assert search_notes("2031-03-20").startswith("Nothing matches")
+
+
+def test_a_month_may_be_a_name(file):
+    file.write_bytes(b"2019-01-01  Lunch with April\n" + many(336))
+    assert "Lunch" in search_notes("April", limit=1)
+
+
+def test_a_day_with_no_year_finds_that_day_of_a_long_log(file):
+    file.write_bytes(log(366))
+    assert "] 2020-03-05 " in search_notes("ran on 5 March")
+
+
+def test_a_first_match_about_somebody_else_says_so():
+    add_note("Tom came for tea")
+    add_note("Anna's phone number is 555 0101")
+    assert search_notes("what is Tom's phone number").endswith("""the first lacks "Tom's".)""")

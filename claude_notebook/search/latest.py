@@ -1,0 +1,101 @@
+"""Finds the latest word on a query's subject. People correct themselves by adding a note."""
+
+from datetime import date
+from typing import NamedTuple
+
+from .forms import Kind, may_be_inflected
+from .lookup import Lookup, Scope, all_of
+from .matching import Match, Matcher
+from .passages import day_number
+from .query import Query
+
+CORE = 0.6  # the share of the terms, by number or by weight, that a correction repeats
+MOST_CORRECTIONS = 2
+FEW_WORDS = 4  # A query of more telling words is after a detail, not a subject.
+COUNTED = 500  # passages on a subject; past that, no single word is taken to stand for it
+
+Terms = dict[int, str]  # some of the query's terms by number, each with a note's word for it
+
+
+class Latest(NamedTuple):
+    """The newest passage that has some terms."""
+
+    match: Match
+    terms: Terms
+    is_a_hint: bool = False  # It has just one of the subject's terms, so may be on another.
+
+
+def latest(query: Query, ranked: list[Match], scope: Scope, lookup: Lookup) -> list[Latest]:
+    """The newest match with all the terms that any has together, then any newer ones with their
+    core: `Yoga moved to Thursday` corrects `Yoga class is on Tuesday`. [] if there is only one.
+    """
+    subject = max((match.found for match in ranked), key=query.weight_of, default={})
+    if not subject or query.only_a_time:
+        return []
+    finder = _Finder(query, scope, lookup)
+    postings = finder.postings(subject, COUNTED)
+    if not (newest := finder.first_with(subject, postings[:3])):
+        return []
+    cores = [_shared_core(query, subject, ranked), *_telltales(query, subject, len(postings))]
+    corrections: dict[int, Latest] = {}  # by the passage's serial
+    for core in filter(None, cores):
+        found = finder.first_with(core, finder.postings(core, 3))
+        if found and found.match.passage.recency > newest.match.passage.recency:
+            found = found._replace(is_a_hint=len(core) == 1)
+            corrections.setdefault(found.match.passage.serial, found)
+    if len(postings) == 1 and not corrections:
+        return []
+    return [newest, *list(corrections.values())[:MOST_CORRECTIONS]]
+
+
+def _shared_core(query: Query, subject: Terms, ranked: list[Match]) -> Terms:
+    """Most of the subject's terms, if a newer match has those. It seldom repeats every word."""
+    is_repeated = sum(match.found.keys() == subject.keys() for match in ranked) > 3
+    for rival in sorted(ranked, key=lambda match: match.passage.recency, reverse=True):
+        core = {n: word for n, word in rival.found.items() if n in subject}
+        if len(core) == len(subject):
+            break
+        share = query.weight_of(core) / query.weight_of(subject)
+        if is_repeated:  # A subject that comes up often has made its own words weigh little.
+            share = max(share, len(core) / len(subject))
+        if len(core) > 1 and share >= CORE:
+            return core
+    return {}
+
+
+def _telltales(query: Query, subject: Terms, mentions: int) -> list[Terms]:
+    """Each term that is seldom used apart from the subject, and so names it by itself."""
+    asked = {term.typed for term in query.terms if term.telling and term.forms}
+    if len(subject) == 1 or len(asked) > FEW_WORDS or mentions == COUNTED:
+        return []
+    counts = {n: query.terms[n].passages(Kind.SAME) for n in subject}
+    rarest_first = sorted(subject, key=counts.__getitem__)
+    return [{n: subject[n]} for n in rarest_first if mentions < counts[n] <= 2 * mentions + 1][:3]
+
+
+def groups(query: Query, terms: Terms) -> list[set[str]]:
+    """A passage may have these terms if it has a word from each group."""
+    found = []
+    for n, word in terms.items():
+        term = query.terms[n]
+        inflected = [form for form in term.forms if may_be_inflected(term.word, form)]
+        found.append({word, *term.words(Kind.SAME), *inflected})
+    return found
+
+
+class _Finder:
+    def __init__(self, query: Query, scope: Scope, lookup: Lookup) -> None:
+        self._query, self._lookup = query, lookup
+        self._matcher = Matcher(query)
+        # An entry that lies ahead is a plan. When it was written is not known.
+        self._scope = scope.within(0, day_number(str(date.today())))
+
+    def postings(self, terms: Terms, limit: int) -> list[int]:
+        return self._lookup.newest(all_of(groups(self._query, terms)), self._scope, limit)
+
+    def first_with(self, terms: Terms, postings: list[int]) -> Latest | None:
+        for passage in self._lookup.each_passage(postings):
+            match = self._matcher.match(passage)
+            if terms.keys() <= match.found.keys():
+                return Latest(match, {n: match.found[n] for n in terms})
+        return None
