@@ -9,6 +9,7 @@ from ..errors import NotebookError
 from ..storage.notebook import Notebook, retried
 from ..storage.snapshot import Label, Snapshot
 from ..text import labels
+from ..text.days import named_days
 from ..text.lines import key
 from ..text.note import reword
 from ..text.strings import check_text, fold, quoted
@@ -60,6 +61,10 @@ def _clean_items(items: list[str] | str) -> list[str]:
     return wanted
 
 
+def _repeats(todo: str) -> bool:
+    return any(day.repeat for day in named_days(todo))
+
+
 class _Finder:
     """Finds the todos that can be ticked or, if not `done`, reopened."""
 
@@ -80,6 +85,8 @@ class _Finder:
             already = self._having(words, then)
             if (already and not parts) or any(is_whole(words, label.value) for label in already):
                 others = f" Still {now}: {self._named(parts)}" if parts else ""
+                if not self._done and any(_repeats(label.value) for label in already):
+                    others += " It repeats, so a tick moves it on; undo takes that back."
                 return f"{quoted(words)} is {then} already.{others}"
         other_number = words.removesuffix("s") if words.endswith("s") else f"{words}s"
         matches = whole or parts or self._having(other_number or words, now)

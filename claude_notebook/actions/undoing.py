@@ -61,10 +61,12 @@ def _just_made(tx: Transaction, notebook: Notebook) -> Change:
     But a server never takes that of another which is still running: that is another chat's.
     """
     has_own = tx.history.has_changes_by(tx.author)
+    why = "there is nothing left to undo of the changes made here in the last hour"
     for change in tx.history.made_here():
         if abs(time.time() - change.at) > HOUR:
             break
         if change.number <= tx.history.last_idle_write(tx.author):
+            why = "the last write here changed nothing"
             break
         if change.action == UNDO or tx.history.undone_by(change.number):
             continue
@@ -74,12 +76,10 @@ def _just_made(tx: Transaction, notebook: Notebook) -> Change:
             if tx.author != TERMINAL and notebook.folder.is_running(change.author):
                 break
             return change
-    newest = "\n".join(map(str, with_undos(tx.history, tx.history.newest(5))))
-    raise NotebookError(
-        "Nothing was undone: either the last write here changed nothing, or there is nothing left "
-        "to undo of those made here in the last hour."
-        + (f" To undo one of the newest changes, give its number:\n{newest}" if newest else "")
-    )
+    message = f"Nothing was undone: {why}."
+    if newest := "\n".join(map(str, with_undos(tx.history, tx.history.newest(5)))):
+        message += f" To undo one of the newest changes, give its number:\n{newest}"
+    raise NotebookError(message)
 
 
 class _Inverse:

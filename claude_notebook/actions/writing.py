@@ -12,7 +12,7 @@ from ..storage.transaction import Transaction
 from ..text import format, labels
 from ..text.appending import append
 from ..text.dates import relative_day
-from ..text.days import named_days
+from ..text.days import named_days, repeats_otherwise
 from ..text.editing import replace_once
 from ..text.listing import excerpt, is_a_cut_copy
 from ..text.merge import merge
@@ -56,6 +56,7 @@ def add(notebook: Notebook, text: str, title: str = "", date: str = "") -> Outco
         remarks = [
             f"Already open, so not added again: {quoted(t)}" for t in appended.already_open[:20]
         ]
+        remarks += _about_repeats(text)
         if when and appended.is_list:
             remarks.append("Todos carry no date of writing. For a due day, name it in the text.")
         return save(tx, "add", [reword(note, appended.text)], remarks)
@@ -143,7 +144,7 @@ def save(
 def _create(
     tx: Transaction, action: str, date: str, text: str, is_back_dated: bool = False
 ) -> Outcome:
-    remarks = []
+    remarks = _about_repeats(text)
     if title_of(text) and (other := look_alike(tx.snapshot, title_of(text))):
         remarks.append(
             f"This is a new note, apart from {quoted_title(other)}. To add to that one, give its "
@@ -152,6 +153,17 @@ def _create(
     # With no time of day, it goes after the notes that its day has already.
     place = tx.snapshot.place_for(date if ":" in date else f"{date} 24") if is_back_dated else END
     return save(tx, action, [Edit(None, Note(date, text, position=place))], remarks)
+
+
+def _about_repeats(text: str) -> list[str]:
+    lines = text.split("\n", 100)[:100]
+    if not (line := next(filter(repeats_otherwise, lines), "")):
+        return []
+    return [
+        f"{quoted(line)} will not repeat as it says. A repeat is a date, then 'every' and day, "
+        "weekday, week, month, year or the like of 3 weeks, and perhaps 'until' a date. For other "
+        "patterns, write a line for each day."
+    ]
 
 
 def _change_text(tx: Transaction, note: Note, text: str) -> Outcome:

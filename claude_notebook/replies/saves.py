@@ -4,6 +4,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from ..actions.writing import Outcome
+from ..text.days import repeats_otherwise
 from ..text.listing import excerpt, indented, listed
 from ..text.note import Edit
 from ..text.strings import line_at, plural, shorten
@@ -70,7 +71,7 @@ def ticked(result: "Ticked", done: bool) -> str:
 def _about_repeating(ticked: str) -> str:
     if not any(todo.done for todo in todos_in(ticked)):
         return "  (it repeats: this is its next day)"
-    if " every " in ticked:
+    if " every " in ticked or repeats_otherwise(ticked):
         return '  (it will not come again: a repeat is a date, then "every week" or the like)'
     return ""
 

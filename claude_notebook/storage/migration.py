@@ -2,7 +2,8 @@
 
 Format 1 kept a copy of the file in blocks, ids as numbers, and both whole texts of each edit.
 A server of that format that is still running fails at its next query, and asks to be upgraded.
-Format 2 did not know when an imported note was last edited at its source.
+Format 2 did not know when an imported note was last edited at its source, and read some
+due days and repeats otherwise.
 """
 
 import base64
@@ -37,6 +38,7 @@ def upgrade(db: Database, folder: Folder) -> None:
     else:
         with db.atomically(durable=True):
             db.execute("ALTER TABLE imports ADD COLUMN edited REAL DEFAULT 0")
+            Updater(db).label_again()
             db.execute(f"PRAGMA user_version = {FORMAT}")
 
 

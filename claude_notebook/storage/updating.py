@@ -65,6 +65,15 @@ class Updater:
         end = self._snapshot.below(END - 1)
         self._swap([end], [end._replace(gap=file[self._snapshot.size_between(0, END) :])])
 
+    def label_again(self) -> None:
+        """For when the rules of what a note's text means have changed."""
+        self._db.execute("DELETE FROM labels")
+        revision = 0
+        while notes := self._snapshot.arrivals(revision, 2**20).notes:
+            rows = [row for note in notes for row in _label_rows(note, note.position)]
+            insert(self._db, "labels", rows)
+            revision = notes[-1].revision
+
     def replace(self, stretches: list[Stretch]) -> None:
         """Put each stretch's new notes, which have ids, in place of its old ones."""
         placed: list[Note] = []

@@ -14,14 +14,17 @@ from .titles import title_of
 
 # The look back comes after the year's first digit, which lets the search skip ahead to digits.
 _NAMED = re.compile(DATE.replace("[12]", "[12](?<![A-Za-z0-9/._=-].)", 1))
+_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
 _EVERY = (
     r"(?i)\bevery +(?:(?P<step>[1-9]\d{0,2}|other) +)?"
-    r"(?:(?P<unit>day|week|month|year)s?|(?:mon|tues|wednes|thurs|fri|satur|sun)day(?! and|,))\b"
-    r"(?: +on +the +(?P<nth>[1-9]|[12]\d|3[01])(?:st|nd|rd|th)\b)?"
+    rf"(?:(?P<unit>day|weekday|week|month|year)s?|{_WEEKDAY}(?! and|,))\b"
+    r"(?: +on +the +(?P<nth>last|(?:[1-9]|[12]\d|3[01])(?:st|nd|rd|th))\b)?"
 )
+_LIKE_A_REPEAT = r"(?i)\b(?:every|daily|weekly|fortnightly|monthly|quarterly|yearly|annually)\b"
+_LIKE_A_LIMIT = r"(?i)\b(?:except|for +\d+ +(?:day|week|month|year))"
 _UNTIL = rf"(?i)\b(?:until|till) +({DATE})"
 _MONTHS_IN = {"month": 1, "year": 12}
-_DAYS_IN = {"day": 1, "week": 7}
+_DAYS_IN = {"day": 1, "weekday": 1, "week": 7}
 _REACH = 200  # characters between a date and its `every`
 
 
@@ -55,7 +58,7 @@ def _under_a_title(piece: str, offset: int) -> list[NamedDay]:
     dates = [
         found
         for found in _NAMED.finditer(piece)
-        if not _starts_an_entry(piece, found) or "every year" in _rest_of_line(piece, found)
+        if not _starts_an_entry(piece, found) or "every year" in _up_to_the_next_date(piece, found)
     ]
     return _days(piece, offset, dates)
 
@@ -81,6 +84,10 @@ def _rest_of_line(text: str, named: re.Match[str]) -> str:
     return text[named.end() : named.end() + _REACH].partition("\n")[0]
 
 
+def _up_to_the_next_date(text: str, named: re.Match[str]) -> str:
+    return _NAMED.split(_rest_of_line(text, named))[0]
+
+
 def _starts_an_entry(text: str, named: re.Match[str]) -> bool:
     line_start = text.rfind("\n", max(named.start() - _REACH, 0), named.start()) + 1
     return line_start > 0 and bool(ENTRY_LINE.fullmatch(text, line_start, named.end()))
@@ -90,17 +97,39 @@ def _repeat(day: str, text: str, named: re.Match[str]) -> Repeat | None:
     """`every …` belongs to the date before it. Obsidian puts its `🔁 every …` before the date."""
     after = _rest_of_line(text, named)
     before = text[max(named.start() - _REACH, 0) : named.start()].rpartition("\n")[2]
-    every = re.search(_EVERY, _NAMED.split(after)[0]) if "every" in after.lower() else None
+    every = None
+    if "every" in after.lower():
+        every = re.search(_EVERY, _up_to_the_next_date(text, named))
     if not every and "🔁" in before:
         every = re.search(_EVERY, before.rpartition("🔁")[2])
-    if not every:
+    if not every or _has_a_finer_rule(every):
         return None
     first = date.fromisoformat(day)
     step = 2 if (every["step"] or "").isalpha() else int(every["step"] or 1)
-    repeat = Repeat(first, step, (every["unit"] or "week").lower(), int(every["nth"] or first.day))
+    day_of_month = first.day
+    if nth := every["nth"]:
+        day_of_month = 31 if nth.lower() == "last" else int(nth[:-2])
+    repeat = Repeat(first, step, (every["unit"] or "week").lower(), day_of_month)
     if (until := re.search(_UNTIL, after)) and (last := real_day(until[1])):
         return repeat._replace(last=date.fromisoformat(last))
     return repeat
+
+
+def _has_a_finer_rule(every: re.Match[str]) -> bool:
+    """As in `every month on the last Friday`. Better no repeat than one on the wrong days."""
+    rest = every.string[every.end() :]
+    if every["unit"] and every["unit"].lower() in _MONTHS_IN:
+        return bool(re.match(rf"(?i)(?: +on +the(?: +\w+)?)?(?: +last)? +{_WEEKDAY}", rest))
+    return bool(re.match(rf"(?i) +on +{_WEEKDAY}(?:,| and) +{_WEEKDAY}", rest))
+
+
+def repeats_otherwise(line: str) -> bool:
+    """Whether a line with a day seems to mean a repeat that is not followed to the letter."""
+    if not (days := named_days(line)):
+        return False
+    if any(day.repeat for day in days):
+        return bool(re.search(_LIKE_A_LIMIT, line))
+    return "🔁" in line or bool(re.search(_LIKE_A_REPEAT, line[days[0].end :]))
 
 
 def occurrences(repeat: Repeat, since: date) -> Iterator[date]:
@@ -116,7 +145,9 @@ def _by_days(repeat: Repeat, near: date) -> Iterator[date]:
     days = repeat.step * _DAYS_IN[repeat.unit]
     steps = max((near - repeat.first).days // days, 1)
     for ahead in range(steps * days, (date.max - repeat.first).days, days):
-        yield repeat.first + timedelta(ahead)
+        day = repeat.first + timedelta(ahead)
+        if repeat.unit != "weekday" or day.weekday() < 5:
+            yield day
 
 
 def _by_months(repeat: Repeat, near: date) -> Iterator[date]:

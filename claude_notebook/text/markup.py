@@ -21,8 +21,8 @@ _FRONT_MATTER = re.compile(r"(?:# .*\n+)?---[ \t]*\n([\w -]+:.*\n(?:.*\n){0,200}
 _TAGS_FIELD = re.compile(r"^tags?:(.*(?:\n[ \t]*-.*)*)", re.MULTILINE | re.IGNORECASE)
 _NAME = rf"[{LETTER}]+(?:[-/][{LETTER}]+)*"
 _TAG = re.compile(rf"[#＃](?<![A-Za-z0-9_/#&=?].)({_NAME})")
-# A # in an address, a link or `code` is no tag.
-_NOT_TAGS = re.compile(r"://\S+|\]\([^\s)]{0,500}|\[\[[^\[\]\n]*\]\]|`[^`\n]*`")
+# A # in an address, a link, `code` or a priority such as [#A] is no tag.
+_NOT_TAGS = re.compile(r"://\S+|\]\([^\s)]{0,500}|\[\[[^\[\]\n]*\]\]|`[^`\n]*`|\[#[ABC]\]")
 _COLOUR = re.compile(r"(?=.*\d)(?:[\da-f]{6}|[\da-f]{8})|([a-f])\1\1(?:\1{3})?|[a-f]\d\d")
 
 

@@ -17,8 +17,9 @@ _TODO = re.compile(
     r"(?P<box>\[[ \xa0/xX]?\])[ \t\xa0]+(?P<words>\S.*))",
     re.MULTILINE,
 )
-_DUE_MARK = r"(?i)(?:\bdue:?|📅\ufe0f?)[ \[]*\Z"
-_OTHER_MARK = r"(?i)(?:[➕✅❌]\ufe0f?|\bcreated:?) *\Z"  # when it was made, done or dropped
+_DUE_MARK = r"(?i)(?:\bdue:{0,2}|\bby|📅\ufe0f?)[ \[]*\Z"
+# When it was made, may be started, was done or was dropped
+_OTHER_MARK = r"(?i)(?:[➕🛫✅❌]\ufe0f?|\b(?:created|start|completion)::|\bcreated:?) *\Z"
 
 
 class Todo(NamedTuple):
@@ -56,7 +57,7 @@ def _due(text: str) -> NamedDay | None:
 
 
 def _just_before(text: str, day: NamedDay) -> str:
-    return text[max(day.start - 12, 0) : day.start]
+    return text[max(day.start - 16, 0) : day.start]
 
 
 def has_words(todo: str, wanted: str) -> bool:

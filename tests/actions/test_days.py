@@ -251,3 +251,26 @@ def test_code_keeps_the_indentation_of_its_first_line(file):
     add_note(code := "    if x:\n        y()")
     write_note("T", code)
     assert texts(file) == [code, f"# T\n{code}"]
+
+
+def test_a_birthday_is_not_on_the_day_that_it_was_added():
+    add_note(f"Tom {day(100)} every year", "Birthdays", day(-30))
+    add_note(f"Sarah {day(200)} every year", "Birthdays")
+    assert browse_notes("agenda").startswith("Nothing is planned")
+
+
+@pytest.mark.parametrize("title", ["", "Plans"])
+@pytest.mark.parametrize(
+    "rule",
+    ["every Monday and Wednesday", "every first Thursday", "monthly", "every day for 7 days"],
+)
+def test_a_save_says_when_a_repeat_is_not_understood(rule, title):
+    assert "will not repeat" not in add_note(f"Swim {day(3)} every week", title)
+    assert "will not repeat as it says" in add_note(f"Swim {day(3)} {rule}", title)
+
+
+def test_reopening_a_repeat_points_to_undo():
+    add_note(f"- [ ] rent {day(3)} every month")
+    tick_todos(["rent"])
+    with refused("undo takes that back"):
+        tick_todos(["rent"], done=False)

@@ -19,7 +19,7 @@ from claude_notebook.errors import NotebookError
 from claude_notebook.storage.database import FORMAT
 from claude_notebook.storage.notebook import current
 from claude_notebook.text.dates import Filter
-from notebook import add_note, browse_notes, delete_note, read_notes, undo
+from notebook import add_note, browse_notes, delete_note, read_note, read_notes, undo
 
 ARCHIVE = zipfile.ZipFile(Path(__file__).with_name("format_1.zip"))
 EXPECTED = json.loads(ARCHIVE.read("expected.json"))
@@ -129,6 +129,8 @@ def test_format_2_keeps_its_changes_and_what_it_imported(run, file, tmp_path):
     restart()
     execute("ALTER TABLE imports DROP COLUMN edited")
     execute("PRAGMA user_version = 2")
+    execute("UPDATE labels SET value = 'read otherwise'")
+    assert "cone 6" in read_note("Kiln")
     source.write_text("cone 10")
     run("import", source)
     assert texts(file) == ["# Kiln\ncone 10"] and execute("PRAGMA user_version") == [(FORMAT,)]

@@ -56,6 +56,8 @@ def test_these_are_tags(text, tags):
             "2027-01-31 every month",
             ["2027-02-28 every month on the 31st", "2027-03-31 every month on the 31st"],
         ),
+        ("2027-01-08 every weekday", ["2027-01-11 every weekday", "2027-01-12 every weekday"]),
+        ("2027-04-30 every month on the last", ["2027-05-31 every month on the last"]),
         ("2028-02-29 every year", ["2029-02-28 every year on the 29th"]),
         ("due:2027-01-05 every 3 weeks #a", ["due:2027-01-26 every 3 weeks #a"]),
         ("🔁 every week 📅 2027-01-05", ["🔁 every week 📅 2027-01-12"]),
@@ -72,6 +74,30 @@ def test_ticking_a_repeat_keeps_its_real_day(line, steps):
 @pytest.mark.parametrize("text", ["INV-2026-01-05", "v 2026.1.5", "2026-02-30", "a/2026/01/05/b"])
 def test_these_name_no_day(text):
     assert not named_days(text)
+
+
+@pytest.mark.parametrize(
+    ("words", "due"),
+    [
+        ("return what came 2026-12-20 by 2027-01-10", "2027-01-10"),
+        ("a [created:: 2026-12-20] [due:: 2027-01-10]", "2027-01-10"),
+        ("a [created:: 2026-12-20]", ""),
+        ("a 🛫 2026-12-20", ""),
+    ],
+)
+def test_a_todo_is_due_on_the_day_that_is_marked_so(words, due):
+    assert todos_in(f"- [ ] {words}")[0].due == due
+
+
+@pytest.mark.parametrize(
+    "rule", ["month on the last Friday", "month on the 2nd Tuesday", "2 weeks on Monday, Thursday"]
+)
+def test_a_finer_rule_is_not_taken_for_a_plain_repeat(rule):
+    assert [day.repeat for day in named_days(f"🔁 every {rule} 📅 2027-01-29")] == [None]
+
+
+def test_a_priority_is_no_tag():
+    assert tags_in("- [ ] [#A] call #home") == {"home"}
 
 
 def test_a_long_text_reads_the_same_in_pieces(monkeypatch):
