@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import re
 from collections import defaultdict
 from contextlib import suppress
 from typing import NamedTuple
@@ -34,6 +35,11 @@ def _is_rewording(old: str, new: str) -> bool:
     if title_of(old) and title_of(old) == title_of(new):
         return True
     return likeness(old, new) >= ALIKE or is_mostly_shared(old, new)
+
+
+def _without_headings(text: str) -> str:
+    """Two notes from one template share those."""
+    return re.sub(r"(?m)^#+ .*", "", text)
 
 
 class Recogniser:
@@ -140,8 +146,11 @@ class Recogniser:
         if note.title and self._is_copy:
             return True
         if note.title and not item.dated_by_file:
-            return note.date == item.date
-        return is_mostly_shared(body_of(note.text), body_of(item.text))
+            if note.date != item.date:
+                return False
+            if ":" in item.date:  # A day is not enough: each vault has a note named after it.
+                return True
+        return is_mostly_shared(_without_headings(note.text), _without_headings(item.text))
 
     def _claim(self, note: Note) -> Match | None:
         if note.id in self._claimed:

@@ -84,6 +84,11 @@ def at_start(text: str) -> Spelled | None:
     return None
 
 
+def at_end(text: str) -> Spelled | None:
+    spelled = _search(_SPELLINGS, text[:200])
+    return spelled if spelled and not text[spelled.end :].strip(" *_])") else None
+
+
 def in_field(value: str) -> Spelled | None:
     """The date in a field that is meant to hold one, such as "[[2022-02-03]]"."""
     return _search([*_SPELLINGS, *_PACKED], value[:200])

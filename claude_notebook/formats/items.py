@@ -100,5 +100,5 @@ def todo(words: str, done: bool) -> str:
 
 def every(count: str, unit: str) -> str:
     """A repeat in our words: "2" and "w" give "every 2 weeks"."""
-    name = {"d": "day", "w": "week", "m": "month", "y": "year"}[unit]
+    name = {"d": "day", "b": "weekday", "w": "week", "m": "month", "y": "year"}[unit]
     return f"every {name}" if count == "1" else f"every {count} {name}s"

@@ -5,7 +5,8 @@ import re
 from .items import every, prose_lines, todo
 
 _TASK = re.compile(
-    r"(?m)^(?P<indent>[ \t]*)[-*+] (?P<state>TODO|DOING|NOW|LATER|WAITING|WAIT|IN-PROGRESS|DONE)"
+    r"(?m)^(?P<indent>[ \t]*)[-*+] (?:\{\{\[\[)?"  # Roam writes {{[[TODO]]}}.
+    r"(?P<state>TODO|DOING|NOW|LATER|WAITING|WAIT|IN-PROGRESS|DONE)(?:\]\]\}\})?"
     r" +(?P<words>\S.*)"
 )
 _PLAN = re.compile(

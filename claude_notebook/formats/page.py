@@ -6,15 +6,17 @@ from typing import NamedTuple
 from ..text.entries import ENTRY_LINE
 from . import dates, front_matter, logseq
 from .files import File
-from .items import Item, prose_lines, with_tags, with_title
+from .items import IN_THE_TRASH, Item, Unreadable, prose_lines, with_tags, with_title
 
 _CREATED = (
     "date created createdat createdon createddate createdtime datecreated creation creationdate"
 ).split()
 _PUBLISHED = "published publishedat publisheddate publishdate pubdate".split()
-_WANTED = {"title", *_CREATED, *_PUBLISHED}
+_DELETED = ("deleted", "trashed")
+_WANTED = {"title", *_DELETED, *_CREATED, *_PUBLISHED}
 
 _TEMPLATE = re.compile(r"\{\{|<%")  # a field that a template left unfilled
+_HEADER = re.compile(r"(?:# .*\n+)?(?P<lines>(?:\w[\w -]{0,40}: .*\n?){1,30})")
 _NOTION_ID = re.compile(r" [0-9a-f]{32}$")
 _TIMESTAMP = re.compile(r"(1\d{9})(?:\d{3})?")  # seconds or milliseconds since 1970
 _BEFORE_DATE = re.compile(r"(?P<heading>(?:- )?#{1,6} +)?[*_\[]{0,4}")
@@ -33,13 +35,18 @@ def read(file: File, text: str) -> Item:
         fields[front_matter.plain_name(name)] = value
     fields = {name: value for name, value in fields.items() if not _TEMPLATE.search(value)}
 
+    if any(fields.get(name, "").lower() == "true" for name in _DELETED):
+        raise Unreadable(IN_THE_TRASH)
+    header = _header(text)
     if file.suffix != ".txt":
         text = logseq.with_todos(text)
     text, days, doubt = _with_entries(text)
     text = with_title(fields.get("title") or _name(file), text)
-    text = with_tags(text, fields.get("tags", "").split(","))
+    text = with_tags(text, (fields.get("tags") or header.get("tags", "")).split(","))
 
     date, unread = _own_date(file, fields)
+    if not (date or days):
+        date, _ = _own_date(file, header)
     item = Item(file.origin, file.location, date, text, doubt=doubt)
     if date:
         return item
@@ -47,6 +54,13 @@ def read(file: File, text: str) -> Item:
     if days and min(days) <= changed:
         return item._replace(date=min(days))
     return item._replace(date=changed, dated_by_file=True, doubt=doubt or unread)
+
+
+def _header(text: str) -> dict[str, str]:
+    """The `Created: …` lines that Notion puts under a page's title, and Zim above it."""
+    block = _HEADER.match(text)
+    lines = (line.partition(": ") for line in block["lines"].splitlines()) if block else ()
+    return {front_matter.plain_name(name): value.strip() for name, _, value in lines}
 
 
 def _name(file: File) -> str:
@@ -100,16 +114,20 @@ def _with_entries(text: str) -> _Journal:
 
 
 def _day_headings(text: str) -> dict[int, dates.Spelled]:
-    """By line: headings and first lines that start with a date, and lines that are only one."""
-    found = {}
+    """By line, the dates that start a day of a journal."""
+    sure, likely = {}, {}
     for number, line in prose_lines(text):
         before = _BEFORE_DATE.match(line)
-        if not before or not dates.YEAR.search(line, 0, 60):
+        if not before or not dates.YEAR.search(line, 0, 80):
             continue
         rest = line[before.end() :]
-        spelled = dates.at_start(rest)
-        if not spelled:
-            continue
-        if before["heading"] or number == 0 or _ONLY_MARKS.fullmatch(rest, spelled.end):
-            found[number] = spelled
-    return found
+        is_heading = before["heading"] or number == 0
+        if spelled := dates.at_start(rest):
+            if is_heading or _ONLY_MARKS.fullmatch(rest, spelled.end):
+                sure[number] = spelled
+            elif not ENTRY_LINE.match(line):  # `12/11/2014 - began`
+                likely[number] = spelled
+        elif is_heading and (spelled := dates.at_end(rest)):  # `## Day 1: January 3, 2017`
+            likely[number] = spelled
+    is_the_rule = len(likely) >= len(sure) and len(sure) + len(likely) > 1  # and not chance
+    return sure | likely if is_the_rule else sure

@@ -22,6 +22,7 @@ ATTACHMENT = "an attachment"
 TOO_LONG = f"longer than {MAX_NOTE:,} characters"
 SECOND_COPY = "a second copy in the same export"
 
+_OTHER_KIND = "not a .txt or .md file; if it is text, import it alone"
 _NOTES = (".txt", ".journal", *reading.MARKDOWN, *reading.JSON)
 _MEDIA = (
     ".jpg .jpeg .png .gif .webp .heic .svg .bmp .tif .tiff .avif .pdf"
@@ -163,7 +164,10 @@ def _why_not_read(file: File, notebook: Path) -> str:
     if _is_notebook(file, notebook):
         return "the notebook itself"
     if file.suffix not in _NOTES:
-        return foreign.by_suffix(file.suffix) or "not a .txt or .md file"
+        return (
+            foreign.by_suffix(file.suffix)
+            or "not a .txt or .md file; if it is text, import it alone"
+        )
     return ""
 
 

@@ -14,7 +14,7 @@ _TASK = re.compile(
 _TASK_START = re.compile(rf"\([A-Z]\) |x {_DAY} ")
 _LABEL = re.compile(r"(?<!\S)[+@]([^\W\d]\S*)")
 _FIELD = re.compile(rf"(?<!\S)(\w+):({_DAY})(?!\S)")
-_REPEAT = re.compile(r" rec:\+?(\d+)([dwmy])(?!\S)")
+_REPEAT = re.compile(r" rec:\+?(\d*(?=[dwmy])|1?)([dwmyb])(?!\S)")
 _DUE = re.compile(rf"(?<!\S)due:{_DAY}")
 _LAYOUT = re.compile(r"\s|[-*•=#\[]|\+ |\d+[.)] |\d{4}-\d\d-\d\d[ T]\d\d?:\d\d")
 _NAME = re.compile(r"(?:.*[-_. ])?(?:todo|done)\.txt", re.IGNORECASE)
@@ -35,7 +35,8 @@ def recognises(file: File, text: str) -> bool:
     start = "\n".join(lines)
     if started:
         return bool(labelled or re.search(_DAY, start))
-    return bool(labelled and _DUE.search(start) and re.search(r"\s\+[^\W\d]", start))
+    has_a_project = re.search(r"\s\+[^\W\d]", start)
+    return bool(_DUE.search(start) and (has_a_project or _REPEAT.search(start)))
 
 
 def read(file: File, text: str) -> Item:
@@ -60,7 +61,7 @@ def _todo(task: re.Match[str]) -> str:
     repeat = _REPEAT.search(words)
     if repeat and _DUE.search(words):
         words = _REPEAT.sub("", words)
-        words = _DUE.sub(rf"\g<0> {every(repeat[1], repeat[2])}", words, count=1)
+        words = _DUE.sub(rf"\g<0> {every(repeat[1] or '1', repeat[2])}", words, count=1)
     priority = re.search(r"\([A-Z]\) ", task.string[: task.start("words")])
     if priority:
         words = priority[0] + words

@@ -343,3 +343,12 @@ def test_an_older_export_does_not_take_back_a_newer_one(run, file, tmp_path, exp
     assert [text[-4:] for text in texts(file)] == ["2222"]
     take("code 3333", 2023)
     assert [text[-4:] for text in texts(file)] == ["3333"]
+
+
+def test_two_vaults_keep_their_own_notes_of_one_day(run, file, tmp_path):
+    for name in ("home", "work"):
+        run("import", write(tmp_path / name, {"2023-03-14.md": f"## Done\n- {name}\n## Next"}))
+    assert [text.split("\n")[::2] for text in texts(file)] == [
+        ["# 2023-03-14", "- home"],
+        ["# 2023-03-14 (2)", "- work"],
+    ]

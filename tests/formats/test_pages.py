@@ -1,7 +1,10 @@
 import time
 
 import pytest
-from samples import FILE_TIME, local, notes, notes_of, read, write
+from samples import FILE_TIME, local, notes, notes_of, read, refusal, write
+
+from claude_notebook.text.entries import dated_entries
+from claude_notebook.text.markup import tags_in
 
 
 @pytest.mark.parametrize(
@@ -175,3 +178,51 @@ def test_logseq_s_tasks_and_properties(tmp_path):
         "- [ ] trim\n- [ ] [#A] glaze\n- [x] dig\n- TODOS are many\n"
         "- ```\n  - TODO in code\n  ```"
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "23/10/2014 - began\n  with tea\n12/11/2014 - went on",
+        "Journal 10/23/2014\nbegan\n\n11/12/2014\nwent on",
+        "### Day 1: October 23, 2014\nbegan\n### Day 2: November 12, 2014\nwent on",
+        "## [1.1] - 2014-11-12\nwent on\n## [1.0] - 2014-10-23\nbegan",
+    ],
+)
+def test_each_day_of_a_diary_starts_an_entry(tmp_path, text):
+    ((date, note),) = notes(write(tmp_path / "vault", {"diary.txt": text}))
+    assert date == "2014-10-23"
+    assert sorted(entry.day for entry in dated_entries(note)) == ["2014-10-23", "2014-11-12"]
+
+
+def test_one_heading_that_ends_in_a_date_is_no_diary(tmp_path):
+    text = "Plan\n## Deadline: March 3, 2020"
+    assert notes_of(tmp_path, "a.md", text) == [(FILE_TIME, f"# a\n{text}")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# a\n\nCreated: March 11, 2023 5:43 PM\nTags: kiln, to buy\n\nclay",
+        "Content-Type: text/x-zim-wiki\nCreation-Date: 2023-03-11T17:43:00\nTags: kiln, to buy",
+    ],
+)
+def test_the_lines_of_a_header_give_a_date_and_tags(tmp_path, text):
+    ((date, note),) = notes_of(tmp_path, "a.md", text)
+    assert date == "2023-03-11 17:43" and tags_in(note) == {"kiln", "to-buy"}
+
+
+def test_a_page_that_is_marked_as_deleted_is_left(tmp_path):
+    write(tmp_path, {"a.md": "---\ntitle: a\ndeleted: true\n---\nclay"})
+    assert "in the trash" in refusal(tmp_path / "a.md")
+
+
+def test_roam_s_tasks_are_todos(tmp_path):
+    ((_, note),) = notes_of(tmp_path, "a.md", "- {{[[TODO]]}} fire\n- {{[[DONE]]}} glaze")
+    assert note == "# a\n- [ ] fire\n- [x] glaze"
+
+
+@pytest.mark.parametrize(("rec", "words"), [("w", "every week"), ("+1b", "every weekday")])
+def test_repeats_mark_a_todo_txt_under_any_name(tmp_path, rec, words):
+    ((_, note),) = notes_of(tmp_path, "a.txt", f"2023-09-06 fire rec:{rec} due:2023-09-13")
+    assert f"- [ ] fire due:2023-09-13 {words}" in note
