@@ -164,10 +164,7 @@ def _why_not_read(file: File, notebook: Path) -> str:
     if _is_notebook(file, notebook):
         return "the notebook itself"
     if file.suffix not in _NOTES:
-        return (
-            foreign.by_suffix(file.suffix)
-            or "not a .txt or .md file; if it is text, import it alone"
-        )
+        return foreign.by_suffix(file.suffix) or _OTHER_KIND
     return ""
 
 

@@ -13,6 +13,7 @@ from .history import History
 from .snapshot import Run, Snapshot
 from .updating import Updater
 
+LONG_RUN, SHORT_RUN = 1500, 100  # notes that are compared with the file at once
 LOOK_AHEAD = 1 << 20  # how far a hand edit may push a run before we stop looking for it
 EDGE = 400  # bytes that show whether a note begins at some point
 
@@ -53,14 +54,25 @@ def _former_positions(snapshot: Snapshot, history: History, notes: list[Note]) -
 def _changed_stretches(snapshot: Snapshot, file: BinaryIO) -> Iterator[Stretch]:
     """Skip each run of notes that is still in the file, and parse what lies between."""
     position = offset = 0  # up to which the snapshot and the file agree
-    for run in snapshot.runs():
-        found = _find(run, file, offset)
-        if found >= 0:
-            if found > offset or snapshot.size_between(position, run.first):
-                between = read_part(file, offset, found - offset)
-                yield _stretch(snapshot, position, run.first, between)
-            position, offset = run.end, found + len(run.data)
+    for run, found in _runs_in_the_file(snapshot, file):
+        if found > offset or snapshot.size_between(position, run.first):
+            yield _stretch(snapshot, position, run.first, read_part(file, offset, found - offset))
+        position, offset = run.end, found + len(run.data)
     yield _stretch(snapshot, position, END, read_part(file, offset))
+
+
+def _runs_in_the_file(snapshot: Snapshot, file: BinaryIO) -> Iterator[tuple[Run, int]]:
+    """Each with its offset. Where a long run is not there, most of its short ones may be."""
+    offset = 0
+    for long_run in snapshot.runs(0, END, LONG_RUN):
+        if (found := _find(long_run, file, offset)) >= 0:
+            yield long_run, found
+            offset = found + len(long_run.data)
+            continue
+        for run in snapshot.runs(long_run.first, long_run.end, SHORT_RUN):
+            if (found := _find(run, file, offset)) >= 0:
+                yield run, found
+                offset = found + len(run.data)
 
 
 def _find(run: Run, file: BinaryIO, start: int) -> int:

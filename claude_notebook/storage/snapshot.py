@@ -27,7 +27,6 @@ _TAGGED = (
     "AND (value = :tag OR value > :tag || '/')"
 )
 _LABELS = "SELECT value, position, count FROM labels WHERE kind = ?"
-RUN = 250  # notes that are compared with the file at once
 
 
 class Version(NamedTuple):
@@ -226,18 +225,21 @@ class Snapshot:
         """Roughly."""
         return bool(self._db.value("SELECT ? > last_position / 2 FROM snapshot", position))
 
-    def runs(self) -> Iterator[Run]:
-        """The whole snapshot. SQLite joins each run's bytes, so no note is handled alone."""
-        first = self.below(0).position
-        while first < END:
+    def runs(self, first: int, end: int, notes: int) -> Iterator[Run]:
+        """From position `first` up to `end`, in runs of about so many notes.
+
+        SQLite joins each run's bytes, so no note is handled alone.
+        """
+        first = self.below(first - 1).position
+        while first < end:
             sql = "SELECT position FROM notes INDEXED BY note_sizes WHERE position > ?"
-            further = self._db.value(f"{sql} LIMIT 1 OFFSET ?", first, RUN - 1) or END
+            further = self._db.value(f"{sql} LIMIT 1 OFFSET ?", first, notes - 1) or END
             sql = "SELECT position FROM notes WHERE position >= ? AND date != '' LIMIT 1"
-            end = self._db.value(sql, further) or END
+            stop = min(self._db.value(sql, further) or END, end)
             sql = "SELECT CAST(group_concat(data, '') AS BLOB) FROM notes"
-            data = self._db.value(f"{sql} WHERE position BETWEEN ? AND ?", first, end - 1)
-            yield Run(first, end, data)
-            first = end
+            data = self._db.value(f"{sql} WHERE position BETWEEN ? AND ?", first, stop - 1)
+            yield Run(first, stop, data)
+            first = stop
 
     # For indexes
 

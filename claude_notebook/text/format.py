@@ -115,7 +115,7 @@ def _text(body: bytes) -> str:
 
 @cached_if_long
 def _unindented(body: bytes) -> str:
-    unindented = body.replace(b"\n  ", b"\n")  # Far quicker, for lines that we wrote.
+    unindented = re.sub(b"\n  ", b"\n", body)  # Far quicker, for lines that we wrote.
     all_ours = len(body) - len(unindented) == 2 * body.count(b"\n") and b"\r" not in body
     return decode(unindented if all_ours else _LINE_BREAK.sub(b"\n", body))
 

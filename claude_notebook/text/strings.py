@@ -30,7 +30,11 @@ def decode(data: bytes) -> str:
 
 def readable(text: str) -> str:
     """The text with U+FFFD for each byte that was not UTF-8."""
-    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
+    try:
+        text.encode()  # Far quicker than looking for them.
+    except UnicodeEncodeError:
+        return re.sub("[\ud800-\udfff]", "\ufffd", text)
+    return text
 
 
 def unix_lines(text: str) -> str:

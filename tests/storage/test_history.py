@@ -9,7 +9,7 @@ import time
 import pytest
 from support import change, ids, many, refused, texts
 
-from claude_notebook.storage import disk, metadata, snapshot, updating
+from claude_notebook.storage import comparing, disk, metadata, updating
 from claude_notebook.storage.notebook import current
 from notebook import (
     add_note,
@@ -118,7 +118,8 @@ def test_a_clock_set_back_erases_nothing(monkeypatch):
 
 @pytest.mark.parametrize("at", range(1, 8))
 def test_an_impossible_date_counts_with_the_note_above_wherever_it_lies(file, monkeypatch, at):
-    monkeypatch.setattr(snapshot, "RUN", 2)
+    monkeypatch.setattr(comparing, "LONG_RUN", 5)
+    monkeypatch.setattr(comparing, "SHORT_RUN", 2)
     lines = [b"2026-01-%02d note\n" % day for day in range(1, 9)]
     file.write_bytes(b"".join(lines))
     read_notes()
