@@ -76,6 +76,10 @@ class Run:
             self.peak("first search", server)
         shutil.rmtree(self.home.folder / ".claude-notebook")
         with self.launched(SERVER) as server:
+            time.sleep(10)
+            self.timed("first search, 10 s later", server.call, "search_notes", query="first")
+        shutil.rmtree(self.home.folder / ".claude-notebook")
+        with self.launched(SERVER) as server:
             self.timed("first add_note on a new file", server.call, "add_note", text="first")
             server.call("search_notes", query="first")
 
