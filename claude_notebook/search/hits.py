@@ -28,7 +28,7 @@ class Mark(NamedTuple):
 class Hit(NamedTuple):
     note: Note
     match: Match  # of its best passage
-    shown: list[Passage]  # that one, and the latest of its others that match, in the note's order
+    shown: list[Passage]  # that one, its latest match and its best of the time asked, in order
     matches: int  # how many of its passages do
     marks: list[Mark]
     stand_ins: dict[str, str]  # each word of the query, and the note's that was taken for it
@@ -45,6 +45,7 @@ def choose(
     # The index only suggests. What is shown comes from the notebook as it is now.
     with notebook.snapshot() as snapshot:
         notes = snapshot.at(positions[:limit])
+    timely = {m.passage.position: m.passage for m in reversed(ranked) if m.timing.is_exact}
     marks = [Mark(query.as_typed(n.terms), n.match.passage, n.is_a_hint) for n in newest]
     hits = []
     for note in notes:
@@ -53,7 +54,8 @@ def choose(
             continue
         own_marks = [mark for mark in marks if mark.passage.position == note.position]
         last, matches = _last_in_note(query, _core_of(match, newest), match, scope, lookup)
-        shown = {match.passage, last, *(mark.passage for mark in own_marks)}
+        shown = {match.passage, last, timely.get(note.position, last)}
+        shown.update(mark.passage for mark in own_marks)
         in_order = sorted(shown, key=lambda passage: passage.start)
         hits.append(Hit(note, match, in_order, matches, own_marks, _stand_ins(query, match)))
     return hits

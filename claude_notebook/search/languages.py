@@ -4,7 +4,7 @@ Nothing is set or stored. A text's language is told, each time, from the functio
 """
 
 import functools
-import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,7 +13,6 @@ import snowballstemmer
 
 from ..text.strings import fold
 from .characters import simplify
-from .words import RUN
 
 ENGLISH = "en"
 _STEMMERS = {
@@ -40,6 +39,7 @@ _STEMMERS = {
     "tr": "turkish",
 }
 
+_SCRIPTS = {"ARABIC": "ar", "CYRILLIC": "ru", "DEVANAGARI": "hi", "GREEK": "el"}
 # What a stemmer cannot see: each word's irregular forms follow it.
 _FAMILIES = """begin began begun, break broke broken, bring brought, build built, buy bought,
 catch caught, child children, choose chose chosen, come came, draw drew drawn, drink drank,
@@ -74,20 +74,6 @@ def is_function_word(word: str, languages: set[str]) -> bool:
     return not languages.isdisjoint(FUNCTION_WORDS.get(word, ()))
 
 
-def without_function_words(run: str) -> list[str]:
-    """The parts of a run without spaces that lie between its function words."""
-    return _in_a_run().sub(" ", run).split()
-
-
-@functools.cache
-def _in_a_run() -> re.Pattern[str]:
-    """Korean's particles are also common syllables, so they count only at a word's end."""
-    words = sorted(filter(RUN.fullmatch, FUNCTION_WORDS), key=len, reverse=True)
-    particles = [word for word in words if len(word) == 1 and "ko" in FUNCTION_WORDS[word]]
-    anywhere = [word for word in words if word not in particles]
-    return re.compile("|".join([*anywhere, f"(?:^|(?<=..))[{''.join(particles)}]$"]))
-
-
 def is_set_apart(typed: str) -> bool:
     """Whether its capitals or accents show a word to be no function word: `US`, `té`."""
     if typed.isascii():
@@ -113,6 +99,12 @@ def languages_of(words: Iterable[str]) -> set[str]:
     most = max(counts.values(), default=0)
     likeliest = {code for code, count in counts.items() if count == most}
     return {ENGLISH} if ENGLISH in likeliest else likeliest
+
+
+def by_script(words: Iterable[str]) -> set[str]:
+    """The likeliest language for each script that few languages share."""
+    scripts = {unicodedata.name(word[0], "").partition(" ")[0] for word in words}
+    return {language for script, language in _SCRIPTS.items() if script in scripts}
 
 
 def stems(words: list[str], language: str) -> list[str]:

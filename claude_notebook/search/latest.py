@@ -8,6 +8,7 @@ from .lookup import Lookup, Scope, all_of
 from .matching import Match, Matcher
 from .passages import day_number
 from .query import Query
+from .words import RUN
 
 CORE = 0.6  # the share of the terms, by number or by weight, that a correction repeats
 MOST_CORRECTIONS = 2
@@ -22,7 +23,7 @@ class Latest(NamedTuple):
 
     match: Match
     terms: Terms
-    is_a_hint: bool = False  # It has just one of the subject's terms, so may be on another.
+    is_a_hint: bool = False  # It was found by just one term, so may be on another subject.
 
 
 def latest(query: Query, ranked: list[Match], scope: Scope, lookup: Lookup) -> list[Latest]:
@@ -41,8 +42,9 @@ def latest(query: Query, ranked: list[Match], scope: Scope, lookup: Lookup) -> l
     for core in filter(None, cores):
         found = finder.first_with(core, finder.postings(core, 3))
         if found and found.match.passage.recency > newest.match.passage.recency:
-            found = found._replace(is_a_hint=len(core) == 1)
-            corrections.setdefault(found.match.passage.serial, found)
+            shared = {n: word for n, word in found.match.found.items() if n in subject}
+            correction = Latest(found.match, shared, is_a_hint=len(core) == 1)
+            corrections.setdefault(found.match.passage.serial, correction)
     if len(postings) == 1 and not corrections:
         return []
     return [newest, *list(corrections.values())[:MOST_CORRECTIONS]]
@@ -68,9 +70,19 @@ def _telltales(query: Query, subject: Terms, mentions: int) -> list[Terms]:
     asked = {term.typed for term in query.terms if term.telling and term.forms}
     if len(subject) == 1 or len(asked) > FEW_WORDS or mentions == COUNTED:
         return []
-    counts = {n: query.terms[n].passages(Kind.SAME) for n in subject}
-    rarest_first = sorted(subject, key=counts.__getitem__)
+    counts = {}
+    for n, words in zip(subject, groups(query, subject), strict=True):
+        if _is_a_word(query, n):
+            counts[n] = sum(query.terms[n].forms[word].passages for word in words)
+    rarest_first = sorted(counts, key=counts.__getitem__)
     return [{n: subject[n]} for n in rarest_first if mentions < counts[n] <= 2 * mentions + 1][:3]
+
+
+def _is_a_word(query: Query, n: int) -> bool:
+    """As opposed to the `C` of `C++`, or a year."""
+    term = query.terms[n]
+    is_whole = bool(RUN.match(term.word)) or query.as_typed([n]) == [term.typed]
+    return is_whole and not term.timely
 
 
 def groups(query: Query, terms: Terms) -> list[set[str]]:

@@ -65,7 +65,10 @@ class Matcher:
                 if is_better:
                     strengths[n] = form.worth
         bonus = self._bonus(passage, in_order, found) if found else 0
-        timing = _timing(passage, when) if when else _NO_TIME
+        timing = _NO_TIME
+        if when:
+            has_a_month = any(terms[n].timely and word.isalpha() for n, word in found.items())
+            timing = _timing(passage, when, has_a_month)
         return Match(passage, words, strengths, found, bonus, timing)
 
     def _bonus(self, passage: Passage, words: list[str], found: dict[int, str]) -> float:
@@ -95,7 +98,7 @@ def _stands_alone(part: str, text: str) -> bool:
     return any(not after.startswith(("+", "#")) for after in text.split(part)[1:])
 
 
-def _timing(passage: Passage, when: When) -> Timing:
+def _timing(passage: Passage, when: When, has_a_month: bool) -> Timing:
     days = [passage.day]
     for named in named_days(passage.titled_text) if NAMES in passage.words else ():
         days.append(day_number(named.day))
@@ -106,8 +109,14 @@ def _timing(passage: Passage, when: When) -> Timing:
     return Timing(
         nearness=max(map(when.nearness, days)),
         is_exact=any(map(when.exactly().nearness, days)),
-        is_said=not when.is_relative and _has_phrase(fold(passage.text), when.said),
+        is_said=not when.is_relative and _says(fold(passage.text), when.said, has_a_month),
     )
+
+
+def _says(text: str, said: str, has_a_month: bool) -> bool:
+    """`5 March` also says `March 5th`."""
+    days = re.findall(r"(?<!\d)0?(\d\d?)(?!\d)", said)
+    return _has_phrase(text, said) or (has_a_month and all(_has_phrase(text, day) for day in days))
 
 
 def _has_phrase(text: str, phrase: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ..text.strings import quoted
 from .forms import Kind
 from .query import Query
+from .unspaced import is_only_function
 from .words import RUN, made_of
 
 
@@ -13,8 +14,9 @@ def missing(query: Query, found: set[int]) -> list[str]:
     """Quoted as they were typed. `found` numbers the terms that the hits have some form of."""
     known: dict[str, dict[str, bool]] = defaultdict(dict)  # by typed word, for each of its terms
     for n, term in enumerate(query.terms):
-        if term.telling and not term.timely:
-            known[term.typed][term.word] = n in found or bool(term.words(Kind.FORGIVEN))
+        if term.telling or term.timely:
+            is_there = term.timely or n in found or bool(term.words(Kind.FORGIVEN))
+            known[term.typed][term.word] = is_there
     return [name for typed in known for name in _names(typed, known[typed])]
 
 
@@ -24,7 +26,9 @@ def _names(typed: str, known: dict[str, bool]) -> list[str]:
     # Pairs of characters are not words, so what no known pair covers is named whole.
     covered = set("".join(pair for pair in known if known[pair]))
     lacking = "".join(pair for pair in known if covered.isdisjoint(pair))
-    return list(map(quoted, made_of(typed, lacking)))
+    particles = "".join(filter(is_only_function, typed))
+    names = (name.strip(particles) for name in made_of(typed, lacking))
+    return [quoted(name) for name in names if name]
 
 
 def names_lacking(query: Query, found: Iterable[int]) -> list[str]:

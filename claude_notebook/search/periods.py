@@ -31,6 +31,10 @@ _IN_A_WORD = re.compile(rf"[^\W\d{UNSPACED}]{{2}}|\d\d")  # matches across what 
 _ENDING_AFTER_IN = {"ru": "е", "uk": "і", "pl": "u", "cs": "u", "el": ""}
 
 
+# The CLDR lacks these, which would otherwise be taken for their last word.
+_TWO_DAYS_OFF = {"day before yesterday": ("day", -2), "day after tomorrow": ("day", 2)}
+
+
 class Period(NamedTuple):
     """Inclusive days, such as 20260105. With no year, as in 105, they stand for any."""
 
@@ -197,6 +201,7 @@ def _spellings(language: str, words: dict[str, Any]) -> Iterator[tuple[str, _Nam
             yield inflected, _Name(language, "", month, doubtful=language != "el")
     for spelling, month in words["short months"].items():
         yield spelling, _Name(language, "", month, doubtful=not RUN.search(spelling))
-    for spelling, (unit, distance) in words["relative"].items():
+    relative = words["relative"] | (_TWO_DAYS_OFF if language == "en" else {})
+    for spelling, (unit, distance) in relative.items():
         if len(spelling) > 2 or not spelling.isascii():  # Hungary's "ma" is too many other words.
             yield spelling, _Name(language, unit, distance)

@@ -11,14 +11,15 @@ from .forms import INFLECTED, LONGER, Form, Kind, forms_of
 from .languages import (
     ENGLISH,
     FUNCTION_WORDS,
+    by_script,
     is_function_word,
     is_set_apart,
     languages_of,
     signs_of,
-    without_function_words,
 )
 from .lookup import Lookup
 from .periods import When, named_time
+from .unspaced import is_only_function, telling_pieces
 from .words import RUN, made_of, pairs, spelled_out, split_words, written_words
 
 FUNCTION_WORD = 0.25  # what one counts for, beside a telling word that is as rare
@@ -36,9 +37,6 @@ class Term(NamedTuple):
     weight: float
     timely: bool  # It is part of the words that name a time.
 
-    def passages(self, least_kind: Kind) -> int:
-        return sum(form.passages for form in self.forms.values() if form.kind >= least_kind)
-
     def words(self, least_kind: Kind) -> list[str]:
         return [word for word, form in self.forms.items() if form.kind >= least_kind]
 
@@ -53,11 +51,18 @@ class Query(NamedTuple):
         return sum(self.terms[n].weight for n in numbers)
 
     def as_typed(self, numbers: Iterable[int]) -> list[str]:
-        """The words that these terms are. Of a run without spaces, just the parts that they are."""
-        parts: dict[str, str] = defaultdict(str)
+        """The words of the query that these terms are, or the parts of those that they are."""
+        parts: dict[str, list[str]] = defaultdict(list)
         for n in sorted(numbers):
-            parts[self.terms[n].typed] += self.terms[n].word
-        return [word for typed in parts for word in made_of(typed, parts[typed])]
+            parts[self.terms[n].typed].append(self.terms[n].word)
+        words = []
+        for typed, found in parts.items():
+            whole = max((term.word for term in self.terms if term.typed == typed), key=len)
+            if RUN.match(whole):
+                words += made_of(typed, "".join(found))
+            else:
+                words += [typed] if whole in found else found
+        return words
 
 
 def rarity(count: float, total: int) -> float:
@@ -70,13 +75,12 @@ def understand(text: str, lookup: Lookup) -> Query:
     counts = lookup.counts(typed)
     languages = _languages(list(typed), lookup)
     when = named_time(text, languages, date.today())
-    languages.add(ENGLISH)
-    timely = _typed_words(when.said) if when else {}
+    languages = (languages or by_script(typed)) | {ENGLISH}
+    timely = _timely(typed, when)
     # The 5 of "5 March" says nothing of the subject. A year by itself may be any number.
     numbers = set(filter(str.isdigit, timely)) if len(timely) > 1 else set()
     typed = {word: typed[word] for word in typed if word not in numbers or len(word) > 2}
-    telling = [word for word in typed if _is_telling(word, typed[word], languages)]
-    telling = [word for word in telling if word not in numbers]
+    telling = [word for word in _telling(typed, languages, counts) if word not in numbers]
     telling = _without_commonest(telling, counts, lookup) or list(typed)
 
     # Other forms are looked for, and in a large vocabulary the rarest words' with the most care.
@@ -132,12 +136,32 @@ def _without_commonest(words: list[str], counts: dict[str, int], lookup: Lookup)
     return kept if counts.keys() & kept else words
 
 
-def _is_telling(word: str, typed: str, languages: set[str]) -> bool:
-    if not RUN.match(word):
-        return is_set_apart(typed) or not is_function_word(word, languages)
-    # One character tells only if it is a word, with nothing but function words beside it.
-    parts = without_function_words(simplify(typed))
-    return word in parts or (len(word) == 2 and any(word in part for part in parts))
+def _telling(typed: dict[str, str], languages: set[str], counts: dict[str, int]) -> list[str]:
+    runs = {written for word, written in typed.items() if RUN.match(word)}
+    pieces = {piece for run in runs for piece in telling_pieces(simplify(run), counts)}
+    telling = []
+    for word, written in typed.items():
+        if RUN.match(word):
+            tells = word in pieces
+        else:
+            tells = is_set_apart(written) or not is_function_word(word, languages)
+        if tells:
+            telling.append(word)
+    return telling
+
+
+def _timely(typed: dict[str, str], when: When | None) -> set[str]:
+    """The words that name the time, and the pairs that they make with a particle."""
+    if not when:
+        return set()
+    said = _typed_words(when.said)
+    with_particles = {
+        word
+        for word in typed
+        if RUN.match(word) and any(each in said for each in word)
+        if all(each in said or is_only_function(each) for each in word)
+    }
+    return with_particles.union(said)
 
 
 def _weight(word: str, telling: bool, forms: dict[str, Form], total: int) -> float:

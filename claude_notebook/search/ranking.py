@@ -76,8 +76,8 @@ def rank(query: Query, matches: list[Match], reading: Reading | None) -> list[Ma
             score += match.bonus + for_its_date
         elif by_date and match.timing.is_exact:
             score = DATE + for_its_date
-        elif match.found and not _names_one_day(query):
-            score = for_its_date  # It has only words of the time, as an old `tomorrow` does.
+        elif match.found and query.when and (query.when.is_relative or query.when.said.isdigit()):
+            score = for_its_date  # It has only an old `tomorrow`, or a number like the year.
         else:
             continue
         shown.append((round(score, 6), match.passage.recency, match))
@@ -98,11 +98,6 @@ def _goes_by_date(query: Query, matches: list[Match]) -> bool:
     timely = [match for match in matches if match.timing.is_exact]
     is_answered = any(_is_on_the_subject(query, match) for match in timely)
     return query.when.periods[-1].is_short and not is_answered
-
-
-def _names_one_day(query: Query) -> bool:
-    """Then a note with only a part of that date, such as its year, is of some other day."""
-    return bool(query.when and query.when.periods[-1].is_short and not query.when.is_relative)
 
 
 def _by_words(query: Query, matches: list[Match], neighbours: list[_Help]) -> list[float]:

@@ -44,9 +44,7 @@ def pairs(run: str) -> list[str]:
 
 
 def made_of(written: str, characters: str) -> list[str]:
-    """Of a run without spaces, the parts that have only these characters. Any other word whole."""
-    if not RUN.fullmatch(simplify(written)):
-        return [written]
+    """The parts of a run without spaces that have only these simplified characters."""
     return "".join(each if simplify(each) in characters else " " for each in written).split()
 
 

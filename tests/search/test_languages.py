@@ -37,6 +37,10 @@ SPANISH = ["La llave está en el cajón de la cocina", "El té de la abuela", "P
         ("ارتفع إيجارنا إلى 1020", ["كم الإيجار؟"]),
         ("りんごを買う", ["りんご", "りんごはどこ"]),
         ("가방은 차에", ["가방", "가방이 어디에 있어요?"]),
+        ("약은 서랍에 있다", ["약이 어디 있어?", "약을"]),
+        ("ももは冷蔵庫にある", ["ももを買う", "ももの数"]),
+        ("かには冷凍庫にある", ["かにはいくつ"]),
+        ("旅行的目的", ["目的", "目的是什么"]),
         ("Le prix de l’hôtel", ["hotel"]),
         ("my son plays chess", ["son tuition"]),
         ("a trip to the US", ["US visa"]),
@@ -83,6 +87,16 @@ def test_what_only_looks_alike_is_no_match(notes, query):
     for text in notes:
         add_note(text)
     assert search_notes(query).startswith("Nothing matches")
+
+
+@pytest.mark.parametrize(
+    ("word", "other"),
+    [("有机", "新的手机"), ("のり", "くすり"), ("아이", "아침"), ("もも", "もち")],
+)
+def test_a_word_is_not_cut_at_what_could_be_a_particle(word, other):
+    wanted = ids(add_note(word))
+    add_note(other)
+    assert ids(search_notes(word)) == wanted
 
 
 def test_an_accent_sets_a_word_apart_from_a_function_word():

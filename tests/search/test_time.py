@@ -41,6 +41,7 @@ def log(count, text="ran {} km"):
             for word in "ayer gestern hier вчера أمس 昨天做了什么".split()
         ),
         ("上週", 20261221, 20261227),
+        ("the day before yesterday", 20261231, 20261231),
         ("last month", 20261201, 20261231),
     ],
 )
@@ -156,6 +157,7 @@ def test_only_what_changes_in_a_log_is_indexed_again(file, monkeypatch):
         ("Gave the cat her prednisolone dose", "Vet halved prednisolone", "cat prednisolone dose"),
         ("Wifi şifresi güneş42", "Wifi şifresini değiştirdim: lale77", "wifi şifresi ne?"),
         ("Пароль от вайфая солнце", "Сменил пароль на вайфае: тюльпан", "пароль от вайфая"),
+        ("Урок английского во вторник", "Английский перенесли на четверг", "урок английского"),
         ("家賃は月8万円", "家賃が8万5千円に上がった", "家賃はいくら？"),
         ("تأمين السيارة عند التعاونية", "نقلت تأمين سيارتي إلى بوبا", "تأمين السيارة"),
     ],
@@ -243,3 +245,29 @@ def test_a_first_match_about_somebody_else_says_so():
     add_note("Tom came for tea")
     add_note("Anna's phone number is 555 0101")
     assert search_notes("what is Tom's phone number").endswith("""the first lacks "Tom's".)""")
+
+
+@pytest.mark.parametrize("query", ["March 5", "5th March", "5 March 2031"])
+def test_a_day_in_words_is_found_in_any_order(file, query):
+    file.write_text("2020-01-01  Party on 15 March\n2020-01-02  Mum's birthday is 5 March\n")
+    reply = search_notes(query)
+    assert "birthday" in reply and "Party" not in reply
+
+
+@pytest.mark.parametrize("query", ["2020-03", "3월에"])
+def test_a_month_lists_only_its_own_notes(file, query):
+    file.write_text("2020-03-05  tea\n2020-11-20  Dentist 2020-12-08\n")
+    assert search_notes(query).endswith("tea\n(matched by date)")
+
+
+def test_an_excerpt_has_the_entry_of_the_day_asked(file):
+    tomorrow = date.today() + timedelta(1)
+    file.write_bytes(log(100) + f"  2021-01-01  holiday plans\n  {tomorrow}  Brunch\n".encode())
+    assert "Brunch" in search_notes("what is planned tomorrow?")
+
+
+def test_a_part_of_a_word_is_not_called_the_word(file):
+    file.write_text("2020-01-01  C++ templates\n2020-01-02  C pointers\n2020-01-03  INV-1 INV-2\n")
+    assert "newer" not in search_notes("C++")
+    add_note("INV-3")
+    assert 'the latest with "inv"' in search_notes("INV-4")
