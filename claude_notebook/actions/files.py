@@ -16,6 +16,7 @@ from ..storage.notebook import Notebook, retried
 from ..storage.transaction import Transaction
 from ..text.note import MAX_NOTE
 from ..text.strings import check_text
+from .writing import SPLIT_IT, write_to
 
 MAX_FILE = 5 * 2**20
 _LIMIT = "the file tools' limit of 5 MiB"
@@ -46,8 +47,8 @@ def _listed(entry: os.DirEntry[str]) -> str:
 
 @retried
 def write(notebook: Notebook, given: str, content: str) -> Change:
-    check_text("content", content, MAX_NOTE, "Shorten it, or split it.")
-    with notebook.transaction() as tx, _explained(given):
+    with write_to(notebook) as tx, _explained(given):
+        check_text("content", content, MAX_NOTE, SPLIT_IT)
         path = _granted(given)
         old = _present(path)
         if old is not None:

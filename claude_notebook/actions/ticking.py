@@ -31,10 +31,10 @@ class Ticked(NamedTuple):
 @retried
 def tick(notebook: Notebook, items: list[str], title: str = "", done: bool = True) -> Ticked:
     """Tick or reopen, as one change, each todo that an item names beyond doubt."""
-    wanted = _clean_items(items)
     with write_to(notebook) as tx:
+        wanted = _clean_items(items)
         within = named(tx, title, "").position if title.strip() else 0
-        finder = _Finder(tx.snapshot, within, done)
+        finder = _Todos(tx.snapshot, within, done)
         remarks = []
         for words in sorted(wanted, key=len, reverse=True):  # `oat milk` chooses before `milk`.
             if remark := finder.take(words):
@@ -65,7 +65,7 @@ def _repeats(todo: str) -> bool:
     return any(day.repeat for day in named_days(todo))
 
 
-class _Finder:
+class _Todos:
     """Finds the todos that can be ticked or, if not `done`, reopened."""
 
     def __init__(self, snapshot: Snapshot, within: int, done: bool) -> None:
@@ -78,20 +78,20 @@ class _Finder:
 
     def take(self, words: str) -> str:
         """Take the todo that these words name, or return why none was taken."""
-        now, then = (labels.OPEN, labels.DONE) if self._done else (labels.DONE, labels.OPEN)
-        parts = self._having(words, now)
+        before, after = (labels.OPEN, labels.DONE) if self._done else (labels.DONE, labels.OPEN)
+        parts = self._having(words, before)
         whole = [label for label in parts if is_whole(words, label.value)]
         if not whole:
-            already = self._having(words, then)
+            already = self._having(words, after)
             if (already and not parts) or any(is_whole(words, label.value) for label in already):
-                others = f" Still {now}: {self._named(parts)}" if parts else ""
+                others = f" Still {before}: {self._named(parts)}" if parts else ""
                 if not self._done and any(_repeats(label.value) for label in already):
                     others += " It repeats, so a tick moves it on; undo takes that back."
-                return f"{quoted(words)} is {then} already.{others}"
+                return f"{quoted(words)} is {after} already.{others}"
         other_number = words.removesuffix("s") if words.endswith("s") else f"{words}s"
-        matches = whole or parts or self._having(other_number or words, now)
+        matches = whole or parts or self._having(other_number or words, before)
         if not matches:
-            return f"No {now} todo has the words {quoted(words)}.{self._hint(words, now)}"
+            return f"No {before} todo has the words {quoted(words)}.{self._hint(words, before)}"
         free = [label for label in matches if self._times_taken[label] < label.times]
         if len(free) > 1:
             return (

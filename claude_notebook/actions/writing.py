@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from ..text.listing import excerpt, is_a_cut_copy
 from ..text.merge import merge
 from ..text.note import END, MAX_NOTE, Edit, Note, reword
 from ..text.strings import check_length, check_text, encode, quoted, trim, unix_lines
+from ..text.summary import changes_in
 from ..text.titles import (
     body_of,
     clean_title,
@@ -31,7 +32,7 @@ from ..text.titles import (
 )
 from .naming import look_alike, named, with_title
 
-_SPLIT_IT = "Shorten it, or split it."
+SPLIT_IT = "Shorten it, or split it."
 
 
 class Outcome(NamedTuple):
@@ -42,13 +43,12 @@ class Outcome(NamedTuple):
 
 @retried
 def add(notebook: Notebook, text: str, title: str = "", date: str = "") -> Outcome:
-    text, title = _clean_text(text), clean_title(title)
-    now = _now()
-    when = _past_date(date, now)
-    if not (when or title):
-        when, text = _without_leading_date(text, now)
-    text = titled(title, text) if title else _without_stray_indent(text)
     with write_to(notebook) as tx:
+        text, title, now = _clean_text(text), clean_title(title), _now()
+        when = _past_date(date, now)
+        if not (when or title):
+            when, text = _without_leading_date(text, now)
+        text = titled(title, text) if title else _without_stray_indent(text)
         note = with_title(tx.snapshot, title_of(text)) if title_of(text) else None
         if not note:
             return _create(tx, "add", when or now, text, is_back_dated=bool(when))
@@ -56,7 +56,6 @@ def add(notebook: Notebook, text: str, title: str = "", date: str = "") -> Outco
         remarks = [
             f"Already open, so not added again: {quoted(t)}" for t in appended.already_open[:20]
         ]
-        remarks += _about_repeats(text)
         if when and appended.is_list:
             remarks.append("Todos carry no date of writing. For a due day, name it in the text.")
         return save(tx, "add", [reword(note, appended.text)], remarks)
@@ -64,10 +63,10 @@ def add(notebook: Notebook, text: str, title: str = "", date: str = "") -> Outco
 
 @retried
 def write(notebook: Notebook, title: str, content: str) -> Outcome:
-    content, title = _clean_text(content), clean_title(title)
-    if not title:
-        raise NotebookError("The title is empty. Give one, or save the text with add_note.")
     with write_to(notebook) as tx:
+        content, title = _clean_text(content), clean_title(title)
+        if not title:
+            raise NotebookError("The title is empty. Give one, or save the text with add_note.")
         if not (note := with_title(tx.snapshot, title)):
             return _create(tx, "write", _now(), titled(title, content))
         text = titled(note.title, content)
@@ -82,11 +81,11 @@ def write(notebook: Notebook, title: str, content: str) -> Outcome:
 
 @retried
 def edit(notebook: Notebook, old: str, new: str, title: str = "", id: str = "") -> Outcome:
-    check_text("old text", old, MAX_NOTE, _SPLIT_IT)
-    check_text("new text", new, MAX_NOTE, _SPLIT_IT)
-    if not old:
-        raise NotebookError("old is empty. Give the text to replace; add_note adds to a note.")
     with write_to(notebook) as tx:
+        check_text("old text", old, MAX_NOTE, SPLIT_IT)
+        check_text("new text", new, MAX_NOTE, SPLIT_IT)
+        if not old:
+            raise NotebookError("old is empty. Give the text to replace; add_note adds to a note.")
         note = named(tx, title, id)
         try:
             text = replace_once(note.text, unix_lines(old), unix_lines(new))
@@ -98,8 +97,8 @@ def edit(notebook: Notebook, old: str, new: str, title: str = "", id: str = "") 
 @retried
 def revise(notebook: Notebook, opened: Note, text: str, last_change: int) -> Outcome:
     """Save what an editor made of a note, keeping what has changed it since `last_change`."""
-    check_length("text", text, MAX_NOTE, _SPLIT_IT)
     with write_to(notebook) as tx:
+        check_length("text", text, MAX_NOTE, SPLIT_IT)
         if not (note := tx.snapshot.by_id(tx.history.latest_id(opened.id, last_change))):
             raise NotebookError("The note was removed while it was being edited.")
         merged = merge(opened.text, trim(unix_lines(text)), note.text)
@@ -125,9 +124,7 @@ def write_to(notebook: Notebook) -> Iterator[Transaction]:
             raise
 
 
-def save(
-    tx: Transaction, action: str, edits: list[Edit], remarks: list[str] | None = None
-) -> Outcome:
+def save(tx: Transaction, action: str, edits: list[Edit], remarks: Sequence[str] = ()) -> Outcome:
     """Commit the edits that change something."""
     for old, new in edits:
         # A note that was typed past the limit by hand can still be shortened.
@@ -136,15 +133,15 @@ def save(
     real = [(old, new) for old, new in edits if not (old and new and old.text == new.text)]
     if not real:
         tx.history.note_that_nothing_changed(tx.author)
-        return Outcome(0, [Edit(edit.old, edit.old) for edit in edits], remarks or [])
+        return Outcome(0, [Edit(edit.old, edit.old) for edit in edits], list(remarks))
     saved = tx.commit(action, list(map(Edit._make, real)))
-    return Outcome(saved.change, saved.edits, remarks or [])
+    return Outcome(saved.change, saved.edits, [*remarks, *_about_repeats(action, saved.edits[0])])
 
 
 def _create(
     tx: Transaction, action: str, date: str, text: str, is_back_dated: bool = False
 ) -> Outcome:
-    remarks = _about_repeats(text)
+    remarks = []
     if title_of(text) and (other := look_alike(tx.snapshot, title_of(text))):
         remarks.append(
             f"This is a new note, apart from {quoted_title(other)}. To add to that one, give its "
@@ -155,14 +152,16 @@ def _create(
     return save(tx, action, [Edit(None, Note(date, text, position=place))], remarks)
 
 
-def _about_repeats(text: str) -> list[str]:
-    lines = text.split("\n", 100)[:100]
+def _about_repeats(action: str, edit: Edit) -> list[str]:
+    if action == "tick":  # Its reply says that of each todo.
+        return []
+    lines = [change.new for change in changes_in(edit)[:100] if change.new]
     if not (line := next(filter(repeats_otherwise, lines), "")):
         return []
     return [
         f"{quoted(line)} will not repeat as it says. A repeat is a date, then 'every' and day, "
-        "weekday, week, month, year or the like of 3 weeks, and perhaps 'until' a date. For other "
-        "patterns, write a line for each day."
+        "weekday, week, month, year or the like of 3 weeks, and perhaps 'until' a date. It counts "
+        "from that first date. For other patterns, write a line for each day."
     ]
 
 
@@ -192,7 +191,7 @@ def _now() -> str:
 
 
 def _clean_text(text: str) -> str:
-    check_text("text", text, MAX_NOTE, _SPLIT_IT)
+    check_text("text", text, MAX_NOTE, SPLIT_IT)
     if not (text := trim(unix_lines(text))):
         raise NotebookError("The text is empty. Give the words to save.")
     return re.sub(r"^ (?=\S)", "", text)  # One space is a slip, not indentation.

@@ -33,13 +33,13 @@ def upgrade(db: Database, folder: Folder) -> None:
         )
     if db.format == 0:
         db.create_tables()
-    elif db.format == 1:
+    if db.format == 1:  # This one builds today's tables.
         _from_format_1(db, folder)
-    else:
+    if db.format == 2:
         with db.atomically(durable=True):
             db.execute("ALTER TABLE imports ADD COLUMN edited REAL DEFAULT 0")
             Updater(db).label_again()
-            db.execute(f"PRAGMA user_version = {FORMAT}")
+            db.execute("PRAGMA user_version = 3")
 
 
 def _from_format_1(db: Database, folder: Folder) -> None:

@@ -14,7 +14,8 @@ from .titles import title_of
 
 # The look back comes after the year's first digit, which lets the search skip ahead to digits.
 _NAMED = re.compile(DATE.replace("[12]", "[12](?<![A-Za-z0-9/._=-].)", 1))
-_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_WEEKDAY = rf"(?:{'|'.join(_WEEKDAYS)})\b"
 _EVERY = (
     r"(?i)\bevery +(?:(?P<step>[1-9]\d{0,2}|other) +)?"
     rf"(?:(?P<unit>day|weekday|week|month|year)s?|{_WEEKDAY}(?! and|,))\b"
@@ -22,6 +23,7 @@ _EVERY = (
 )
 _LIKE_A_REPEAT = r"(?i)\b(?:every|daily|weekly|fortnightly|monthly|quarterly|yearly|annually)\b"
 _LIKE_A_LIMIT = r"(?i)\b(?:except|for +\d+ +(?:day|week|month|year))"
+_BIRTHDAY = re.compile(r"(?i)\S*(?: +\S+){0,4} +every year\b(?: +#\S+)*\W*")  # and not a sentence
 _UNTIL = rf"(?i)\b(?:until|till) +({DATE})"
 _MONTHS_IN = {"month": 1, "year": 12}
 _DAYS_IN = {"day": 1, "weekday": 1, "week": 7}
@@ -54,13 +56,15 @@ def named_days(text: str) -> Sequence[NamedDay]:
 
 @in_pieces
 def _under_a_title(piece: str, offset: int) -> list[NamedDay]:
-    # In a list of birthdays, the date that starts a line names a day too.
-    dates = [
-        found
-        for found in _NAMED.finditer(piece)
-        if not _starts_an_entry(piece, found) or "every year" in _up_to_the_next_date(piece, found)
-    ]
+    dates = [found for found in _NAMED.finditer(piece) if _names_a_day(piece, found)]
     return _days(piece, offset, dates)
+
+
+def _names_a_day(text: str, named: re.Match[str]) -> bool:
+    """In a list of birthdays, even the date that starts a line does."""
+    if not _starts_an_entry(text, named):
+        return True
+    return bool(_BIRTHDAY.fullmatch(_up_to_the_next_date(text, named)))
 
 
 @in_pieces
@@ -102,10 +106,10 @@ def _repeat(day: str, text: str, named: re.Match[str]) -> Repeat | None:
         every = re.search(_EVERY, _up_to_the_next_date(text, named))
     if not every and "🔁" in before:
         every = re.search(_EVERY, before.rpartition("🔁")[2])
-    if not every or _has_a_finer_rule(every):
-        return None
     first = date.fromisoformat(day)
-    step = 2 if (every["step"] or "").isalpha() else int(every["step"] or 1)
+    if not every or _has_a_finer_rule(every, first):
+        return None
+    step = 2 if (every["step"] or "").lower() == "other" else int(every["step"] or 1)
     day_of_month = first.day
     if nth := every["nth"]:
         day_of_month = 31 if nth.lower() == "last" else int(nth[:-2])
@@ -115,12 +119,16 @@ def _repeat(day: str, text: str, named: re.Match[str]) -> Repeat | None:
     return repeat
 
 
-def _has_a_finer_rule(every: re.Match[str]) -> bool:
+def _has_a_finer_rule(every: re.Match[str], first: date) -> bool:
     """As in `every month on the last Friday`. Better no repeat than one on the wrong days."""
-    rest = every.string[every.end() :]
-    if every["unit"] and every["unit"].lower() in _MONTHS_IN:
-        return bool(re.match(rf"(?i)(?: +on +the(?: +\w+)?)?(?: +last)? +{_WEEKDAY}", rest))
-    return bool(re.match(rf"(?i) +on +{_WEEKDAY}(?:,| and) +{_WEEKDAY}", rest))
+    unit, rest = (every["unit"] or "week").lower(), every.string[every.end() :]
+    if unit in _MONTHS_IN:
+        return bool(re.match(rf"(?i)(?: +on +the(?: +\w+)?)? +{_WEEKDAY}", rest))
+    if unit == "weekday":
+        return every["step"] not in (None, "1")
+    on_days = re.match(rf"(?i) +on +{_WEEKDAY}(?:(?:,| and) +{_WEEKDAY})?", rest)
+    rule = every[0] + on_days[0] if on_days else every[0]
+    return any(name != _WEEKDAYS[first.weekday()] for name in re.findall(_WEEKDAY, rule.lower()))
 
 
 def repeats_otherwise(line: str) -> bool:

@@ -274,3 +274,8 @@ def test_reopening_a_repeat_points_to_undo():
     tick_todos(["rent"])
     with refused("undo takes that back"):
         tick_todos(["rent"], done=False)
+
+
+def test_an_edit_says_when_a_repeat_is_not_understood():
+    write_note("Club", f"meet {day(3)} every month")
+    assert "will not repeat" in edit_note("every month", "every first Thursday", "Club")

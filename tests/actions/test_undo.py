@@ -13,6 +13,7 @@ from notebook import (
     edit_note,
     read_note,
     read_notes,
+    tick_todos,
     undo,
     write_note,
 )
@@ -287,3 +288,22 @@ def test_undo_follows_an_item_that_was_moved_or_added_again(file):
     add_note("a", "L")
     undo(removed)
     assert texts(file) == ["# L\n- a\n- b\n- c"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        (add_note, ["Dentist", "", "2999-01-01"]),
+        (add_note, [" "]),
+        (write_note, ["", "tea"]),
+        (edit_note, ["", "tea", "T"]),
+        (tick_todos, [[]]),
+    ],
+)
+def test_after_a_write_with_bad_input_undo_takes_nothing(file, tool, arguments):
+    add_note("keep")
+    with refused("."):
+        tool(*arguments)
+    with refused("the last write here changed nothing"):
+        undo()
+    assert texts(file) == ["keep"]

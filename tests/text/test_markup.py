@@ -56,6 +56,8 @@ def test_these_are_tags(text, tags):
             "2027-01-31 every month",
             ["2027-02-28 every month on the 31st", "2027-03-31 every month on the 31st"],
         ),
+        ("2027-01-08 every Friday", ["2027-01-15 every Friday"]),
+        ("2027-01-08 every week on Friday", ["2027-01-15 every week on Friday"]),
         ("2027-01-08 every weekday", ["2027-01-11 every weekday", "2027-01-12 every weekday"]),
         ("2027-04-30 every month on the last", ["2027-05-31 every month on the last"]),
         ("2028-02-29 every year", ["2029-02-28 every year on the 29th"]),
@@ -90,10 +92,26 @@ def test_a_todo_is_due_on_the_day_that_is_marked_so(words, due):
 
 
 @pytest.mark.parametrize(
-    "rule", ["month on the last Friday", "month on the 2nd Tuesday", "2 weeks on Monday, Thursday"]
+    "rule",
+    [
+        "month on the last Friday",
+        "month on the 2nd Tuesday",
+        "2 weeks on Friday, Monday",
+        "Monday",
+        "week on Tuesday",
+        "5 weekdays",
+    ],
 )
 def test_a_finer_rule_is_not_taken_for_a_plain_repeat(rule):
     assert [day.repeat for day in named_days(f"🔁 every {rule} 📅 2027-01-29")] == [None]
+
+
+@pytest.mark.parametrize(
+    ("line", "days"),
+    [("1988-01-10 Ida Every year", 1), ("2026-01-09 The dentist says to come back every year", 0)],
+)
+def test_the_date_of_an_entry_repeats_only_in_a_list_of_birthdays(line, days):
+    assert len(named_days(f"# A\n{line}")) == days
 
 
 def test_a_priority_is_no_tag():
