@@ -42,6 +42,7 @@ def find(client: str, system: str = sys.platform) -> Host:
             config = _app_data(system) / "Code" / "User" / "mcp.json"
             restart = "In VS Code, run 'MCP: List Servers' and start the notebook."
             return Host(client, "VS Code", config, restart, "servers", typed=True, comments=True)
+    assert client == "desktop"
     return _desktop(system)
 
 

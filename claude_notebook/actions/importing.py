@@ -23,7 +23,7 @@ PRESENT = "already in the notebook"
 OUTDATED = "a newer version was imported before"
 
 
-class Outcome(NamedTuple):
+class Plan(NamedTuple):
     """What an import does with one item."""
 
     item: Item
@@ -41,48 +41,46 @@ class Outcome(NamedTuple):
 
 class Imported(NamedTuple):
     change: int  # 0 if nothing changed, or in a dry run
-    added: list[Outcome]
-    updated: list[Outcome]
+    added: list[Plan]
+    updated: list[Plan]
     skipped: list[Skipped]
     attachments: int  # left behind
 
 
 def import_notes(notebook: Notebook, path: Path, dry_run: bool, progress: Progress) -> Imported:
     source = sources.read(path, notebook.path, progress)  # The slow part, so without the lock.
-    change, outcomes = _take_in(notebook, source, dry_run)
-    changed = [outcome for outcome in outcomes if not outcome.skipped]
-    skipped = [Skipped(each.item.origin, each.skipped) for each in outcomes if each.skipped]
+    change, plans = _take_in(notebook, source, dry_run)
+    changed = [plan for plan in plans if not plan.skipped]
+    skipped = [Skipped(each.item.origin, each.skipped) for each in plans if each.skipped]
     return Imported(
         change,
-        added=[outcome for outcome in changed if not outcome.old],
-        updated=[outcome for outcome in changed if outcome.old],
+        added=[plan for plan in changed if not plan.old],
+        updated=[plan for plan in changed if plan.old],
         skipped=source.skipped + skipped,
         attachments=source.attachments,
     )
 
 
 @retried
-def _take_in(
-    notebook: Notebook, source: sources.Source, dry_run: bool
-) -> tuple[int, list[Outcome]]:
+def _take_in(notebook: Notebook, source: sources.Source, dry_run: bool) -> tuple[int, list[Plan]]:
     with notebook.reading() if dry_run else notebook.transaction() as tx:
         recogniser = Recogniser(tx, source.is_copy)
         titles = _FreeTitles(tx.snapshot)
-        outcomes = []
+        plans = []
         for item, match in zip(source.items, recogniser.matches(source.items), strict=True):
-            outcome = _updated(item, match, recogniser) if match else Outcome(item, text=item.text)
-            outcomes.append(titles.settle(outcome))
-        change = 0 if dry_run else _commit(tx, outcomes)
-    return change, outcomes
+            plan = _updated(item, match, recogniser) if match else Plan(item, text=item.text)
+            plans.append(titles.settle(plan))
+        change = 0 if dry_run else _commit(tx, plans)
+    return change, plans
 
 
-def _updated(item: Item, match: Match, recogniser: Recogniser) -> Outcome:
+def _updated(item: Item, match: Match, recogniser: Recogniser) -> Plan:
     note = match.note
     if not note:
-        return Outcome(item, skipped=f"deleted here, by change {match.removed_by}")
+        return Plan(item, skipped=f"deleted here, by change {match.removed_by}")
     last = match.last_import
     if last and 0 < item.edited < last.edited and item.text != last.text:
-        return Outcome(item, skipped=OUTDATED)
+        return Plan(item, skipped=OUTDATED)
     if last:
         merged = merge_keeping_both(last.text, note.text, item.text)
     elif body_of(note.text) == body_of(item.text):
@@ -91,10 +89,10 @@ def _updated(item: Item, match: Match, recogniser: Recogniser) -> Outcome:
         theirs = _with_title_of(note, item.text)
         merged = Merged(union(note.text, theirs, recogniser.meant_changes(note)), clashed=False)
     if merged.text == note.text or not merged.text:
-        return Outcome(item, note, note.text, skipped=PRESENT)
+        return Plan(item, note, note.text, skipped=PRESENT)
     if len(merged.text) > MAX_NOTE:
-        return Outcome(item, skipped=f"{sources.TOO_LONG}, with the edits made here")
-    return Outcome(item, note, merged.text, clashed=merged.clashed)
+        return Plan(item, skipped=f"{sources.TOO_LONG}, with the edits made here")
+    return Plan(item, note, merged.text, clashed=merged.clashed)
 
 
 def _with_title_of(note: Note, text: str) -> str:
@@ -114,38 +112,38 @@ class _FreeTitles:
         self._kept: set[str] = set()  # the keys of the titles that needed no number
         self._last_number: dict[str, int] = defaultdict(lambda: 1)
 
-    def settle(self, outcome: Outcome) -> Outcome:
-        wanted = title_of(outcome.text)
-        if not wanted or (outcome.old and same_title(outcome.old.title, wanted)):
-            return outcome
+    def settle(self, plan: Plan) -> Plan:
+        wanted = title_of(plan.text)
+        if not wanted or (plan.old and same_title(plan.old.title, wanted)):
+            return plan
         title = wanted
         # A notebook's own two notes of one title stay as they are.
-        is_own = outcome.item.from_notebook and title_key(title) in self._kept
+        is_own = plan.item.from_notebook and title_key(title) in self._kept
         while not is_own and self._is_taken(title):
             self._last_number[wanted] += 1
             title = numbered(wanted, self._last_number[wanted])
         self._given[title_key(title)].add(title)
         if title == wanted:
             self._kept.add(title_key(title))
-            return outcome
-        text = f"# {title}\n{body_of(outcome.text)}".rstrip()
-        return outcome._replace(text=text, new_title=title)
+            return plan
+        text = f"# {title}\n{body_of(plan.text)}".rstrip()
+        return plan._replace(text=text, new_title=title)
 
     def _is_taken(self, title: str) -> bool:
         given = self._given[title_key(title)]
         return any(same_title(title, other) for other in given) or self._is_in_notebook(title)
 
 
-def _commit(tx: Transaction, outcomes: list[Outcome]) -> int:
-    changed = [outcome for outcome in outcomes if not outcome.skipped]
-    changed.sort(key=lambda outcome: outcome.item.place)
+def _commit(tx: Transaction, plans: list[Plan]) -> int:
+    changed = [plan for plan in plans if not plan.skipped]
+    changed.sort(key=lambda plan: plan.item.place)
     place_for = functools.cache(tx.snapshot.place_for)
     edits = []
-    for outcome in changed:
-        if outcome.old:
-            edits.append(reword(outcome.old, outcome.text))
+    for plan in changed:
+        if plan.old:
+            edits.append(reword(plan.old, plan.text))
         else:
-            note = Note(outcome.date, outcome.text, position=place_for(outcome.item.place))
+            note = Note(plan.date, plan.text, position=place_for(plan.item.place))
             edits.append(Edit(None, note))
     change, saved = tx.commit(IMPORT, edits) if edits else (0, [])
 
@@ -153,24 +151,24 @@ def _commit(tx: Transaction, outcomes: list[Outcome]) -> int:
     # Without its records, the next import still knows these notes; it only merges less well.
     with suppress(sqlite3.Error):
         records = [
-            _record(outcome.item, edit.note, change)
-            for outcome, edit in zip(changed, saved, strict=True)
-            if _needs_record(outcome, imports)
+            _record(plan.item, edit.note, change)
+            for plan, edit in zip(changed, saved, strict=True)
+            if _needs_record(plan, imports)
         ]
-        for outcome in outcomes:
-            if outcome.skipped and outcome.old and _needs_record(outcome, imports):
-                records.append(_record(outcome.item, outcome.old, change=0))
+        for plan in plans:
+            if plan.skipped and plan.old and _needs_record(plan, imports):
+                records.append(_record(plan.item, plan.old, change=0))
         imports.add(records)
     return change
 
 
-def _needs_record(outcome: Outcome, imports: Imports) -> bool:
-    if not outcome.old:
+def _needs_record(plan: Plan, imports: Imports) -> bool:
+    if not plan.old:
         return True
-    if last := imports.last(outcome.item.key):
-        return last.text != outcome.item.text or last.edited < outcome.item.edited
+    if last := imports.last(plan.item.key):
+        return last.text != plan.item.text or last.edited < plan.item.edited
     # A note that a copy of the notebook shares with it did not come from that copy.
-    return not outcome.item.from_notebook
+    return not plan.item.from_notebook
 
 
 def _record(item: Item, note: Note, change: int) -> Record:

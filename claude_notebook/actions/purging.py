@@ -18,7 +18,7 @@ class Purged(NamedTuple):
 @retried
 def purge(notebook: Notebook) -> Purged:
     """Erase the history and the index, and those kept for any path that the notebook had before."""
-    with locks.locked(notebook.index_lock, TIMEOUT), notebook.transaction() as tx:
+    with locks.locked(notebook.folder.index_lock, TIMEOUT), notebook.transaction() as tx:
         if notebook.notices.has_losses:
             raise NotebookError(
                 "Nothing was erased, since the history has the only copy of what was just lost. "

@@ -67,7 +67,7 @@ def recent(
         notes = tx.snapshot.at(positions[offset : offset + last])
         if len(positions) <= offset + last:
             return Page(notes, len(positions))
-        return Page(notes, tx.snapshot.count(only) if count or any(only) else None)
+        return Page(notes, tx.snapshot.count(only) if count or only.is_set else None)
 
 
 @retried
@@ -75,7 +75,7 @@ def with_titles(notebook: Notebook, only: Filter, limit: int, offset: int = 0) -
     """The notes that have a title, from the bottom of the file up."""
     with notebook.reading() as tx:
         positions = tx.snapshot.last_labelled(labels.TITLE)
-        if any(only):
+        if only.is_set:
             admitted = set(tx.snapshot.newest(only))
             positions = [position for position in positions if position in admitted]
         return Page(tx.snapshot.at(positions[offset : offset + limit]), len(positions))
@@ -91,7 +91,7 @@ def completions(notebook: Notebook, typed: str) -> list[str]:
 def tags(notebook: Notebook, only: Filter) -> list[Tag]:
     """The most used first."""
     with notebook.reading() as tx:
-        counts = tx.snapshot.tag_counts(tx.snapshot.newest(only) if any(only) else None)
+        counts = tx.snapshot.tag_counts(tx.snapshot.newest(only) if only.is_set else None)
     return sorted(map(Tag._make, counts.items()), key=lambda tag: -tag.notes)
 
 

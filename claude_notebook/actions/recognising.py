@@ -42,6 +42,10 @@ def _without_headings(text: str) -> str:
     return re.sub(r"(?m)^#+ .*", "", text)
 
 
+def _any_is_here(matches: list[Match | None]) -> bool:
+    return any(match and match.note for match in matches)
+
+
 class Recogniser:
     """No note is matched twice, so that two like notes in a source stay two."""
 
@@ -64,20 +68,19 @@ class Recogniser:
         found = [self._identical(item) for item in items]
         for clue in (self._under_its_title, self._recorded, self._in_the_history):
             found = [match or clue(item) for item, match in zip(items, found, strict=True)]
-        all_were_here = all(found)
-        some_are_here = any(match and match.note for match in found)
         from_notebook = all(item.from_notebook for item in items)
-        self._is_copy = self._is_copy or (from_notebook and some_are_here)
+        has_nothing_new = from_notebook and all(found)
+        if from_notebook and _any_is_here(found):
+            self._is_copy = True
         found = [match or self._lookalike(item) for item, match in zip(items, found, strict=True)]
+        if not (_any_is_here(found) or from_notebook):
+            return [None for _ in items]  # If all were deleted here, they are wanted again.
+        self._is_backup = has_nothing_new or not _any_is_here(found)
+        return [match if match and self._still_holds(match) else None for match in found]
 
-        some_are_here = any(match and match.note for match in found)
-        if not (some_are_here or from_notebook):
-            return [None for _ in items]  # What else could the user be asking for?
-        self._is_backup = not some_are_here or (from_notebook and all_were_here)
-        return [
-            match if match and (match.note or self._is_meant(match.removed_by)) else None
-            for match in found
-        ]
+    def _still_holds(self, match: Match) -> bool:
+        """A note that was removed stays so, unless that was a loss."""
+        return bool(match.note) or self._is_meant(match.removed_by)
 
     def meant_changes(self, note: Note) -> list[LineChange]:
         """What was done to a note's lines here, which an import must not take back."""
@@ -92,7 +95,8 @@ class Recogniser:
         with suppress(NotebookError):  # The change that it undid may have expired.
             while change.undoes:
                 change = self._history.get(change.undoes)
-        return change.number == number or change.action != IMPORT
+        undid_an_import = change.number != number and change.action == IMPORT
+        return not undid_an_import
 
     # The clues
 

@@ -55,24 +55,24 @@ class _Restorer:
         return edits + [Edit(None, note) for note in self._whole]
 
     def take(self, edit: Edit) -> None:
-        old, new = edit
+        old, after_loss = edit
         assert old  # A loss adds no note.
-        if not (new or old.title or self._any_arrived):
+        if not (after_loss or old.title or self._any_arrived):
             self._whole.append(old)  # Nothing can stand for it, as when the file was deleted.
             return
-        latest = self._snapshot.by_id(self._history.latest_id((new or old).id, self._loss))
-        if self._is_back(old, latest if new else None):
+        last_id = self._history.latest_id((after_loss or old).id, self._loss)
+        descendant = self._snapshot.by_id(last_id)  # what the history says that it has become
+        if self._is_back(old, descendant if after_loss else None):
             return
         recent = self._history.recent(old, self._week_before, self._loss)
-        if not (present := self._version_of(old, latest, recent)):
-            self._restore_whole(old, latest)
+        if not (present := self._version_of(old, descendant, recent)):
+            self._restore_whole(old, descendant)
             return
-
         lines = set(lines_of(old))
-        if new and not losses.is_cut_off(old, new):
+        if after_loss and not losses.is_cut_off(old, after_loss):
             # If the history no longer tells which lines were written here, any may have been.
-            lines = losses.lost_lines(old, new, recent, set()) or lines
-        elif not new and present is latest:  # It came back whole, and has been changed since.
+            lines = losses.lost_lines(old, after_loss, recent, set()) or lines
+        elif not after_loss and present is descendant:  # It came back whole, and has changed since.
             lines = losses.lost_lines(old, present, recent, set())
         self._put_back(self._still_lost(lines, present), old, present, recent)
 
@@ -95,11 +95,11 @@ class _Restorer:
                 "removed here. It was left in place."
             )
 
-    def _version_of(self, old: Note, latest: Note | None, recent: Recent) -> Note | None:
+    def _version_of(self, old: Note, descendant: Note | None, recent: Recent) -> Note | None:
         """The note, if any, that now stands for a lost one."""
         namesakes = self._with_title(old.title) if old.title else []
         same_title = [note for note in namesakes if note.date == old.date] or namesakes[:1]
-        others = [*filter(None, [latest]), *same_title, *self._of_its_minute(old)]
+        others = [*filter(None, [descendant]), *same_title, *self._of_its_minute(old)]
         if not old.title:  # Of two wordings that were both kept, it is the nearer.
             others.sort(key=lambda note: -overlap(old.text[:500], note.text[:500]))
         return next((note for note in others if is_version_of(old, note, recent)), None)

@@ -31,7 +31,7 @@ def finder(notebook: Notebook) -> "Finder":
     with _making:
         if notebook not in _finders:
             for other in _finders.values():
-                other.meaning("")
+                other.stop()
             _finders.clear()
             _finders[notebook] = Finder(notebook)
         return _finders[notebook]
@@ -53,7 +53,7 @@ def get_ready(notebook: Notebook) -> None:
     with suppress(OSError):
         if disk.size_of(notebook.path) > LARGE:
             _take_in_hand_edits(notebook)
-            finder(notebook).index.use(lambda lookup: None)
+            finder(notebook).index.catch_up()
 
 
 def embed_later(notebook: Notebook) -> None:
@@ -69,10 +69,10 @@ def index_words(notebook: Notebook, progress: Progress) -> int:
     with notebook.reading() as tx:
         count = tx.snapshot.count(Filter())
     index = finder(notebook).index
-    index.use(lambda lookup: None, progress)
+    index.catch_up(progress)
     if not index.on_disk:
         raise NotebookError(
-            f"Cannot write the index in {notebook.index_folder}, so every launch must build it "
+            f"Cannot write the index in {notebook.folder.index}, so every launch must build it "
             "again. Delete that folder, or free some space."
         )
     return count

@@ -41,19 +41,25 @@ def find_open(snapshot: Snapshot, only: Filter, limit: int, offset: int = 0) -> 
     dues = snapshot.labelled(labels.DUE, first or str(date.min), last, offset + limit)
     if not only.has_period:
         dues += snapshot.last_labels(labels.DUE, "", offset + limit - len(dues))
-    # Each label counts a note's todos of one day, so only the notes on this page are read.
-    first_on_page = 0
-    while first_on_page < len(dues) and dues[first_on_page].times <= offset:
-        offset -= dues[first_on_page].times
-        first_on_page += 1
-    on_page, count = [], 0
-    for label in dues[first_on_page:]:
-        if count >= offset + limit:
-            break
-        on_page.append(label)
-        count += label.times
-    page = list(_due_on(snapshot, on_page))[offset : offset + limit]
+    on_page, to_skip = _labels_on_page(dues, limit, offset)
+    page = list(_due_on(snapshot, on_page))[to_skip : to_skip + limit]
     return Todos(page, snapshot.total(labels.DUE, first, last))
+
+
+def _labels_on_page(dues: list[Label], limit: int, offset: int) -> tuple[list[Label], int]:
+    """Each label counts a note's todos of one day, so only the notes on one page need be read.
+
+    Also returns how many todos of the first label are on earlier pages.
+    """
+    on_page: list[Label] = []
+    passed = to_skip = 0
+    for label in dues:
+        if passed + label.times > offset and passed < offset + limit:
+            if not on_page:
+                to_skip = offset - passed
+            on_page.append(label)
+        passed += label.times
+    return on_page, to_skip
 
 
 def _due_on(snapshot: Snapshot, dues: list[Label]) -> Iterator[Listed]:

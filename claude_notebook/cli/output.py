@@ -84,7 +84,7 @@ def _notices() -> Iterator[str]:
 
 
 def _loss(change: Change) -> str:
-    said = f"Notice: a change made outside the notebook tools {change.summary}."
+    said = pages.what_was_lost(change)
     if change.action != LOST:
         return f"{said} That brought back text which was removed here."
     return f"{said} If that was not meant, undo(change={change.number}) brings it back."

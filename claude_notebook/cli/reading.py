@@ -42,7 +42,7 @@ def look_up(name: str, only: Filter) -> reading.Reading:
     """By title or id; with no name, the newest."""
     title, id = reading.title_and_id(notebook(), name)
     if not (found := reading.read(notebook(), title, id, only)):
-        raise NotebookError(f"There are no notes{scope(only)}." if any(only) else EMPTY)
+        raise NotebookError(f"There are no notes{scope(only)}." if only.is_set else EMPTY)
     return found
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from ..actions import exporting, importing
-from ..actions.importing import PRESENT, Imported, Outcome
+from ..actions.importing import PRESENT, Imported, Plan
 from ..errors import NotebookError
 from ..formats.sources import ATTACHMENT, SECOND_COPY
 from ..text.strings import plural, readable, shorten
@@ -45,15 +45,15 @@ def _details(result: Imported, dry_run: bool) -> list[str]:
     """A line for each thing that the user may want to look into."""
     lines = []
     if dry_run:
-        lines += [f"Add     {_preview(outcome)}" for outcome in result.added]
-        lines += [f"Update  {_preview(outcome)}" for outcome in result.updated]
+        lines += [f"Add     {_preview(plan)}" for plan in result.added]
+        lines += [f"Update  {_preview(plan)}" for plan in result.updated]
     else:
-        lines += [f"Updated {outcome.item.origin}" for outcome in result.updated]
+        lines += [f"Updated {plan.item.origin}" for plan in result.updated]
     for origin, reason in result.skipped:
         if reason not in (PRESENT, SECOND_COPY, ATTACHMENT):
             lines.append(f"Skipped {origin}: {reason}")
-    for outcome in _renamed(result):
-        lines.append(f'Titled {outcome.item.origin} "{outcome.new_title}", as its title was taken')
+    for plan in _renamed(result):
+        lines.append(f'Titled {plan.item.origin} "{plan.new_title}", as its title was taken')
     return lines + [f"Check {origin}: {reason}" for origin, reason in _remarks(result)]
 
 
@@ -80,9 +80,9 @@ def _summary(result: Imported, dry_run: bool) -> list[str]:
     return [*lines, f"{total}.{undo}"]
 
 
-def _preview(outcome: Outcome) -> str:
-    first_line, _, _ = outcome.text.partition("\n")
-    return f"{outcome.date or 'undated'}  {shorten(first_line, 80)}"
+def _preview(plan: Plan) -> str:
+    first_line, _, _ = plan.text.partition("\n")
+    return f"{plan.date or 'undated'}  {shorten(first_line, 80)}"
 
 
 def _as_json(result: Imported, dry_run: bool) -> dict[str, object]:
@@ -95,25 +95,25 @@ def _as_json(result: Imported, dry_run: bool) -> dict[str, object]:
         "skipped": [skipped._asdict() for skipped in result.skipped],
         "remarks": [{"origin": origin, "reason": why} for origin, why in _remarks(result)],
         "renamed": [
-            {"origin": outcome.item.origin, "title": readable(outcome.new_title)}
-            for outcome in _renamed(result)
+            {"origin": plan.item.origin, "title": readable(plan.new_title)}
+            for plan in _renamed(result)
         ],
     }
     if dry_run:
         fields["notes"] = [
             {
-                "origin": outcome.item.origin,
-                "date": outcome.date or None,
-                "text": readable(outcome.text),
-                "update": bool(outcome.old),
+                "origin": plan.item.origin,
+                "date": plan.date or None,
+                "text": readable(plan.text),
+                "update": bool(plan.old),
             }
-            for outcome in result.added + result.updated
+            for plan in result.added + result.updated
         ]
     return fields
 
 
-def _renamed(result: Imported) -> list[Outcome]:
-    return [outcome for outcome in result.added + result.updated if outcome.new_title]
+def _renamed(result: Imported) -> list[Plan]:
+    return [plan for plan in result.added + result.updated if plan.new_title]
 
 
 def _remarks(result: Imported) -> list[tuple[str, str]]:
@@ -124,4 +124,4 @@ def _remarks(result: Imported) -> list[tuple[str, str]]:
 
 
 def _dated_by_file(result: Imported) -> int:
-    return sum(1 for outcome in result.added if outcome.item.dated_by_file)
+    return sum(1 for plan in result.added if plan.item.dated_by_file)

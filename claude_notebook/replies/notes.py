@@ -36,7 +36,7 @@ _LINE_BREAKS = "([\n\x0b\x0c\x85\u2028\u2029])"
 def note(notebook: Notebook, title: str, id: str, offset: int, only: Filter) -> str:
     """One note as it was saved or, for a period, its entries in it."""
     if not (found := reading.read(notebook, title, id, only)):
-        return f"There are no notes{scope(only)}." if any(only) else EMPTY
+        return f"There are no notes{scope(only)}." if only.is_set else EMPTY
     shown, remarks = found.note, []
     text = shown.text
     is_newest = not (title.strip() or id.strip() or offset)
@@ -74,12 +74,12 @@ def _page(notebook: Notebook, last: int, only: Filter, offset: int, room: int) -
     if not found:
         if total:
             return f"There are only {plural(total, 'note')}{scope(only)}. Use a smaller offset."
-        return f"There are no notes{scope(only)}." if any(only) else EMPTY
+        return f"There are no notes{scope(only)}." if only.is_set else EMPTY
     shown = fitting((_in_a_list(note, only, min(room, LONE_EXCERPT)) for note in found), room)
     if len(shown) < len(found):
         shown = fitting((_in_a_list(note, only, EXCERPT) for note in found), room)
     lines = shown[::-1] + encoding_remarks(notebook, found[: len(shown)])
-    if any(only):
+    if only.is_set:
         lines.insert(0, f"{plural(total or 0, 'note')}{scope(only)}:")
     end = offset + len(shown)
     if total is None and len(shown) < len(found):

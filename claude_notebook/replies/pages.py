@@ -31,8 +31,12 @@ def notices(untold: Untold) -> list[str]:
     return lines + troubles(untold)
 
 
+def what_was_lost(change: Change) -> str:
+    return f"Notice: a change made outside the notebook tools {shorten(change.summary, 300)}."
+
+
 def _loss(change: Change) -> str:
-    said = f"Notice: a change made outside the notebook tools {shorten(change.summary, 300)}."
+    said = what_was_lost(change)
     if change.action != LOST:
         return f"{said} That text had been removed here. Ask the user whether it should stay."
     return (

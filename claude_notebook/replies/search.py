@@ -14,7 +14,7 @@ from .notes import encoding_remarks
 from .pages import call, fitting, scope
 
 if TYPE_CHECKING:
-    from ..search.hits import Hit, Mark
+    from ..search.hits import Hit, LatestWith
     from ..search.passages import Passage
 
 WHOLE = 1000  # the longest note that is shown whole
@@ -23,10 +23,10 @@ WHOLE = 1000  # the longest note that is shown whole
 def search(notebook: Notebook, query: str, limit: int, only: Filter) -> str:
     hits, remarks = searching.search(notebook, query, limit, only)
     if not hits:
-        advice = "Try other words, or no filter." if any(only) else "Try other words."
+        advice = "Try other words, or no filter." if only.is_set else "Try other words."
         return "\n".join([f"Nothing matches among the notes{scope(only)}. {advice}", *remarks])
     shown = fitting(listed_hit(hit, only) for hit in hits)
-    lines = [f"Best matches{scope(only)}:"] if any(only) else []
+    lines = [f"Best matches{scope(only)}:"] if only.is_set else []
     lines += shown + encoding_remarks(notebook, with_unreadable_text(hits[: len(shown)]))
     narrow = "matches do not fit: narrow search_notes by since, until or tag"
     if len(shown) < len(hits):
@@ -49,7 +49,7 @@ def listed_hit(hit: "Hit", only: Filter) -> str:
     """A short note whole. Of a long one, or a log in a period: its best and its latest match."""
     note, best = hit.note, hit.match.passage
     is_log = bool(dated_entries(note.text))
-    remarks = [_about_the_latest(mark, is_log) for mark in hit.marks]
+    remarks = [_about_the_latest(latest, is_log) for latest in hit.latest]
     if len(note.text) <= WHOLE and not (is_log and only.has_period):
         text = note.text
     else:
@@ -70,10 +70,10 @@ def listed_hit(hit: "Hit", only: Filter) -> str:
     return listed(note, text) + (f"\n({'; '.join(remarks)})" if remarks else "")
 
 
-def _about_the_latest(mark: "Mark", is_log: bool) -> str:
-    words = ", ".join(map(quoted, mark.words[:5]))
-    remark = f"newer, but only with {words}" if mark.is_a_hint else f"the latest with {words}"
-    return f"{remark}, on {mark.passage.iso_day}" if is_log and mark.passage.day else remark
+def _about_the_latest(latest: "LatestWith", is_log: bool) -> str:
+    words = ", ".join(map(quoted, latest.words[:5]))
+    remark = f"newer, but only with {words}" if latest.is_a_hint else f"the latest with {words}"
+    return f"{remark}, on {latest.passage.iso_day}" if is_log and latest.passage.day else remark
 
 
 def _excerpt(note: Note, passages: list["Passage"]) -> str:

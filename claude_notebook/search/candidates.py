@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .forms import Kind
-from .lookup import ANY_PASSAGE, Lookup, Scope, all_of, any_of, day_of
-from .passages import WRITTEN_IN, Passage, named_mark, note_mark
+from .lookup import ANY_PASSAGE, Lookup, Scope, all_of, any_of
+from .passages import WRITTEN_IN, Passage, day_of, named_mark, note_mark
 from .periods import Period, When
 from .query import Query
 
@@ -139,7 +139,8 @@ def _best(probes: list[_Probe], scope: Scope, lookup: Lookup, wanted: int, room:
     """Rare words are read in full. A common one only adds to what the rarer ones have found."""
     scores: dict[int, float] = defaultdict(float)
     rarer: list[str] = []
-    for done, probe in enumerate(sorted(probes)):
+    rarest_first = sorted(probes, key=lambda probe: (probe.passages, probe.gain))
+    for done, probe in enumerate(rarest_first):
         share = max(2 * room // (len(probes) - done + 1), wanted)
         is_common = probe.passages > share and len(scores) >= wanted
         among = scope.having(rarer) if is_common else scope

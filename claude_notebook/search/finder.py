@@ -38,6 +38,10 @@ class Finder:
                 self._meaning = Meaning(self._notebook, self.index, model)
             return self._meaning
 
+    def stop(self) -> None:
+        """End any work in the background."""
+        self.meaning("")
+
     def find(self, text: str, limit: int, only: Filter, model: str, began: float) -> Found:
         """`began` is when the call did, by `time.monotonic`."""
         meaning = self.meaning(model)
@@ -53,16 +57,16 @@ class Finder:
         query = understand(text, lookup)
         scope = lookup.scope(only)
         passages = candidates(query, scope, lookup, limit)
-        reading = None
+        by_model = None
         remarks: list[str] = []
         if meaning:
-            reading, remarks = meaning.compare(query, scope, passages, lookup, limit)
-        if reading:
-            passages += reading.nearest
+            by_model, remarks = meaning.compare(query, scope, passages, lookup, limit)
+        if by_model:
+            passages += by_model.nearest
 
         matcher = Matcher(query)
         distinct = {passage.serial: passage for passage in passages}
-        ranked = rank(query, list(map(matcher.match, distinct.values())), reading)
+        ranked = rank(query, list(map(matcher.match, distinct.values())), by_model)
         hits = choose(query, ranked, limit, scope, lookup, self._notebook)
 
         if lookup.share < 1:

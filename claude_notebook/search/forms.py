@@ -75,6 +75,11 @@ def _size(word: str) -> int:
     return len(word) + 1 if is_dense else len(word)
 
 
+def _reach(word: str, known: bool) -> int:
+    """A word that no note has is looked for inside others as readily as a longer one."""
+    return _size(word) if known else _size(word) + 1
+
+
 def _related(word: str, known: bool, lookup: Lookup, scan: bool) -> list[str]:
     """Words that start as this one does, or that have its middle or, if it is unknown, its end."""
     if len(word) < 3:
@@ -86,7 +91,7 @@ def _related(word: str, known: bool, lookup: Lookup, scan: bool) -> list[str]:
         swapped = word[0] + word[2] + word[1] + word[3:]
         related = lookup.starting(word[:intact]) + lookup.ending(word[-intact:], len(word))
         related.append(swapped)
-    if scan and _size(word) + (not known) >= 5:
+    if scan and _reach(word, known) >= 5:
         margin = max(len(word) - (4 if len(word) < 8 else 5), 0)
         middle = word[margin // 2 : len(word) - (margin + 1) // 2]
         related += itertools.islice(lookup.vocabulary.containing(middle), 2 * LONGER)
@@ -95,7 +100,7 @@ def _related(word: str, known: bool, lookup: Lookup, scan: bool) -> list[str]:
 
 def _longer(word: str, known: bool, related: list[str]) -> list[str]:
     """Words that start with this one or, if it is long enough to be a part, contain it."""
-    size = _size(word) + (not known)
+    size = _reach(word, known)
     if size < 4:
         return []
     found = [other for other in related if word in other and (size > 4 or other.startswith(word))]

@@ -6,7 +6,7 @@ from ..storage.notebook import Notebook
 from ..text.note import Note
 from ..text.strings import readable
 from .forms import Kind
-from .indexing import LOG
+from .indexing import MANY
 from .latest import Latest, Terms, groups, latest
 from .lookup import Lookup, Scope, all_of
 from .matching import Match
@@ -17,7 +17,7 @@ from .words import words_of, written_words
 PROMINENT = 3  # The latest matches are among the first so many.
 
 
-class Mark(NamedTuple):
+class LatestWith(NamedTuple):
     """Says that nothing newer has these words of the query."""
 
     words: list[str]
@@ -30,7 +30,7 @@ class Hit(NamedTuple):
     match: Match  # of its best passage
     shown: list[Passage]  # that one, its latest match and its best of the time asked, in order
     matches: int  # how many of its passages do
-    marks: list[Mark]
+    latest: list[LatestWith]
     stand_ins: dict[str, str]  # each word of the query, and the note's that was taken for it
 
 
@@ -46,18 +46,18 @@ def choose(
     with notebook.snapshot() as snapshot:
         notes = snapshot.at(positions[:limit])
     timely = {m.passage.position: m.passage for m in reversed(ranked) if m.timing.is_exact}
-    marks = [Mark(query.as_typed(n.terms), n.match.passage, n.is_a_hint) for n in newest]
+    all_latest = [LatestWith(query.as_typed(n.terms), n.match.passage, n.is_a_hint) for n in newest]
     hits = []
     for note in notes:
         match = best[note.position]
         if readable(note.text[match.passage.start : match.passage.end]) != match.passage.text:
             continue
-        own_marks = [mark for mark in marks if mark.passage.position == note.position]
+        own = [each for each in all_latest if each.passage.position == note.position]
         last, matches = _last_in_note(query, _core_of(match, newest), match, scope, lookup)
         shown = {match.passage, last, timely.get(note.position, last)}
-        shown.update(mark.passage for mark in own_marks)
+        shown.update(each.passage for each in own)
         in_order = sorted(shown, key=lambda passage: passage.start)
-        hits.append(Hit(note, match, in_order, matches, own_marks, _stand_ins(query, match)))
+        hits.append(Hit(note, match, in_order, matches, own, _stand_ins(query, match)))
     return hits
 
 
@@ -83,13 +83,13 @@ def _last_in_note(
     if not terms or note_mark(position) not in match.words:
         return match.passage, 1
     wanted = groups(query, terms)
-    passages = lookup.passages_in(position, LOG + 1)
-    if len(passages) <= LOG:
+    passages = lookup.passages_in(position, MANY + 1)
+    if len(passages) <= MANY:
         passages = [each for each in passages if _has(each, wanted) and scope.has_day(each.day)]
         count = len(passages)
     else:
         scope = scope.having([note_mark(position)])
-        passages = lookup.passages(lookup.newest(all_of(wanted), scope, LOG))
+        passages = lookup.passages(lookup.newest(all_of(wanted), scope, MANY))
         count = lookup.count(all_of(wanted), scope)
     return max(passages, key=lambda passage: (passage.day, passage.start)), count
 

@@ -63,7 +63,8 @@ CREATE INDEX words_by_end ON words (substr(word, -2), length(word), word) WHERE 
 class Index:
     def __init__(self, notebook: Notebook) -> None:
         self._notebook = notebook
-        self._file = IndexFile(notebook.index_folder / FILE)
+        self._lock = notebook.folder.index_lock
+        self._file = IndexFile(notebook.folder.index / FILE)
         self._vocabulary = Vocabulary()
         self._threads = threading.Lock()
         self._memory: sqlite3.Connection | None = None  # in use if no file can be kept
@@ -82,7 +83,7 @@ class Index:
             try:
                 return self._use(work, deadline, progress)
             except _FAULTS:
-                with suppress(OSError), locks.locked(self._notebook.index_lock, LOCK_TIMEOUT):
+                with suppress(OSError), locks.locked(self._lock, LOCK_TIMEOUT):
                     self._file.remove()
         self._memory = self._memory or connect(":memory:")
         try:
@@ -90,6 +91,9 @@ class Index:
         except BaseException:
             self._memory = None  # It may be half written, and the file was perhaps not at fault.
             raise
+
+    def catch_up(self, progress: Progress | None = None) -> None:
+        self.use(lambda lookup: None, progress)
 
     @property
     def on_disk(self) -> bool:
@@ -113,8 +117,8 @@ class Index:
         """Gives the index, its state, and the revision that the snapshot has reached."""
         with ExitStack() as stack:
             in_memory = not self.on_disk
-            lock = self._notebook.index_lock
-            stack.enter_context(self._threads if in_memory else locks.locked(lock, LOCK_TIMEOUT))
+            turn = self._threads if in_memory else locks.locked(self._lock, LOCK_TIMEOUT)
+            stack.enter_context(turn)
             with self._notebook.snapshot() as snapshot:
                 identity, revision = snapshot.version()
             if self._memory and in_memory:

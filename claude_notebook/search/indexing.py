@@ -16,6 +16,7 @@ from ..text.titles import MAX_TITLE
 from .passages import (
     LENGTH,
     MARK,
+    POSTING,
     Passage,
     day_number,
     note_mark,
@@ -25,12 +26,11 @@ from .passages import (
     tag_marks,
 )
 
-LOG = 20  # A note of more passages than this is a log: only those that change are indexed again.
+MANY = 20  # Of a long note, with more passages than this, only those that change are indexed again.
 FEW = 500  # passages, whose words are counted one by one; after more, all are counted afresh
 # Each batch adds a segment to the postings, and a search reads them all. So they are merged as
 # soon as there are this many of a size; but large batches are left for `tidy` to merge just once.
 SEGMENTS, SEGMENTS_UNTIL_TIDIED = 4, 500
-POSTING = "day << 32 | serial"  # a passage's id among the postings
 
 
 class State(NamedTuple):
@@ -47,10 +47,10 @@ def read_state(db: Connection) -> State:
     return State(*db.execute("SELECT * FROM state").fetchone())
 
 
-def _is_log(note: Note) -> bool:
-    if len(note.text) > LOG * LENGTH:
+def _is_long(note: Note) -> bool:
+    if len(note.text) > MANY * LENGTH:
         return True
-    return note.text.startswith("#") and len(dated_entries(note.text)) > LOG
+    return note.text.startswith("#") and len(dated_entries(note.text)) > MANY
 
 
 def store(db: Connection, arrivals: Arrivals) -> None:
@@ -83,11 +83,11 @@ def _compare(db: Connection, arrivals: Arrivals) -> tuple[list[int], list[Passag
     gone, new = [], []
     cleared = set(arrivals.removed)  # positions whose passages all go
     for note in sorted(arrivals.notes, key=lambda note: note.date):
-        if _is_log(note):
+        if _is_long(note):
             cleared.discard(note.position)
-            log_gone, log_new = _compare_log(db, note)
-            gone += log_gone
-            new += log_new
+            its_gone, its_new = _compare_long(db, note)
+            gone += its_gone
+            new += its_new
         else:
             cleared.add(note.position)
             new += passages_of(note)
@@ -143,48 +143,48 @@ def _remove(db: Connection, serials: list[int]) -> None:
     db.execute(f"DELETE {these}", (json.dumps(serials),))
 
 
-def _compare_log(db: Connection, log: Note) -> tuple[list[int], list[Passage]]:
-    """The serials of a log's passages that have gone, and its new passages."""
-    title, parts = readable(log.title[:MAX_TITLE]), entries(log)
-    was_log, settled = _follow_log(db, log, parts)
+def _compare_long(db: Connection, note: Note) -> tuple[list[int], list[Passage]]:
+    """The serials of a long note's passages that have gone, and its new passages."""
+    title, parts = readable(note.title[:MAX_TITLE]), entries(note)
+    was_long, settled = _follow_long(db, note, parts)
     stored = defaultdict(list)
     sql = "SELECT day, title, text, start, serial FROM passages WHERE position = ? AND start >= ?"
-    rows = db.execute(sql + " ORDER BY start DESC", (log.position, parts[settled].start))
+    rows = db.execute(sql + " ORDER BY start DESC", (note.position, parts[settled].start))
     for day, old_title, text, start, serial in rows:
         stored[day, old_title, text].append((start, serial))
 
     new, moved = [], []
-    for span in spans(log.text, parts[settled:]):
-        text = readable(log.text[span.start : span.end])
+    for span in spans(note.text, parts[settled:]):
+        text = readable(note.text[span.start : span.end])
         same = stored.get((day_number(span.day), title, text))
-        if same and was_log:
+        if same and was_long:
             start, serial = same.pop()
             if start != span.start:
                 moved.append((span.start, serial))
         else:
-            new.append(passage(log, span, title, note_mark(log.position)))
+            new.append(passage(note, span, title, note_mark(note.position)))
     db.executemany("UPDATE passages SET start = ? WHERE serial = ?", moved)
     return [serial for left in stored.values() for _, serial in left], new
 
 
-def _follow_log(db: Connection, log: Note, parts: Sequence[Entry]) -> tuple[bool, int]:
-    """Record a log as it is now.
+def _follow_long(db: Connection, note: Note, parts: Sequence[Entry]) -> tuple[bool, int]:
+    """Record a long note as it is now.
 
-    Returns whether the note was a log before, and how many of its first entries are as they were.
+    Returns whether the note was long before, and how many of its first entries are as they were.
     """
     sql = "SELECT entries, last_start, digest FROM logs WHERE position = ?"
-    before = db.execute(sql, (log.position,)).fetchone()
-    digest, digested, settled = hashlib.sha256(encode(log.day)), 0, 0
+    before = db.execute(sql, (note.position,)).fetchone()
+    digest, digested, settled = hashlib.sha256(encode(note.day)), 0, 0
     if before:
         count, old_start, old_digest = before
         if count <= len(parts) and parts[count - 1].start == old_start:
-            digest.update(encode(log.text[:old_start]))
+            digest.update(encode(note.text[:old_start]))
             digested = old_start
             settled = count - 1 if digest.digest() == old_digest else 0
     last_start = parts[-1].start
-    digest.update(encode(log.text[digested:last_start]))
+    digest.update(encode(note.text[digested:last_start]))
     db.execute(
         "REPLACE INTO logs VALUES (?, ?, ?, ?, ?)",
-        (log.position, tag_marks(log.tags), len(parts), last_start, digest.digest()),
+        (note.position, tag_marks(note.tags), len(parts), last_start, digest.digest()),
     )
     return bool(before), settled

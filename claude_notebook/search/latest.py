@@ -33,11 +33,12 @@ def latest(query: Query, ranked: list[Match], scope: Scope, lookup: Lookup) -> l
     subject = max((match.found for match in ranked), key=query.weight_of, default={})
     if not subject or query.only_a_time:
         return []
-    finder = _Finder(query, scope, lookup)
+    finder = _Newest(query, scope, lookup)
     postings = finder.postings(subject, COUNTED)
     if not (newest := finder.first_with(subject, postings[:3])):
         return []
-    cores = [_shared_core(query, subject, ranked), *_telltales(query, subject, len(postings))]
+    cores = [_shared_core(query, subject, ranked)]
+    cores += _naming_the_subject(query, subject, len(postings))
     corrections: dict[int, Latest] = {}  # by the passage's serial
     for core in filter(None, cores):
         found = finder.first_with(core, finder.postings(core, 3))
@@ -65,7 +66,7 @@ def _shared_core(query: Query, subject: Terms, ranked: list[Match]) -> Terms:
     return {}
 
 
-def _telltales(query: Query, subject: Terms, mentions: int) -> list[Terms]:
+def _naming_the_subject(query: Query, subject: Terms, mentions: int) -> list[Terms]:
     """Each term that is seldom used apart from the subject, and so names it by itself."""
     asked = {term.typed for term in query.terms if term.telling and term.forms}
     if len(subject) == 1 or len(asked) > FEW_WORDS or mentions == COUNTED:
@@ -82,7 +83,7 @@ def _is_a_word(query: Query, n: int) -> bool:
     """As opposed to the `C` of `C++`, or a year."""
     term = query.terms[n]
     is_whole = bool(RUN.match(term.word)) or query.as_typed([n]) == [term.typed]
-    return is_whole and not term.timely
+    return is_whole and not term.names_the_time
 
 
 def groups(query: Query, terms: Terms) -> list[set[str]]:
@@ -95,7 +96,7 @@ def groups(query: Query, terms: Terms) -> list[set[str]]:
     return found
 
 
-class _Finder:
+class _Newest:
     def __init__(self, query: Query, scope: Scope, lookup: Lookup) -> None:
         self._query, self._lookup = query, lookup
         self._matcher = Matcher(query)

@@ -8,13 +8,7 @@ from typing import NamedTuple
 from ..storage.database import EACH
 from ..text.dates import Filter
 from .indexing import State
-from .passages import WRITTEN_IN, Passage, day_number, note_mark, tag_mark
-
-SERIAL = (1 << 32) - 1  # the part of a posting that is its passage's serial
-
-
-def day_of(posting: int) -> int:
-    return posting >> 32
+from .passages import SERIAL, WRITTEN_IN, Passage, day_number, note_mark, posting, tag_mark
 
 
 class Scope(NamedTuple):
@@ -52,7 +46,8 @@ _MATCHING = "FROM postings(?) WHERE rowid BETWEEN ? AND ?"
 
 
 def _parameters(expression: str, scope: Scope) -> tuple[str, int, int]:
-    return expression + scope.condition, scope.first_day << 32, scope.last_day << 32 | SERIAL
+    first, last = posting(scope.first_day, 0), posting(scope.last_day, SERIAL)
+    return expression + scope.condition, first, last
 
 
 class Vocabulary:
@@ -131,7 +126,7 @@ class Lookup:
 
     def each_passage(self, postings: Iterable[int]) -> Iterator[Passage]:
         """As `passages`, but each is read only when it is asked for."""
-        serials = json.dumps([posting & SERIAL for posting in postings])
+        serials = json.dumps([each & SERIAL for each in postings])
         sql = "SELECT passages.* FROM json_each(?) CROSS JOIN passages ON serial = value"
         return map(Passage._make, self._db.execute(sql, (serials,)))
 

@@ -67,8 +67,8 @@ class Matcher:
         bonus = self._bonus(passage, in_order, found) if found else 0
         timing = _NO_TIME
         if when:
-            has_a_month = any(terms[n].timely and word.isalpha() for n, word in found.items())
-            timing = _timing(passage, when, has_a_month)
+            of_the_time = [word for n, word in found.items() if terms[n].names_the_time]
+            timing = _timing(passage, when, has_a_month=any(map(str.isalpha, of_the_time)))
         return Match(passage, words, strengths, found, bonus, timing)
 
     def _bonus(self, passage: Passage, words: list[str], found: dict[int, str]) -> float:

@@ -17,7 +17,7 @@ from .index import Index
 from .lookup import Lookup, Scope
 from .passages import Passage
 from .query import Query
-from .ranking import Reading
+from .ranking import ByMeaning
 
 if TYPE_CHECKING:
     from .vectors import Vectors
@@ -70,8 +70,8 @@ class Meaning:
         from .vectors import Vectors
 
         if not self._vectors:
-            self._vectors = Vectors(self._notebook.index_folder, Model(self.name))
-        vectors, turn = self._vectors, self._notebook.index_lock.with_name("embedding.lock")
+            self._vectors = Vectors(self._notebook.folder.index, Model(self.name))
+        vectors, turn = self._vectors, self._notebook.folder.index_lock.with_name("embedding.lock")
         while not self._stopping.is_set():
             version = self._version()
             with suppress(Busy), locks.locked(turn, 1):
@@ -116,21 +116,21 @@ class Meaning:
 
     def compare(
         self, query: Query, scope: Scope, found: list[Passage], lookup: Lookup, limit: int
-    ) -> tuple[Reading | None, list[str]]:
+    ) -> tuple[ByMeaning | None, list[str]]:
         """What the model makes of the passages, and a line to say if it has not seen them all."""
         vectors = self._vectors
         if not vectors:
             return None, [
                 f"Searched by words only: {self._problem or 'the model is still loading'}."
             ]
-        reading = vectors.compare(query, scope, found, lookup, max(NEAREST, 2 * limit))
+        by_model = vectors.compare(query, scope, found, lookup, max(NEAREST, 2 * limit))
         if not (left := lookup.count_after(vectors.last_serial)):
-            return reading, []
+            return by_model, []
         self._complete_at = None
         self.nudge()
         share = (lookup.total - left) * 100 // lookup.total
         state = self._problem or "the rest is being indexed"
-        return reading, [f"Search by meaning covers {share}% of the notes so far: {state}."]
+        return by_model, [f"Search by meaning covers {share}% of the notes so far: {state}."]
 
 
 def describe(error: Exception) -> str:

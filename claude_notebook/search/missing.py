@@ -14,8 +14,8 @@ def missing(query: Query, found: set[int]) -> list[str]:
     """Quoted as they were typed. `found` numbers the terms that the hits have some form of."""
     known: dict[str, dict[str, bool]] = defaultdict(dict)  # by typed word, for each of its terms
     for n, term in enumerate(query.terms):
-        if term.telling or term.timely:
-            is_there = term.timely or n in found or bool(term.words(Kind.FORGIVEN))
+        if term.telling or term.names_the_time:
+            is_there = term.names_the_time or n in found or bool(term.words(Kind.FORGIVEN))
             known[term.typed][term.word] = is_there
     return [name for typed in known for name in _names(typed, known[typed])]
 
@@ -34,14 +34,10 @@ def _names(typed: str, known: dict[str, bool]) -> list[str]:
 def names_lacking(query: Query, found: Iterable[int]) -> list[str]:
     """The names in a query that some notes have, but not a match that has `found` these terms."""
     has = {query.terms[n].typed for n in found}
-    first_word = query.terms[0].typed
-    capitalised = {
-        term.typed: term
-        for term in query.terms
-        if term.telling and not term.timely and term.typed[0].isupper() and term.typed != first_word
-    }
-    return [
-        quoted(name)
-        for name, term in capitalised.items()
-        if name not in has and term.words(Kind.SAME)
-    ]
+    names = []
+    for term in query.terms:
+        is_a_name = term.typed[0].isupper() and term.typed != query.terms[0].typed
+        is_elsewhere = term.words(Kind.SAME) and term.typed not in has
+        if is_a_name and is_elsewhere and term.telling and not term.names_the_time:
+            names.append(quoted(term.typed))
+    return list(dict.fromkeys(names))

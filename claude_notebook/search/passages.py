@@ -51,6 +51,19 @@ class Passage(NamedTuple):
         return _titled(self.title, self.start, self.text)
 
 
+# A passage's id among the postings is its day, and then 32 bits for its serial.
+POSTING = "day << 32 | serial"  # in SQL
+SERIAL = (1 << 32) - 1
+
+
+def posting(day: int, serial: int) -> int:
+    return day << 32 | serial
+
+
+def day_of(posting: int) -> int:
+    return posting >> 32
+
+
 @functools.lru_cache(maxsize=1024)
 def day_number(day: str) -> int:
     """20260105 for "2026-01-05", or 0 for no day."""
@@ -71,7 +84,7 @@ def spans(text: str, entries: Iterable[Entry]) -> list[Entry]:
 
 
 def passages_of(note: Note) -> list[Passage]:
-    """Of a note that is not a log."""
+    """Of a note that is indexed whole."""
     if len(note.text) <= LENGTH and _PLAIN.fullmatch(note.text):  # What follows, in less time
         words = f"{without_punctuation(note.text.lower())} {WRITTEN_IN}{note.day[5:7]}"
         return [Passage(note.position, day_number(note.day), 0, note.text, "", words)]

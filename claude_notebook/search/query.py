@@ -35,7 +35,7 @@ class Term(NamedTuple):
     telling: bool  # A passage with only the other terms is no match.
     forms: dict[str, Form]  # the notebook's words for it
     weight: float
-    timely: bool  # It is part of the words that name a time.
+    names_the_time: bool  # as `5` and `March` do
 
     def words(self, least_kind: Kind) -> list[str]:
         return [word for word, form in self.forms.items() if form.kind >= least_kind]
@@ -79,10 +79,11 @@ def understand(text: str, lookup: Lookup) -> Query:
     timely = _timely(typed, when)
     # The 5 of "5 March" says nothing of the subject. A year by itself may be any number.
     numbers = set(filter(str.isdigit, timely)) if len(timely) > 1 else set()
-    typed = {word: typed[word] for word in typed if word not in numbers or len(word) > 2}
-    telling = [word for word in _telling(typed, languages, counts) if word not in numbers]
-    telling = _without_commonest(telling, counts, lookup) or list(typed)
-
+    for number in numbers:
+        if len(number) <= 2:
+            typed.pop(number, "")
+    meaningful = [word for word in _telling(typed, languages, counts) if word not in numbers]
+    telling = _without_commonest(meaningful, counts, lookup) or list(typed)
     # Other forms are looked for, and in a large vocabulary the rarest words' with the most care.
     varied = [word for word in telling if word not in numbers and not RUN.match(word)]
     varied.sort(key=lambda word: counts.get(word, 0))

@@ -38,7 +38,7 @@ class Likeness(NamedTuple):
     by_term: list[float]
 
 
-class Reading(NamedTuple):
+class ByMeaning(NamedTuple):
     """What the model makes of a query."""
 
     trust: float  # from 0 to 1: how well it can read it
@@ -46,7 +46,7 @@ class Reading(NamedTuple):
     likeness: dict[int, Likeness]  # by the passage's serial
 
 
-class _Help(NamedTuple):
+class _Boost(NamedTuple):
     """One match lends another a share of the terms that it lacks."""
 
     to: int
@@ -54,17 +54,17 @@ class _Help(NamedTuple):
     share: float
 
 
-def rank(query: Query, matches: list[Match], reading: Reading | None) -> list[Match]:
+def rank(query: Query, matches: list[Match], by_model: ByMeaning | None) -> list[Match]:
     """Those that are worth showing, best first and then newest first."""
     if not matches:
         return []
     matches = sorted(matches, key=lambda match: match.passage.recency)
     neighbours = list(_neighbours(matches))
     scores = _by_words(query, matches, neighbours)
-    likeness = reading.likeness if reading else {}
-    if reading and likeness:
+    likeness = by_model.likeness if by_model else {}
+    if by_model and likeness:
         by_meaning = _by_meaning(query, matches, neighbours, likeness)
-        share = MEANING * reading.trust
+        share = MEANING * by_model.trust
         scores = [(1 - share) * a + share * b for a, b in zip(scores, by_meaning, strict=True)]
 
     by_date = _goes_by_date(query, matches)
@@ -88,7 +88,7 @@ def _is_on_the_subject(query: Query, match: Match) -> bool:
     """`January` in a note says nothing of `8 January`, but by itself it may be a name."""
     if match.timing.is_said:
         return bool(match.found)
-    return not query.only_a_time and any(not query.terms[n].timely for n in match.found)
+    return not query.only_a_time and any(not query.terms[n].names_the_time for n in match.found)
 
 
 def _goes_by_date(query: Query, matches: list[Match]) -> bool:
@@ -100,7 +100,7 @@ def _goes_by_date(query: Query, matches: list[Match]) -> bool:
     return query.when.periods[-1].is_short and not is_answered
 
 
-def _by_words(query: Query, matches: list[Match], neighbours: list[_Help]) -> list[float]:
+def _by_words(query: Query, matches: list[Match], neighbours: list[_Boost]) -> list[float]:
     weights = [term.weight if term.forms else 0 for term in query.terms]
     strengths = [match.strengths for match in matches]
     alone = [sum(map(operator.mul, row, weights)) for row in strengths]
@@ -136,7 +136,7 @@ def _by_letters(query: Query, matches: list[Match]) -> list[float]:
 
 
 def _by_meaning(
-    query: Query, matches: list[Match], neighbours: list[_Help], likeness: dict[int, Likeness]
+    query: Query, matches: list[Match], neighbours: list[_Boost], likeness: dict[int, Likeness]
 ) -> list[float]:
     usual = sum(like.whole for like in likeness.values()) / len(likeness)
     unseen = Likeness(False, usual, [0.1] * len(query.terms))  # for one not yet embedded
@@ -149,14 +149,14 @@ def _by_meaning(
         for match, like in zip(matches, alike, strict=True)
     ]
     more = NEIGHBOUR_BY_MEANING / NEIGHBOUR
-    neighbours = [help._replace(share=help.share * more) for help in neighbours]
+    neighbours = [boost._replace(share=boost.share * more) for boost in neighbours]
     by_terms = _weighted_means(strengths, [term.weight for term in query.terms], neighbours)
     return [
         BY_TERM * terms + BY_WHOLE * like.whole for terms, like in zip(by_terms, alike, strict=True)
     ]
 
 
-def _neighbours(matches: list[Match]) -> Iterator[_Help]:
+def _neighbours(matches: list[Match]) -> Iterator[_Boost]:
     """What was written around a passage on the same day is likely to be on its subject."""
     for one, match in enumerate(matches):
         for other in range(one + 1, len(matches)):
@@ -164,11 +164,11 @@ def _neighbours(matches: list[Match]) -> Iterator[_Help]:
             if matches[other].passage.day != match.passage.day or distance > 2 * REACH:
                 break
             share = NEIGHBOUR * math.exp(-distance / REACH)
-            yield _Help(one, other, share)
-            yield _Help(other, one, share)
+            yield _Boost(one, other, share)
+            yield _Boost(other, one, share)
 
 
-def _kin(matches: list[Match], best: list[int]) -> Iterator[_Help]:
+def _kin(matches: list[Match], best: list[int]) -> Iterator[_Boost]:
     """So is a passage that shares unusual words with one of the best."""
     for source in best:
         own = {word for word in matches[source].words if _may_be_unusual(word)}
@@ -180,7 +180,7 @@ def _kin(matches: list[Match], best: list[int]) -> Iterator[_Help]:
                 size = math.sqrt(len(matches[to].words) * len(matches[source].words))
                 share = KIN * sum(map(weights.__getitem__, words)) / size
                 if share > 0.1:
-                    yield _Help(to, source, min(share, MOST_KIN))
+                    yield _Boost(to, source, min(share, MOST_KIN))
 
 
 def _may_be_unusual(word: str) -> bool:
@@ -188,12 +188,12 @@ def _may_be_unusual(word: str) -> bool:
 
 
 def _weighted_means(
-    rows: list[list[float]], weights: list[float], helps: list[_Help]
+    rows: list[list[float]], weights: list[float], boosts: list[_Boost]
 ) -> list[float]:
     """Of each row's strengths, once it has had the most help that it can get for each term."""
     helped = [list(row) for row in rows]
     held = [[(n, strength) for n, strength in enumerate(row) if strength > 0] for row in rows]
-    for to, source, share in helps:
+    for to, source, share in boosts:
         own, best = rows[to], helped[to]
         for n, theirs in held[source]:
             with_help = own[n] + share * (theirs - own[n])

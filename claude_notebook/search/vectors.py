@@ -20,11 +20,11 @@ from numpy.typing import NDArray
 
 from ..errors import NotebookError
 from ..storage.database import EACH, is_damage
-from .lookup import ANY_PASSAGE, SERIAL, Lookup, Scope
+from .lookup import ANY_PASSAGE, Lookup, Scope
 from .model import Floats, Model
-from .passages import Passage
+from .passages import SERIAL, Passage, posting
 from .query import Query
-from .ranking import Likeness, Reading
+from .ranking import ByMeaning, Likeness
 from .words import words_of
 
 FOLLOWED = 1000  # passages that are brought into memory at once
@@ -117,7 +117,7 @@ class Vectors:
             wholes = self._wholes([rows[passage.serial] for passage in ready])
             self._sum += wholes.sum(axis=0)
             self._signs = np.hstack([self._signs, _sign_words(wholes)])
-            postings = [passage.day << 32 | passage.serial for passage in ready]
+            postings = [posting(passage.day, passage.serial) for passage in ready]
             self._postings = np.append(self._postings, postings)
             self.last_serial = ready[-1].serial
         texts = dict.fromkeys(
@@ -131,7 +131,7 @@ class Vectors:
 
     def compare(
         self, query: Query, scope: Scope, found: list[Passage], lookup: Lookup, limit: int
-    ) -> Reading | None:
+    ) -> ByMeaning | None:
         """The likeness to the query of the passages `found` by words, and of the nearest ones."""
         if self._build != lookup.build:
             self._forget(lookup.build)
@@ -159,7 +159,7 @@ class Vectors:
             serial: Likeness(related[serial] and trust > 0.5, nearness[serial], each)
             for serial, each in zip(serials, by_term, strict=True)
         }
-        return Reading(trust, nearest, likeness)
+        return ByMeaning(trust, nearest, likeness)
 
     def _bar(self) -> float:
         chance = self._model.chance
@@ -170,7 +170,7 @@ class Vectors:
         distance = np.zeros(len(self._postings), np.uint16)
         for row, word in zip(self._signs, _sign_words(aim[None]), strict=True):
             distance += np.bitwise_count(row ^ word)
-        days = self._postings >> 32
+        days = self._postings // (SERIAL + 1)
         allowed = (days >= scope.first_day) & (days <= scope.last_day)
         if scope.condition:
             allowed &= np.isin(self._postings, lookup.newest(ANY_PASSAGE, scope, -1))

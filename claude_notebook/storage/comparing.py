@@ -6,7 +6,7 @@ from typing import BinaryIO, NamedTuple
 
 from ..text.format import ends_a_note, parse
 from ..text.layout import Stretch
-from ..text.note import END, Edit, Note
+from ..text.note import END, UNPLACED, Edit, Note
 from ..text.pairing import Loose, rewordings
 from .disk import read_part
 from .history import History
@@ -27,21 +27,40 @@ def compare(snapshot: Snapshot, history: History, updater: Updater, file: Binary
     stretches = list(_changed_stretches(snapshot, file))
     _recognise(stretches)
     staying = {note.id for stretch in stretches for note in stretch.new}
-    arrived = updater.named([note for each in stretches for note in each.new if _is_new(note)])
-    _put_in_place_of_new(stretches, arrived)
-
+    arrived = _give_ids(stretches, updater)
     removed = [loose for each in stretches for loose in _loose(each.above, each.old, staying)]
     added = [loose for each in stretches for loose in _loose(each.above, each.new, staying)]
     was = rewordings(removed, added)
+
     positions = _former_positions(snapshot, history, arrived)
     positions |= {id: old.position for id, old in was.items()}  # A reworded note keeps its own.
-    placed = [note._replace(position=positions.get(note.id, 0)) for note in arrived]
-    _put_in_place_of_new(stretches, placed)
+    _give_positions(stretches, positions)
 
     became = {was[note.id].id: note for note in arrived if note.id in was}
     edits = [Edit(loose.note, became.get(loose.note.id)) for loose in removed]
     edits += [Edit(None, note) for note in arrived if note.id not in was]
     return Difference(stretches, edits)
+
+
+def _give_ids(stretches: list[Stretch], updater: Updater) -> list[Note]:
+    """To the notes that were not recognised. Returns those."""
+    places = [
+        (stretch.new, index)
+        for stretch in stretches
+        for index, note in enumerate(stretch.new)
+        if note.position == UNPLACED
+    ]
+    named = updater.named([notes[index] for notes, index in places])
+    for (notes, index), note in zip(places, named, strict=True):
+        notes[index] = note
+    return named
+
+
+def _give_positions(stretches: list[Stretch], by_id: dict[str, int]) -> None:
+    for stretch in stretches:
+        for index, note in enumerate(stretch.new):
+            if note.id in by_id:
+                stretch.new[index] = note._replace(position=by_id[note.id])
 
 
 def _former_positions(snapshot: Snapshot, history: History, notes: list[Note]) -> dict[str, int]:
@@ -116,16 +135,6 @@ def _recognise(stretches: list[Stretch]) -> None:
             if same := unclaimed.get((note.date, note.text)):
                 old = same.popleft()
                 stretch.new[index] = note._replace(id=old.id, position=old.position)
-
-
-def _is_new(note: Note) -> bool:
-    return not note.position
-
-
-def _put_in_place_of_new(stretches: list[Stretch], notes: list[Note]) -> None:
-    following = iter(notes)
-    for stretch in stretches:
-        stretch.new[:] = [next(following) if _is_new(note) else note for note in stretch.new]
 
 
 def _loose(above: Note | None, notes: list[Note], staying: set[str]) -> Iterator[Loose]:

@@ -74,8 +74,6 @@ class Notebook:
         self.path = path
         self.author = author or os.urandom(6).hex()
         self.folder = Folder(settings.state_folder(path))
-        self.index_folder = self.folder.index
-        self.index_lock = self.folder.index_lock
         self.notices = Notices(TERMINAL if author == TERMINAL else "chat")
         self._threads = threading.Lock()
         self._db: Database | None = None

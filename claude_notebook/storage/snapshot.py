@@ -107,7 +107,7 @@ class Snapshot:
         return set(self._db.column(f"SELECT id FROM notes WHERE id IN {EACH}", json.dumps(ids)))
 
     def duplicates(self, first_id: str) -> list[str]:
-        """The ids of the notes with the date and text behind this id."""
+        """The ids of the notes with the date and text behind this id. ":" sorts after "9"."""
         return self._db.column("SELECT id FROM notes WHERE id BETWEEN ?1 AND ?1 || ':'", first_id)
 
     # Notes by date

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..text import format
 from ..text.layout import Stretch, as_bytes, lay_out
-from ..text.note import END, Edit, Note
+from ..text.note import END, UNPLACED, Edit, Note
 from .disk import Splice
 from .snapshot import Snapshot
 
@@ -39,7 +39,9 @@ def stretches(snapshot: Snapshot, edits: list[Edit], eol: bytes) -> Iterator[Str
 
 
 def _position(edit: Edit) -> int:
-    return (edit.old or edit.note).position or END
+    """A new note with no position goes at the end."""
+    note = edit.old or edit.note
+    return END if note.position == UNPLACED else note.position
 
 
 def splices(snapshot: Snapshot, stretches: list[Stretch], file_size: int) -> list[Splice]:

@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 
 from ..errors import NotebookError
 from ..text import format
-from ..text.note import END, Edit
+from ..text.note import END, UNPLACED, Edit
 from . import disk, splicing
 from .database import Database
 from .history import History
@@ -179,7 +179,7 @@ class Transaction:
                 notes.append(new._replace(raw=raw, position=old.position))
             elif new:
                 raw = new.raw or format.compose(new.date, new.text, eol)
-                position = 0 if new.position == END else new.position
+                position = UNPLACED if new.position == END else new.position
                 notes.append(new._replace(raw=raw, position=position))
         # A note that reads like a removed one must not take its id, which an undo may need.
         named = iter(self._updater.named(notes, avoid=self.history.removed_duplicates))

@@ -33,17 +33,21 @@ class Updater:
         ids = [note.id or first_id(note) for note in notes]
         taken = self._snapshot.taken_ids(ids) | {note.id for note in notes}
         last_numbers: dict[str, int] = {}
-        for index, first in enumerate(ids):
-            avoided = avoid(first) if avoid and not notes[index].id else []
-            if not notes[index].id and (first in taken or avoided):
-                if first not in last_numbers:
-                    others = [first, *self._snapshot.duplicates(first), *avoided]
-                    last_numbers[first] = max(int(other[ID_LENGTH:] or 0) for other in others)
-                while ids[index] == first or ids[index] in taken:
-                    last_numbers[first] += 1
-                    ids[index] = f"{first}{last_numbers[first]}"
+        for index, note in enumerate(notes):
+            first = ids[index]
+            avoided = avoid(first) if avoid and not note.id else []
+            if not note.id and (first in taken or avoided):
+                number = last_numbers.get(first) or self._last_number(first, avoided)
+                while f"{first}{number + 1}" in taken:
+                    number += 1
+                ids[index], last_numbers[first] = f"{first}{number + 1}", number + 1
             taken.add(ids[index])
         return ids
+
+    def _last_number(self, first_id: str, others: list[str]) -> int:
+        """The highest that any duplicate of this id has, in the snapshot or among the others."""
+        ids = [first_id, *self._snapshot.duplicates(first_id), *others]
+        return max(int(id[ID_LENGTH:] or 0) for id in ids)
 
     def named(
         self, notes: list[Note], avoid: Callable[[str], list[str]] | None = None
@@ -98,13 +102,14 @@ class Updater:
         low = above.position if above else 0
         below = self._snapshot.below(low)
         moved: list[Note] = []
+        step = STEP
         while below.position < END:
             step = (below.position - low) // (len(notes) + len(moved) + 1)
             if step >= (ROOMY if moved else 1):
                 break
             moved.append(below)
             below = self._snapshot.below(below.position)
-        else:  # No position is used twice here, so that a removed note can return to its own.
+        if below.position == END:  # No position is used twice, so a removed note can have its own.
             low, step = max(low, self._last_position()), STEP
         positions = itertools.count(low + step, step)
         self._swap(moved, [note._replace(position=next(positions)) for note in notes + moved])

@@ -29,6 +29,10 @@ class Filter(NamedTuple):
         return cls(first, last, fold(tag).removeprefix("#"))
 
     @property
+    def is_set(self) -> bool:
+        return self.has_period or bool(self.tag)
+
+    @property
     def has_period(self) -> bool:
         return bool(self.since or self.until)
 

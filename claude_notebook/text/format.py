@@ -10,6 +10,12 @@ from .strings import cached_if_long, decode, encode
 
 BOM = b"\xef\xbb\xbf"
 
+# [2026-01-05 9:30 PM] # Shop    _STAMP (_DAY, _TIME), then _REST: a _DATED note
+#   milk                         _INDENTED, and so _FURTHER text of it
+# - eggs                         an _ITEM, which is too
+#                                the _GAP above the next note
+# call Ann                       an _UNDATED note
+# and Bob                        a _PLAIN line, which only such a note takes
 _SPACE = rb"(?:[ \t]|\xc2\xa0|\xe2\x80\xaf)"  # Also the no-break spaces that macOS types.
 _DAY = rb"[12]\d{3}[-/.]\d\d?[-/.]\d\d?"
 _MINUTES = rb":[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
@@ -85,7 +91,7 @@ def _stamp(raw: bytes) -> bytes:
 
 def _date(stamp: bytes) -> str:
     """A stamp in our own spelling, or "" if the calendar has no such day."""
-    if _OUR_STAMP.match(stamp + b"x"):
+    if _OUR_STAMP.match(stamp + b"text"):  # That pattern wants some text to follow.
         date = stamp[:16].decode()
         return date if real_day(date[:10]) else ""
     year, month, day, hour, minute, half = re.findall(_FIELDS, stamp)[0]

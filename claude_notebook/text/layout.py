@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .format import BOM, ends_line, gap_between
-from .note import END, Edit, Note
+from .note import END, UNPLACED, Edit, Note
 
 
 class Stretch(NamedTuple):
@@ -45,7 +45,10 @@ def _starts_with_mark(edits: list[Edit]) -> bool:
 
 
 def _share_blank_lines(above: Note | None, edits: list[Edit]) -> list[Note]:
-    """A removed note leaves its blank lines to the next, and takes them back when restored."""
+    """A removed note leaves its blank lines to the next, and takes them back when restored.
+
+    If A and B each have a blank line above them and A is removed, B has two until A returns.
+    """
     laid: list[Note] = []
     waiting: list[Note] = []  # new notes, until we come to the next note that stays
     spare = b""  # the blank lines since the last note that stays
@@ -68,7 +71,7 @@ def _sharing(blank_lines: bytes, added: list[Note], below: Note) -> list[Note]:
     laid = []
     for note in added:
         # A new last note goes under all of them, so that the file only grows at its end.
-        is_appended = below.position == END and not note.position
+        is_appended = below.position == END and note.position == UNPLACED
         gap = blank_lines if is_appended else note.gap.removeprefix(BOM)
         blank_lines = blank_lines.removeprefix(gap)
         laid.append(note._replace(gap=gap))

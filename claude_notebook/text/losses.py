@@ -20,14 +20,14 @@ def lost_lines(old: Note, new: Note, recent: Recent, elsewhere: set[str]) -> set
         if not (written := recent.written.get(line)):
             continue
         is_elsewhere = phrase([line]) in came or key(line) in elsewhere  # wrapped, joined or moved
-        if became and written.set_its_box and item(became).is_done != item(line).is_done:
-            is_lost = True
-        elif became in written.forms:  # If we only dropped words, they have come back: no loss.
-            is_lost = key(became) == key(line) or not extends(became, line)
-        elif became:
-            is_lost = not stands_for(became, line, written, one_note) and not is_elsewhere
-        else:
+        if not became:  # It was removed.
             is_lost = bool(written.words or written.set_its_box) and not is_elsewhere
+        elif written.set_its_box and item(became).is_done != item(line).is_done:
+            is_lost = True  # Our tick was taken back.
+        elif became in written.forms:  # It reads as before: no loss if we had only dropped words.
+            is_lost = key(became) == key(line) or not extends(became, line)
+        else:  # It was reworded.
+            is_lost = not stands_for(became, line, written, one_note) and not is_elsewhere
         if is_lost:
             lost.add(line)
     return lost

@@ -11,6 +11,7 @@ from .titles import title_of
 
 MAX_NOTE = 1_000_000  # characters
 END = 2**62  # the position of the file's end, below every note
+UNPLACED = 0  # that of a note which has none yet
 ID_LENGTH = 8  # A duplicate has its number after that.
 
 _INDENT = " \t"
@@ -25,7 +26,7 @@ class Note(NamedTuple):
     gap: bytes = b""  # the blank lines above them
     id: str = ""
     day: str = ""  # "2026-01-05"; an undated note has that of the dated note above
-    position: int = 0  # orders the notes as the file does, with room between them
+    position: int = UNPLACED  # orders the notes as the file does, with room between them
     revision: int = 0  # counts up as notes arrive in the snapshot
 
     @property

@@ -18,7 +18,7 @@ def is_version_of(old: Note, other: Note, recent: Recent) -> bool:
         return True
     missing = 0
     for number, line, became in recent.departures(old, other):
-        if not _one_line(line, became, recent, one_note=True):
+        if not _reconciled(line, became, recent, one_note=True):
             missing += 1
         elif number == 0:
             return True
@@ -37,7 +37,7 @@ def put_back(wanted: set[str], old: Note, present: Note, recent: Recent) -> Merg
     for number, line, became in recent.departures(old, present):
         if line not in wanted:
             continue
-        both = _one_line(line, became, recent, one_note)
+        both = _reconciled(line, became, recent, one_note)
         stands_for_another = became in mended and mended[became] != both
         if both and not stands_for_another:
             mended[became] = both
@@ -49,17 +49,17 @@ def put_back(wanted: set[str], old: Note, present: Note, recent: Recent) -> Merg
     return Merged(_assembled(old, present, mended, missing), clashed)
 
 
-def _one_line(line: str, became: str, recent: Recent, one_note: bool) -> str:
+def _reconciled(line: str, became: str, recent: Recent, one_note: bool) -> str:
     """A line that does for both a lost one and what stands in its place; "" if none can."""
     if not became:
         return ""
     written = recent.written.get(line, Written(frozenset(words(line))))
-    if became in written.forms:
+    if became in written.forms:  # We made `call Bob` of `call Ann`, and `call Ann` is back.
         return line
     boxed = line if written.set_its_box else became
     is_like_it = key(became) == key(line) or is_mostly_in(line, became)
     if is_like_it and stands_for(became, line, written, one_note):
-        return with_box_of(became, boxed)
+        return with_box_of(became, boxed)  # `call Bob today` has all of `call Bob`.
     # A shorter line is an older form, or was cut off in mid-save. Or else the longer is a new item.
     is_cut = line.startswith(became) and line not in recent.written
     is_older = extends(line, became) and (one_note or len(words(became)) > 1)

@@ -89,7 +89,7 @@ def test_no_everyday_command_imports_the_sdk(command):
 def test_index_brings_everything_onto_disk(run, file):
     file.write_bytes(many(300))
     assert "Indexed 300 notes by words." in run("index")
-    assert list(current().index_folder.glob("words-*.db"))
+    assert list(current().folder.index.glob("words-*.db"))
 
 
 def test_purge_leaves_no_removed_text_while_a_server_runs(run, launch, file, home):

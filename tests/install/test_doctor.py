@@ -85,7 +85,7 @@ def test_doctor_names_a_fault_in_the_notebook(failures, home, name, data, check,
 def test_doctor_names_faults_in_permissions_index_model_and_log(failures, file, home, monkeypatch):
     add_note("tea")
     file.chmod(0o444)
-    current().index_folder.write_bytes(b"in the way")
+    current().folder.index.write_bytes(b"in the way")
     monkeypatch.setenv("NOTEBOOK_MODEL", str(home / "nowhere"))
     write_log('[info] Message from client: {"text": "secret"}\n[error] spawn uv ENOENT\n')
     found = failures()

@@ -40,7 +40,7 @@ def test_two_servers_survive_damage_to_the_index(launch, file, damage):
     file.write_bytes(b"2019-01-01 walrus one\n2019-01-01 # Gone\n  walrus\n" + many(500))
     servers = [launch(), launch()]
     assert [len(ids(server.call("search_notes", query="walrus"))) for server in servers] == [2, 2]
-    DAMAGE[damage](current().index_folder)
+    DAMAGE[damage](current().folder.index)
     servers[0].call("add_note", text="walrus two")
     servers[1].call("delete_note", title="Gone")
     for server in servers * 2:
@@ -53,7 +53,7 @@ def test_two_servers_survive_damage_to_the_index(launch, file, damage):
 def test_a_read_only_index_is_done_without(file, home):
     file.write_bytes(many(10))
     search_notes("note")
-    folder = current().index_folder
+    folder = current().folder.index
     for path in [folder, *folder.rglob("*")]:
         path.chmod(0o500 if path.is_dir() else 0o400)
     file.write_bytes(many(500))
@@ -67,7 +67,7 @@ def test_a_server_killed_while_indexing_leaves_no_wrong_answer(launch, file):
     file.write_bytes(many(count))
     victim = launch()
     victim.send("tools/call", {"name": "search_notes", "arguments": {"query": "note"}})
-    path = current().index_folder / index.FILE
+    path = current().folder.index / index.FILE
     deadline = time.monotonic() + 60
     while not (path.exists() and path.stat().st_size > 100_000):
         assert time.monotonic() < deadline
@@ -115,7 +115,7 @@ def test_an_index_that_followed_every_change_equals_a_new_one(file):
         return f"  2020-0{rng.randint(1, 9)}-01  {' '.join(rng.choices(words, k=2))}"
 
     def contents():
-        with closing(sqlite3.connect(current().index_folder / index.FILE)) as db:
+        with closing(sqlite3.connect(current().folder.index / index.FILE)) as db:
             rows = db.execute("SELECT position, day, start, text, title FROM passages")
             counts = db.execute("SELECT word, count FROM words WHERE count")
             terms = db.execute("SELECT term, doc FROM terms WHERE term NOT GLOB '_*'")
@@ -128,11 +128,11 @@ def test_an_index_that_followed_every_change_equals_a_new_one(file):
         lines[at : at + rng.randint(0, 3)] = added
         file.write_text("\n".join(lines) + "\n", encoding="utf-8")
         search_notes("tea")
-        followed, kept = contents(), (current().index_folder / index.FILE).read_bytes()
-        shutil.rmtree(current().index_folder)
+        followed, kept = contents(), (current().folder.index / index.FILE).read_bytes()
+        shutil.rmtree(current().folder.index)
         search_notes("tea")
         assert followed == contents()
-        (current().index_folder / index.FILE).write_bytes(kept)
+        (current().folder.index / index.FILE).write_bytes(kept)
 
 
 @posix_only
@@ -140,7 +140,7 @@ def test_an_index_that_followed_every_change_equals_a_new_one(file):
 def test_purge_leaves_nothing_in_an_index_that_a_server_has_open(run, file, rebuilt_first):
     add_note("walrus", title="Secret")
     search_notes("walrus")
-    with (current().index_folder / index.FILE).open("r+b", buffering=0) as held:
+    with (current().folder.index / index.FILE).open("r+b", buffering=0) as held:
         assert b"walrus" in held.read()
         if rebuilt_first:
             held.seek(0)
@@ -156,7 +156,7 @@ def test_purge_leaves_nothing_in_an_index_that_a_server_has_open(run, file, rebu
 def test_an_index_file_that_was_replaced_is_the_one_that_is_brought_up_to_date(file):
     add_note("tea")
     search_notes("tea")
-    path = current().index_folder / index.FILE
+    path = current().folder.index / index.FILE
     os.replace(shutil.copy(path, path.with_name("copy")), path)
     add_note("walrus")
     assert ids(search_notes("walrus"))
@@ -166,7 +166,7 @@ def test_an_index_file_that_was_replaced_is_the_one_that_is_brought_up_to_date(f
 def test_a_server_indexes_a_large_notebook_before_it_is_asked(launch, file):
     file.write_bytes(many(3000, "note {} " + "and so on " * 40))
     server = launch()
-    path, deadline = current().index_folder / index.FILE, time.monotonic() + 60
+    path, deadline = current().folder.index / index.FILE, time.monotonic() + 60
     while not path.exists() and time.monotonic() < deadline:
         time.sleep(0.05)
     assert path.exists()

@@ -57,7 +57,7 @@ def settled(search, query, **filters):
 
 
 def vector_files():
-    return list(current().index_folder.glob("vectors-*.db"))
+    return list(current().folder.index.glob("vectors-*.db"))
 
 
 @pytest.mark.parametrize(
