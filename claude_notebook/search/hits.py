@@ -41,7 +41,7 @@ def choose(
     best: dict[int, Match] = {}  # by the note's position
     for match in [*ranked, *(each.match for each in newest)]:
         best.setdefault(match.passage.position, match)
-    positions = _with_latest_prominent(list(best), {each.match.passage.position for each in newest})
+    positions = _with_latest_prominent(list(best), [each.match.passage.position for each in newest])
     # The index only suggests. What is shown comes from the notebook as it is now.
     with notebook.snapshot() as snapshot:
         notes = snapshot.at(positions[:limit])
@@ -69,9 +69,9 @@ def _core_of(match: Match, newest: list[Latest]) -> Terms:
     return match.found
 
 
-def _with_latest_prominent(positions: list[int], latest: set[int]) -> list[int]:
-    others = [position for position in positions if position not in latest]
-    prominent = latest.union(others[: PROMINENT - len(latest)])
+def _with_latest_prominent(positions: list[int], latest: list[int]) -> list[int]:
+    """The best match keeps its place among them."""
+    prominent = list(dict.fromkeys([*positions[:1], *latest, *positions]))[:PROMINENT]
     return sorted(positions, key=lambda position: position not in prominent)
 
 

@@ -34,14 +34,14 @@ def latest(query: Query, ranked: list[Match], scope: Scope, lookup: Lookup) -> l
     if not subject or query.only_a_time:
         return []
     finder = _Newest(query, scope, lookup)
-    postings = finder.postings(subject, COUNTED)
-    if not (newest := finder.first_with(subject, postings[:3])):
+    postings = finder.postings(subject)
+    if not (newest := finder.first_with(subject, postings)):
         return []
     cores = [_shared_core(query, subject, ranked)]
     cores += _naming_the_subject(query, subject, len(postings))
     corrections: dict[int, Latest] = {}  # by the passage's serial
     for core in filter(None, cores):
-        found = finder.first_with(core, finder.postings(core, 3))
+        found = finder.first_with(core, finder.postings(core))
         if found and found.match.passage.recency > newest.match.passage.recency:
             shared = {n: word for n, word in found.match.found.items() if n in subject}
             correction = Latest(found.match, shared, is_a_hint=len(core) == 1)
@@ -98,16 +98,17 @@ def groups(query: Query, terms: Terms) -> list[set[str]]:
 
 class _Newest:
     def __init__(self, query: Query, scope: Scope, lookup: Lookup) -> None:
-        self._query, self._lookup = query, lookup
+        self._query, self._scope, self._lookup = query, scope, lookup
         self._matcher = Matcher(query)
-        # An entry that lies ahead is a plan. When it was written is not known.
-        self._scope = scope.within(0, day_number(str(date.today())))
+        self._today = day_number(str(date.today()))
 
-    def postings(self, terms: Terms, limit: int) -> list[int]:
-        return self._lookup.newest(all_of(groups(self._query, terms)), self._scope, limit)
+    def postings(self, terms: Terms) -> list[int]:
+        return self._lookup.newest(all_of(groups(self._query, terms)), self._scope, COUNTED)
 
     def first_with(self, terms: Terms, postings: list[int]) -> Latest | None:
         for passage in self._lookup.each_passage(postings):
+            if passage.title and passage.start and passage.day > self._today:
+                continue  # An entry that lies ahead is a plan. When it was written is not known.
             match = self._matcher.match(passage)
             if terms.keys() <= match.found.keys():
                 return Latest(match, {n: match.found[n] for n in terms})

@@ -271,3 +271,15 @@ def test_a_part_of_a_word_is_not_called_the_word(file):
     assert "newer" not in search_notes("C++")
     add_note("INV-3")
     assert 'the latest with "inv"' in search_notes("INV-4")
+
+
+def test_a_note_from_a_computer_whose_day_is_ahead_is_the_latest(file):
+    file.write_text(f"2020-01-01 09:00  code 1\n{date.today() + timedelta(1)} 00:30  code 2\n")
+    assert "code 2\n(the latest" in search_notes("code")
+
+
+def test_newer_notes_do_not_push_the_best_match_out_of_the_first_three(file):
+    newer = [f"{FILLER}A code for our garage", "Paint the garage", "Dress code"]
+    lines = (f"2021-01-0{n}  {text}\n" for n, text in enumerate(["Garage code", *newer], 1))
+    file.write_text("".join(lines))
+    assert search_notes("garage code", limit=3).split("\n")[0].endswith("  Garage code")
