@@ -45,7 +45,8 @@ def pairs(run: str) -> list[str]:
 
 def made_of(written: str, characters: str) -> list[str]:
     """The parts of a run without spaces that have only these simplified characters."""
-    return "".join(each if simplify(each) in characters else " " for each in written).split()
+    composed = normalize("NFKC", written)  # Half-width kana take two characters for one.
+    return "".join(each if simplify(each) in characters else " " for each in composed).split()
 
 
 def spelled_out(text: str) -> str:

@@ -283,3 +283,8 @@ def test_newer_notes_do_not_push_the_best_match_out_of_the_first_three(file):
     lines = (f"2021-01-0{n}  {text}\n" for n, text in enumerate(["Garage code", *newer], 1))
     file.write_text("".join(lines))
     assert search_notes("garage code", limit=3).split("\n")[0].endswith("  Garage code")
+
+
+def test_the_latest_is_named_in_half_width_kana_too(file):
+    file.write_bytes("2020-01-01  ｶﾞｽ 1\n2020-02-01  ｶﾞｽ 2\n".encode())
+    assert 'the latest with "ガス"' in search_notes("ｶﾞｽ")
