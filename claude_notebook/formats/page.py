@@ -58,7 +58,7 @@ def read(file: File, text: str) -> Item:
 
 def _header(text: str) -> dict[str, str]:
     """The `Created: …` lines that Notion puts under a page's title, and Zim above it."""
-    block = _HEADER.match(text)
+    block = _HEADER.match(text[:4000].replace("\xa0", " "))
     lines = (line.partition(": ") for line in block["lines"].splitlines()) if block else ()
     return {front_matter.plain_name(name): value.strip() for name, _, value in lines}
 

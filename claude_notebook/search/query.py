@@ -59,7 +59,7 @@ class Query(NamedTuple):
         for typed, found in parts.items():
             whole = max((term.word for term in self.terms if term.typed == typed), key=len)
             if RUN.match(whole):
-                words += made_of(typed, "".join(found))
+                words += made_of(typed, "".join(found)) or [typed]
             else:
                 words += [typed] if whole in found else found
         return words

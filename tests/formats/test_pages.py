@@ -204,6 +204,7 @@ def test_one_heading_that_ends_in_a_date_is_no_diary(tmp_path):
     "text",
     [
         "# a\n\nCreated: March 11, 2023 5:43 PM\nTags: kiln, to buy\n\nclay",
+        "Created:\xa0March 11, 2023 5:43\u202fPM\nTags:\xa0kiln,\xa0to\xa0buy",
         "Content-Type: text/x-zim-wiki\nCreation-Date: 2023-03-11T17:43:00\nTags: kiln, to buy",
     ],
 )
