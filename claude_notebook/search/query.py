@@ -20,7 +20,7 @@ from .languages import (
 from .lookup import Lookup
 from .periods import When, named_time
 from .unspaced import is_only_function, telling_pieces
-from .words import RUN, made_of, pairs, spelled_out, split_words, written_words
+from .words import RUN, made_of, spelled_out, split_words, written_words
 
 FUNCTION_WORD = 0.25  # what one counts for, beside a telling word that is as rare
 CHARACTER = 0.4  # the same for one character of a script without spaces
@@ -114,9 +114,7 @@ def _typed_words(text: str) -> dict[str, str]:
     """Each word of the query, in order, with how it was typed."""
     typed: dict[str, str] = {}
     for written in written_words(text.lower() if text.isupper() and " " in text else text):
-        plain = simplify(written)
-        words = [*pairs(plain), *plain] if RUN.fullmatch(plain) else split_words(plain)
-        for word in words:
+        for word in split_words(simplify(written)):
             typed.setdefault(word, written)
     return typed
 
@@ -138,8 +136,8 @@ def _without_commonest(words: list[str], counts: dict[str, int], lookup: Lookup)
 
 
 def _telling(typed: dict[str, str], languages: set[str], counts: dict[str, int]) -> list[str]:
-    runs = {written for word, written in typed.items() if RUN.match(word)}
-    pieces = {piece for run in runs for piece in telling_pieces(simplify(run), counts)}
+    runs = RUN.findall(simplify(" ".join(set(typed.values()))))
+    pieces = {piece for run in runs for piece in telling_pieces(run, counts)}
     telling = []
     for word, written in typed.items():
         if RUN.match(word):

@@ -30,11 +30,14 @@ def words_of(text: str) -> str:
     if text.isascii():
         return _cut(text.lower())
     text = normalize("NFC", text)
-    plain = simplify(f"{text}\n{spelled_out(text)}")
+    return _cut_any_script(simplify(f"{text}\n{spelled_out(text)}"))
+
+
+def _cut_any_script(plain: str) -> str:
     runs = RUN.findall(plain)
     if not runs:
         return _cut(plain)
-    pieces = [piece for run in runs for piece in (*run, *pairs(run))]
+    pieces = [piece for run in runs for piece in (*pairs(run), *run)]
     return " ".join([_cut(RUN.sub(" ", plain)), *pieces])
 
 
@@ -58,7 +61,7 @@ def spelled_out(text: str) -> str:
 
 def split_words(plain: str) -> list[str]:
     """The words of a simplified text, in order, followed by those that are joined from parts."""
-    return _cut(plain).split()
+    return _cut_any_script(plain).split()
 
 
 def written_words(text: str) -> list[str]:

@@ -176,7 +176,8 @@ class Transaction:
         for old, new in edits:
             if new and old:
                 raw = new.raw or format.rewrite(old, new.text, eol)
-                notes.append(new._replace(raw=raw, position=old.position))
+                text = format.text_of(raw, new.date)  # as every later call will read it
+                notes.append(new._replace(text=text, raw=raw, position=old.position))
             elif new:
                 raw = new.raw or format.compose(new.date, new.text, eol)
                 position = UNPLACED if new.position == END else new.position

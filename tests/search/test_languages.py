@@ -40,6 +40,8 @@ SPANISH = ["La llave está en el cajón de la cocina", "El té de la abuela", "P
         ("약은 서랍에 있다", ["약이 어디 있어?", "약을"]),
         ("ももは冷蔵庫にある", ["ももを買う", "ももの数"]),
         ("かには冷凍庫にある", ["かにはいくつ"]),
+        ("嗰間餐廳好食", ["嗰間餐廳喺邊"]),
+        ("ｶﾞｽ料金", ["ガス", "ｶﾞｽ代"]),
         ("旅行的目的", ["目的", "目的是什么"]),
         ("Le prix de l’hôtel", ["hotel"]),
         ("my son plays chess", ["son tuition"]),
