@@ -86,10 +86,13 @@ class Run:
     def launches(self, model):
         kinds = {"launch": (SERVER, ""), "bare launch": (BARE, "")}
         kinds |= {"launch with a model": (SERVER, model)} if model else {}
-        for _ in range(15):
+        for _ in range(15):  # In turns, so that noise falls on all alike.
             for name, (command, model) in kinds.items():
                 with self.timed(name, self.launched, command, NOTEBOOK_MODEL=model):
                     pass
+            self.command("add", "a note from the terminal", repeat=1)
+            self.command("show", self.titles[0], repeat=1)
+            self.command("list", repeat=1)
 
     def tools(self):
         with self.launched(SERVER) as server, self.launched(BARE) as bare:
@@ -197,15 +200,14 @@ class Run:
         given |= {"capture_output": True, "check": True}
         measured = [sys.executable, "-S", "-c", PEAK_OF_CHILD, *TERMINAL, *arguments]
         milliseconds, peak = subprocess.run(measured, **given).stdout.split()[-2:]
-        self.times[name], self.peaks[name] = [float(milliseconds)], int(peak) / 1024
+        self.times[name].append(float(milliseconds))
+        self.peaks[name] = int(peak) / 1024
         for _ in range(repeat - 1):
             self.timed(name, subprocess.run, [*TERMINAL, *arguments], **given)
 
     def terminal(self):
-        self.command("add", "a note from the terminal", repeat=15)
-        self.command("show", self.titles[0])
         self.command("search", self.question())
-        for name in ("list", "todos", "agenda", "titles", "tags", "changes", "undo", "index"):
+        for name in ("todos", "agenda", "titles", "tags", "changes", "undo", "index"):
             self.command(name)
         other = self.home.folder / "other.txt"
         other.write_bytes(as_file(Writer(-1).notes(1000)))
