@@ -271,12 +271,12 @@ def main():
                 run = Run(size, home, options.seed, options.script)
                 os.sync()
                 run.first_calls()
+                if model and size <= 100_000:  # before the long log makes the notebook larger
+                    run.meaning(model)
                 run.tools()
                 run.peer(peer)
                 run.launches(model)
                 run.file_tools()
-                if model and size <= 100_000:
-                    run.meaning(model)
                 run.terminal()
                 runs.append(run)
     report.figures(runs)
