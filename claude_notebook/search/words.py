@@ -37,7 +37,7 @@ def _cut_any_script(plain: str) -> str:
     runs = RUN.findall(plain)
     if not runs:
         return _cut(plain)
-    pieces = [piece for run in runs for piece in (*pairs(run), *run)]
+    pieces = [piece for run in runs for piece in (*run, *pairs(run))]
     return " ".join([_cut(RUN.sub(" ", plain)), *pieces])
 
 
