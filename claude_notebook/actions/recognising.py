@@ -56,6 +56,7 @@ class Recogniser:
         self._claimed: set[str] = set()  # ids
         self._is_copy = is_copy  # of this notebook
         self._is_backup = False
+        self._dates: set[str] = set()  # of the items
         # A source may have thousands of notes with one text, title or day.
         self._duplicates = functools.cache(self._snapshot.duplicates)
         self._former_ids = functools.cache(self._history.former_ids)
@@ -65,6 +66,7 @@ class Recogniser:
 
     def matches(self, items: list[Item]) -> list[Match | None]:
         """For each item its match, or None if it is to be added. The surest clues go first."""
+        self._dates = {item.date for item in items}
         found = [self._identical(item) for item in items]
         for clue in (self._under_its_title, self._recorded, self._in_the_history):
             found = [match or clue(item) for item, match in zip(items, found, strict=True)]
@@ -201,6 +203,6 @@ class Recogniser:
     def _removals(self) -> dict[str, list[Removal]]:
         """By date."""
         by_date = defaultdict(list)
-        for removal in self._history.removals(0):
+        for removal in self._history.removals(0, self._dates):
             by_date[removal.note.date].append(removal)
         return by_date

@@ -246,14 +246,15 @@ class History:
         )
         return dict(self._db.rows(sql))
 
-    def removals(self, after: int) -> list[Removal]:
-        """The notes that were removed since a change, the oldest change first."""
+    def removals(self, after: int, dates: set[str]) -> list[Removal]:
+        """The notes removed since a change that have one of these dates, or perhaps a title."""
         sql = (
             "SELECT action, edits.* FROM changes CROSS JOIN edits ON change = number "
-            "WHERE number > ? AND +new_id IS NULL"
+            "WHERE number > ? AND +new_id IS NULL "
+            f"AND (date IN {EACH} OR CAST(raw AS TEXT) GLOB '*#[^a-zA-Z0-9]*')"
         )
         removals = []
-        for action, *columns in self._db.rows(sql, after):
+        for action, *columns in self._db.rows(sql, after, json.dumps(list(dates))):
             row = _Row(*columns)
             removals.append(Removal(_old_note(row, None), row.change, action not in OUTSIDE))
         return removals

@@ -44,12 +44,12 @@ class _Judge:
         self._deleted: dict[str, list[str]] = defaultdict(list)  # first lines, by date
         self._deleted_lines: dict[str, set[str]] = defaultdict(set)  # other lines, by title
         if added or reworded:
-            self._recall_removals()
+            self._recall_removals({note.date for edit in edits for note in edit if note})
 
-    def _recall_removals(self) -> None:
+    def _recall_removals(self, dates: set[str]) -> None:
         """Of the last week. A deletion that was undone is none."""
         undone_by = functools.cache(self._history.undone_by)
-        for note, change, made_here in self._history.removals(self._week_ago):
+        for note, change, made_here in self._history.removals(self._week_ago, dates):
             if not made_here:
                 self._missing[_name(note)] = note
             elif not undone_by(change):
