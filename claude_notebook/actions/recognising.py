@@ -39,7 +39,7 @@ def _is_rewording(old: str, new: str) -> bool:
 
 def _without_headings(text: str) -> str:
     """Two notes from one template share those."""
-    return re.sub(r"(?m)^#+ .*", "", text)
+    return re.sub(r"(?m)^#+ .*", "", text).strip()
 
 
 def _any_is_here(matches: list[Match | None]) -> bool:
@@ -151,12 +151,13 @@ class Recogniser:
     def _is_alike(self, item: Item, note: Note) -> bool:
         if note.title and self._is_copy:
             return True
-        if note.title and not item.dated_by_file:
-            if note.date != item.date:
-                return False
-            if ":" in item.date:  # A day is not enough: each vault has a note named after it.
-                return True
-        return is_mostly_shared(_without_headings(note.text), _without_headings(item.text))
+        ours, theirs = _without_headings(note.text), _without_headings(item.text)
+        if not note.title or item.dated_by_file:
+            return is_mostly_shared(ours, theirs)
+        if note.date != item.date:
+            return False
+        # A time is enough, but not a day: each vault has a note that is named after that.
+        return ":" in item.date or is_mostly_shared(ours, theirs) or likeness(ours, theirs) >= ALIKE
 
     def _claim(self, note: Note) -> Match | None:
         if note.id in self._claimed:

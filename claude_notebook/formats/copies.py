@@ -5,7 +5,7 @@ import re
 from pathlib import Path, PurePosixPath
 
 # What is added to the name: " (conflicted copy)", " 2", " (1)", or by OneDrive a computer's name
-_MARK = re.compile(r"(?i:.*conflict.*|-.*MacBook.*)| \d\d?| ?\(\d+\)|-[A-Z][A-Z\d-]+")
+_MARK = re.compile(r"(?i).*conflict.*| \d\d?| ?\(\d+\)|-(DESKTOP|LAPTOP|.*MacBook|.*-PC\b).*")
 
 
 def is_copy_of(name: str, notebook: Path) -> bool:

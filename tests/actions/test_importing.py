@@ -352,3 +352,10 @@ def test_two_vaults_keep_their_own_notes_of_one_day(run, file, tmp_path):
         ["# 2023-03-14", "- home"],
         ["# 2023-03-14 (2)", "- work"],
     ]
+
+
+def test_a_daily_note_that_moved_and_was_reworded_is_still_known(run, file, tmp_path):
+    for name, text in (("old", "Fired the kiln today"), ("new", "Fired the small kiln today")):
+        run("import", write(tmp_path / name, {"2023-03-14.md": text}))
+    (note,) = texts(file)
+    assert note.startswith("# 2023-03-14\n") and "small kiln" in note

@@ -31,6 +31,7 @@ def write_log(text, folder=None):
 def test_doctor_passes_a_healthy_setup_and_touches_no_note(run, config, file):
     write(config, GOOD)
     add_note("tea\n05/01/2026 is indented")
+    file.with_name("claude-notebook-BACKUP.txt").write_bytes(b"no conflicted copy")
     write_log("[error] spawn uv ENOENT\nInitializing server...\n")
     before = file.read_bytes()
     checks = "config entry paths launch notebook encoding dates copies index model log"
