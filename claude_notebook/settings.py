@@ -15,15 +15,16 @@ EXTENSION = "NOTEBOOK_EXTENSION"  # set by the bundle as it starts, to the folde
 FORM = "Claude Desktop's Settings > Extensions > Notebook"
 
 
+_PRIVATE = "~/.claude-notebook"
 _path = functools.lru_cache(maxsize=4)(Path)  # Making one is slow, and every call needs these.
 
 
 def private_folder() -> Path:
-    return _path(os.path.expanduser("~/.claude-notebook"))
+    return _path(os.path.expanduser(_PRIVATE))
 
 
 def saved_path() -> Path:
-    return _path(os.path.expanduser("~/.claude-notebook/settings.json"))
+    return _path(os.path.expanduser(f"{_PRIVATE}/settings.json"))
 
 
 def saved() -> dict[str, str]:

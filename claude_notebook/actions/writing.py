@@ -155,6 +155,8 @@ def _create(
 def _about_repeats(action: str, edit: Edit) -> list[str]:
     if action == "tick":  # Its reply says that of each todo.
         return []
+    if not edit.new:
+        return []
     lines = [change.new for change in changes_in(edit)[:100] if change.new]
     if not (line := next(filter(repeats_otherwise, lines), "")):
         return []

@@ -51,17 +51,18 @@ class Passage(NamedTuple):
         return _titled(self.title, self.start, self.text)
 
 
-# A passage's id among the postings is its day, and then 32 bits for its serial.
-POSTING = "day << 32 | serial"  # in SQL
-SERIAL = (1 << 32) - 1
+# A passage's id among the postings is its day, and then these bits for its serial.
+SERIAL_BITS = 32
+POSTING = f"day << {SERIAL_BITS} | serial"  # in SQL
+SERIAL = (1 << SERIAL_BITS) - 1
 
 
 def posting(day: int, serial: int) -> int:
-    return day << 32 | serial
+    return day << SERIAL_BITS | serial
 
 
 def day_of(posting: int) -> int:
-    return posting >> 32
+    return posting >> SERIAL_BITS
 
 
 @functools.lru_cache(maxsize=1024)

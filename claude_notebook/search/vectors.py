@@ -22,7 +22,7 @@ from ..errors import NotebookError
 from ..storage.database import EACH, is_damage
 from .lookup import ANY_PASSAGE, Lookup, Scope
 from .model import Floats, Model
-from .passages import SERIAL, Passage, posting
+from .passages import SERIAL, SERIAL_BITS, Passage, posting
 from .query import Query
 from .ranking import ByMeaning, Likeness
 from .words import words_of
@@ -170,7 +170,7 @@ class Vectors:
         distance = np.zeros(len(self._postings), np.uint16)
         for row, word in zip(self._signs, _sign_words(aim[None]), strict=True):
             distance += np.bitwise_count(row ^ word)
-        days = self._postings // (SERIAL + 1)
+        days = self._postings >> SERIAL_BITS
         allowed = (days >= scope.first_day) & (days <= scope.last_day)
         if scope.condition:
             allowed &= np.isin(self._postings, lookup.newest(ANY_PASSAGE, scope, -1))

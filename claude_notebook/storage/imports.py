@@ -4,7 +4,7 @@ import hashlib
 from typing import NamedTuple
 
 from ..text.strings import decode, encode
-from .database import Database
+from .database import Database, insert
 from .history import History
 
 
@@ -23,9 +23,9 @@ class Imports:
         self._history = History(db)
 
     def add(self, records: list[Record]) -> None:
-        rows = ((_digest(key), encode(text), *rest) for key, text, *rest in records)
+        rows = [(_digest(key), encode(text), *rest) for key, text, *rest in records]
         with self._db.atomically():
-            self._db.executemany("INSERT INTO imports VALUES (?, ?, ?, ?, ?, ?)", rows)
+            insert(self._db, "imports", rows)
 
     def last(self, key: str) -> Record | None:
         """The last import of this note that has not been undone."""

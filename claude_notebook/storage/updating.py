@@ -102,7 +102,6 @@ class Updater:
         low = above.position if above else 0
         below = self._snapshot.below(low)
         moved: list[Note] = []
-        step = STEP
         while below.position < END:
             step = (below.position - low) // (len(notes) + len(moved) + 1)
             if step >= (ROOMY if moved else 1):
@@ -191,7 +190,4 @@ def _row(note: Note, id: str, position: int, revision: int) -> Row:
 
 
 def _label_rows(note: Note, position: int) -> list[Row]:
-    labels = labels_of(note)
-    if not labels:
-        return []
-    return [(kind, value, position, count) for (kind, value), count in labels.items()]
+    return [(kind, value, position, count) for (kind, value), count in labels_of(note).items()]

@@ -106,8 +106,10 @@ def _repeat(day: str, text: str, named: re.Match[str]) -> Repeat | None:
         every = re.search(_EVERY, _up_to_the_next_date(text, named))
     if not every and "🔁" in before:
         every = re.search(_EVERY, before.rpartition("🔁")[2])
+    if not every:
+        return None
     first = date.fromisoformat(day)
-    if not every or _has_a_finer_rule(every, first):
+    if _has_a_finer_rule(every, first):
         return None
     step = 2 if (every["step"] or "").lower() == "other" else int(every["step"] or 1)
     day_of_month = first.day

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .markup import item
-from .strings import UNSPACED
+from .strings import UNSPACED, line_start
 
 ALIKE = 0.6  # the likeness from which one line is taken for a rewording of another
 _MOST_LINE_PAIRS = 400  # to compare with each other
@@ -62,7 +62,7 @@ def common_start(one: Sequence[str], other: Sequence[str]) -> int:
 
 def _common_lines(one: str, other: str) -> int:
     """How many characters, in whole lines, two texts begin with alike. Those need no splitting."""
-    return one.rfind("\n", 0, common_start(one, other)) + 1
+    return line_start(one, common_start(one, other))
 
 
 def hunks(old: list[str], new: list[str]) -> list[Hunk]:

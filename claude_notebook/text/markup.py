@@ -86,7 +86,7 @@ def tags_in(text: str) -> set[str]:
 @cached_if_long
 def _tags_among_markup(text: str) -> set[str]:
     names = []
-    if ("#" in text[1:] or "＃" in text or not text.startswith("# ")) and _TAG.search(text):
+    if (text.find("#", 1) > 0 or "＃" in text or not text.startswith("# ")) and _TAG.search(text):
         names = _TAG.findall(_NOT_TAGS.sub(" ", prose(text)))
     if front := _front_matter(text):
         for field in _TAGS_FIELD.findall(front[1]):
