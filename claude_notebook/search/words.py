@@ -34,8 +34,7 @@ def words_of(text: str) -> str:
 
 
 def _cut_any_script(plain: str) -> str:
-    runs = RUN.findall(plain)
-    if not runs:
+    if plain.isascii() or not (runs := RUN.findall(plain)):
         return _cut(plain)
     pieces = [piece for run in runs for piece in (*run, *pairs(run))]
     return " ".join([_cut(RUN.sub(" ", plain)), *pieces])
@@ -56,7 +55,8 @@ def spelled_out(text: str) -> str:
     """`mueller` for `Müller`, and so on for each word that has such a spelling."""
     if not _UMLAUT.search(text):
         return ""
-    return " ".join(filter(_UMLAUT.search, text.split())).lower().translate(_SPELLED_OUT)
+    accented = itertools.filterfalse(str.isascii, text.split())
+    return " ".join(filter(_UMLAUT.search, accented)).lower().translate(_SPELLED_OUT)
 
 
 def split_words(plain: str) -> list[str]:

@@ -35,8 +35,9 @@ _UNDATED = rb"[ \t]*[^ \t\r\n]%b(?:%b|%b)*+" % (_REST, _INDENTED, _PLAIN)
 _OUR_DATE = rb"[12]\d\d\d-\d\d-\d\d (?:[01]\d|2[0-3]):[0-5]\d"
 _NO_SPACE = rb"(?=[!-~\xc3-\xe1\xe3-\xf4])"
 _OUR_LINE = rb"(%b)  %b([^\r\n]*+)(?<![ \t])\n(?=[12]\d\d\d)" % (_OUR_DATE, _NO_SPACE)
-# These two are compiled when first used, which most commands never do.
+# These are compiled when first used, which most commands never do.
 _NOTE = rb"%b|(%b)(?:(%b|%b)|[ \t]*\Z)" % (_OUR_LINE, _GAP, _DATED, _UNDATED)
+_NOTE_WITHOUT_CR = _NOTE.replace(rb"[^\r\n]*+", rb".*+")  # A dot is far quicker than a set.
 _NEXT_STAMP = rb"(?<![^\r\n])(?>%b)(?:%b|[ \t]*\Z)" % (_GAP, _STAMP)
 
 _OUR_STAMP = re.compile(_OUR_DATE + b"  " + _NO_SPACE)
@@ -50,7 +51,7 @@ _BLANK = b" \t\r\n"
 
 def parse(data: bytes, day: str = "") -> Iterator[Note]:
     """Every note in `data`. `day` is that of the note above, if this is a part of a file."""
-    for found in re.finditer(_NOTE, data):
+    for found in re.finditer(_NOTE if b"\r" in data else _NOTE_WITHOUT_CR, data):
         our_date, line, gap, raw, stamp = found.groups()
         if our_date:
             date, text, raw, gap = our_date.decode(), decode(line), found[0], b""

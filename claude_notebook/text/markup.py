@@ -78,6 +78,8 @@ def _fenced(text: str, start: int) -> list[tuple[int, int]]:
 
 
 def tags_in(text: str) -> set[str]:
+    if not ("#" in text or "＃" in text or "---" in text):
+        return set()
     if "\n" in text or "]" in text or "`" in text or "://" in text:
         return _tags_among_markup(text)
     return set(filter(None, map(_tag, _TAG.findall(text))))
