@@ -10,14 +10,13 @@ from typing import Annotated, Literal
 
 from mcp.server import MCPServer
 from mcp.server.apps import APP_MIME_TYPE, Apps
-from mcp.server.mcpserver.exceptions import ResourceError
 from mcp.server.mcpserver.resources import ResourceSecurity
 from mcp.types import Completion, CompletionArgument
 from pydantic import Field
 
 from claude_notebook.actions import files, reading, ticking, undoing, writing
 from claude_notebook.replies import lists, notes, overview, pages, saves, search, view
-from claude_notebook.server import Tools, answering, lifespan
+from claude_notebook.server import Tools, as_resource, lifespan
 from claude_notebook.storage.notebook import current as notebook
 from claude_notebook.text.dates import Filter
 
@@ -187,14 +186,14 @@ def write_file(
 
 
 @mcp.resource("notebook://recent", mime_type="text/plain")
-@answering(ResourceError)
+@as_resource
 def recent_notes() -> str:
     """The twenty newest notes."""
     return notes.notes(notebook(), 20, Filter(), 0)
 
 
 @mcp.resource("notebook://note/{title}", mime_type="text/plain", security=TITLES_ARE_NOT_PATHS)
-@answering(ResourceError)
+@as_resource
 def note_by_title(title: str) -> str:
     """The note with this title."""
     return notes.note(notebook(), title, "", 0, Filter())

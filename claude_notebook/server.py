@@ -1,18 +1,20 @@
-"""What stands between the SDK and a tool: annotations, argument checks, errors and notices."""
+"""What stands between the SDK and a tool: argument checks, errors, notices and the deadline."""
 
+import asyncio
 import dataclasses
 import functools
 import gc
 import logging
 import threading
 import traceback
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from contextvars import ContextVar
 from typing import Any, ParamSpec
 
 from mcp.server import MCPServer
 from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
-from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from . import settings
@@ -26,8 +28,14 @@ P = ParamSpec("P")
 Schema = dict[str, Any]
 
 PAUSE = 1.0  # seconds
+DEADLINE = 50.0  # seconds; a host gives up on a call after about 60
+STILL_AT_WORK = (
+    "This is taking long, as it can when very many notes change at once. It may still be carried "
+    'out. Try again in a minute, but look at browse_notes(show="changes") before repeating a write.'
+)
 log = logging.getLogger("notebook")
 _called = threading.Event()
+_given_up: ContextVar[threading.Event] = ContextVar("given_up")  # on the call that is running
 # For each type in a schema, the values that can be read as it, and its name in an error
 _TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     "string": ((str,), "a string"),
@@ -71,14 +79,18 @@ class Tools:
         )
 
         def register(function: Callable[P, str]) -> Callable[P, str]:
-            tool = answering(ToolError, readable if for_the_view else _for_the_chat)(function)
+            tool = _answering(function, ToolError, readable if for_the_view else _for_the_chat)
             description = " ".join((function.__doc__ or "").split())
             if files:
                 if not (folders := _granted()):
                     return tool
                 description += f" Allowed folders: {folders}."
             self._server.add_tool(
-                tool, description=description, annotations=hints, meta=meta, structured_output=False
+                _in_time(tool, ToolError),
+                description=description,
+                annotations=hints,
+                meta=meta,
+                structured_output=False,
             )
             return tool
 
@@ -103,6 +115,11 @@ class Tools:
             return CallToolResult(content=[TextContent(type="text", text=text)], is_error=True)
         arguments = _as_meant(schema, given)
         return await call_next(dataclasses.replace(ctx, params={**params, "arguments": arguments}))
+
+
+def as_resource(function: Callable[P, str]) -> Callable[P, Awaitable[str]]:
+    """Give a resource the notices, errors and deadline that a tool has."""
+    return _in_time(_answering(function, ResourceError, _for_the_chat), ResourceError)
 
 
 def _granted() -> str:
@@ -176,30 +193,49 @@ def _for_the_chat(text: str) -> str:
     return pages.reply(_notices(), text)
 
 
-def answering(
-    failure: type[Exception], finish: Callable[[str], str] = _for_the_chat
-) -> Callable[[Callable[P, str]], Callable[P, str]]:
+def _answering(
+    function: Callable[P, str], failure: type[Exception], finish: Callable[[str], str]
+) -> Callable[P, str]:
     """Have a function's reply finished for its reader, and raise its errors as `failure`."""
 
-    def decorate(function: Callable[P, str]) -> Callable[P, str]:
-        @functools.wraps(function)
-        def answer(*args: P.args, **kwargs: P.kwargs) -> str:
-            _called.set()
-            for name in [name for name in kwargs if kwargs[name] is None]:
-                del kwargs[name]  # From Python as from a model, None stands for the default.
-            try:
-                text = function(*args, **kwargs)
-            except Exception as error:
-                raise failure(finish(_message(error))) from None
-            _called.set()  # A slow call may have outlasted the pause.
-            return finish(text)
+    @functools.wraps(function)
+    def answer(*args: P.args, **kwargs: P.kwargs) -> str:
+        _called.set()
+        for name in [name for name in kwargs if kwargs[name] is None]:
+            del kwargs[name]  # From Python as from a model, None stands for the default.
+        try:
+            text = function(*args, **kwargs)
+        except Exception as error:
+            raise failure(finish(_message(error))) from None
+        _called.set()  # A slow call may have outlasted the pause.
+        return finish(text)
 
-        return answer
+    return answer
 
-    return decorate
+
+def _in_time(function: Callable[P, str], failure: type[Exception]) -> Callable[P, Awaitable[str]]:
+    """Run a function in a thread. If it is cancelled or late, it finishes with nobody waiting."""
+
+    @functools.wraps(function)
+    async def answer(*args: P.args, **kwargs: P.kwargs) -> str:
+        given_up = threading.Event()
+        token = _given_up.set(given_up)
+        try:
+            async with asyncio.timeout(DEADLINE):
+                return await asyncio.to_thread(function, *args, **kwargs)
+        except TimeoutError:
+            raise failure(STILL_AT_WORK) from None
+        finally:
+            given_up.set()
+            _given_up.reset(token)
+
+    return answer
 
 
 def _notices() -> list[str]:
+    """Each is given out once, so none goes into a reply that nobody will read."""
+    if (given_up := _given_up.get(None)) and given_up.is_set():
+        return []
     with suppress(NotebookError):  # The reply itself says that the settings are at fault.
         return pages.notices(current().take_notices())
     return []

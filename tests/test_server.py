@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from datetime import date, timedelta
 from urllib.parse import quote
 
@@ -12,9 +13,17 @@ from support import ROOT, SERVER, texts
 
 from claude_notebook.errors import NotebookError
 from claude_notebook.install.probe import host_environment
+from claude_notebook.storage import locks
+from claude_notebook.storage.notebook import current
 from notebook import add_note, mcp, read_note, read_notes
 
 TYPES = ("string", "integer", "boolean", "array")
+IMPATIENT = [
+    sys.executable,
+    "-c",
+    f"import sys; sys.path.insert(0, {str(ROOT)!r}); import notebook;"
+    "sys.modules['claude_notebook.server'].DEADLINE = 2; notebook.main()",
+]
 
 
 @pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
@@ -110,3 +119,47 @@ def test_a_variable_points_the_functions_at_another_notebook(home, monkeypatch):
 def test_none_is_an_argument_s_default_in_a_plain_call_too(file):
     add_note("tea", title=None, date=None)
     assert texts(file) == ["tea"] and read_notes(last=None, since=None).endswith("tea")
+
+
+def call_that_waits(server, tool, **arguments):
+    """Call this with the notebook locked."""
+    server.send("tools/call", {"name": tool, "arguments": arguments})
+    time.sleep(0.5)
+
+
+def test_a_slow_call_is_answered_before_the_host_gives_up_and_goes_on(launch, file):
+    server = launch(IMPATIENT)
+    with locks.locked(current().folder.lock, 5):
+        with pytest.raises(NotebookError, match="may still be carried out"):
+            server.call("add_note", text="slow")
+        with pytest.raises(NotebookError, match="may still be carried out"):
+            server.request("resources/read", {"uri": "notebook://recent"})
+    assert server.call("read_note").endswith("slow") and texts(file) == ["slow"]
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "too slow"])
+def test_a_notice_waits_for_a_reply_that_will_be_read(launch, file, ending):
+    server = launch(IMPATIENT)
+    server.call("add_note", text="kept")
+    kept = file.read_bytes()
+    server.call("add_note", text="dropped")
+    file.write_bytes(kept)
+    with locks.locked(current().folder.lock, 5):
+        call_that_waits(server, "read_notes")
+        if ending == "cancelled":
+            server._write({"method": "notifications/cancelled", "params": {"requestId": 5}})
+            server.request("ping", {})
+        else:
+            assert server.receive()["isError"]
+    time.sleep(0.5)
+    assert 'removed "dropped"' in server.call("read_notes")
+
+
+def test_a_save_is_finished_even_if_the_host_goes_away(launch, file):
+    server = launch()
+    with locks.locked(current().folder.lock, 5):
+        call_that_waits(server, "add_note", text="last words")
+        server.process.stdin.close()
+        time.sleep(0.5)
+    server.process.wait(30)
+    assert texts(file) == ["last words"]

@@ -32,10 +32,6 @@ else:
 
 
 POLL = 0.002  # seconds between tries for a lock
-BUSY = (
-    "Another program has kept the notebook locked for too long, so nothing was changed. "
-    "Try again; if it lasts, restart the apps that use the notebook."
-)
 
 
 @contextmanager
@@ -62,7 +58,10 @@ def _wait_for(fd: int, deadline: float) -> None:
             return _lock(fd)
         except BlockingIOError:
             if time.monotonic() >= deadline:
-                raise Busy(BUSY) from None
+                raise Busy(
+                    "Another program has kept the notebook locked for too long, so nothing was "
+                    "changed. Try again; if it lasts, restart the apps that use the notebook."
+                ) from None
             time.sleep(POLL)
 
 

@@ -130,7 +130,7 @@ class Notebook:
     def _turn(self) -> Iterator[None]:
         """Keep this process's other threads out, and name the cause if the file cannot be used."""
         if not self._threads.acquire(timeout=TIMEOUT):
-            raise Busy(locks.BUSY)
+            raise Busy("An earlier call is still at work, so nothing was changed. Try again soon.")
         try:
             yield
         except OSError as error:
