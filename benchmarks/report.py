@@ -2,6 +2,7 @@
 
 import math
 
+IMPORT = "claude-notebook import (1,000 notes)"
 # What is measured (by the start of its name), what against, and the most that the ratio may be
 TARGETS = [
     (["add_note$"], "bare append", 2),
@@ -18,6 +19,8 @@ TARGETS = [
     ),
     (["search by meaning"], "empty call", 25),
     (["search after a hand edit"], "server-memory search", 1 / 4),
+    (["first search$"], "first search in 0.1.0", 1 / 2),
+    ([f"{IMPORT}$"], f"{IMPORT} in 0.1.0", 1 / 3),
     (["launch"], "bare launch", 1.1),
     (["claude-notebook add", "claude-notebook show", "claude-notebook list"], "bare launch", 1 / 8),
 ]
@@ -66,6 +69,8 @@ def targets(runs):
         if run.size == 100_000:
             peak = max(run.peaks["server"], run.peaks["first search"]) / run.peaks["bare server"]
             checks.append((run, "peak memory", "bare server", peak, 1.5))
+            peak = run.peaks[IMPORT] / run.peaks[f"{IMPORT} in 0.1.0"]
+            checks.append((run, "peak memory of the import", "0.1.0", peak, 1 / 3))
 
     def ratio(value):
         return f"{value:.2f}" if value > 0.4 else f"1/{1 / value:.3g}"

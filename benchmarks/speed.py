@@ -1,9 +1,10 @@
-"""Times every tool and command beside a bare SDK server and the reference memory server.
+"""Times every tool and command beside a bare SDK server, the reference memory server and 0.1.0.
 
     uv run --extra semantic benchmarks/speed.py [--model Xenova/all-MiniLM-L6-v2] [--sizes N ...]
         [--script cyrillic|chinese]
 
-Needs Linux (for peak memory) and npm. Prints Markdown; exits with 1 if a target is missed.
+Needs Linux (for peak memory), npm and the git history. Prints Markdown; exits with 1 if a target
+is missed.
 """
 
 import argparse
@@ -19,16 +20,18 @@ import time
 from collections import defaultdict
 from datetime import date, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import report
 from generate import SCRIPTS, Writer, as_file
-from harness import SERVER, TERMINAL, model_folder, scratch_home
+from harness import ROOT, SERVER, TERMINAL, model_folder, scratch_home
 
 from claude_notebook.install.probe import Probe, host_environment
 from claude_notebook.text.titles import title_of
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
 PEER = "@modelcontextprotocol/server-memory"
+RELEASED = "baf3cc2"  # 0.1.0
 # A small parent, since a child's peak memory starts from its parent's.
 PEAK_OF_CHILD = """
 import os, sys, time
@@ -37,6 +40,15 @@ _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ
 print(1000 * (time.perf_counter() - began), usage.ru_maxrss)
 sys.exit(status != 0)
 """
+
+
+class Version(NamedTuple):
+    suffix: str  # of the names of its measurements
+    server: list
+    terminal: list
+
+
+CURRENT = Version("", SERVER, TERMINAL)
 
 
 class Run:
@@ -49,8 +61,7 @@ class Run:
         self.rng = self.writer.rng
         self.dated = list(self.writer.notes(size))
         self.titles = [title for _, text in self.dated if (title := title_of(text))]
-        home.file.write_bytes(as_file(self.dated))
-        self.megabytes = home.file.stat().st_size / 1e6
+        self.megabytes = len(as_file(self.dated)) / 1e6
 
     def timed(self, name, function, /, *arguments, **keywords):
         began = time.perf_counter()
@@ -70,15 +81,31 @@ class Run:
     def question(self):
         return self.writer.question(self.rng.choice(self.dated)[1])
 
+    def start_afresh(self):
+        """The notebook as it was generated, and as no server has seen it."""
+        shutil.rmtree(self.home.folder / ".claude-notebook", ignore_errors=True)
+        self.home.file.write_bytes(as_file(self.dated))
+        os.sync()
+
+    def beside_the_release(self, released):
+        other = self.home.folder / "other.txt"
+        other.write_bytes(as_file(Writer(-1).notes(1000)))
+        for _ in range(5 if self.size < 500_000 else 1):  # In turns, so that noise falls on both.
+            for version in (CURRENT, released):
+                self.start_afresh()
+                with self.launched(version.server) as server:
+                    name = f"first search{version.suffix}"
+                    self.timed(name, server.call, "search_notes", query="first")
+                    self.peak(name, server)
+                name = f"import (1,000 notes){version.suffix}"
+                self.command("import", str(other), name=name, repeat=1, version=version)
+
     def first_calls(self):
-        with self.launched(SERVER) as server:
-            self.timed("first search", server.call, "search_notes", query="first")
-            self.peak("first search", server)
-        shutil.rmtree(self.home.folder / ".claude-notebook")
+        self.start_afresh()
         with self.launched(SERVER) as server:
             time.sleep(10)
             self.timed("first search, 10 s later", server.call, "search_notes", query="first")
-        shutil.rmtree(self.home.folder / ".claude-notebook")
+        self.start_afresh()
         with self.launched(SERVER) as server:
             self.timed("first add_note on a new file", server.call, "add_note", text="first")
             server.call("search_notes", query="first")
@@ -194,24 +221,21 @@ class Run:
                 self.timed("write_file", server.call, "write_file", path="a.txt", content=content)
                 self.timed("read_file", server.call, "read_file", path="a.txt")
 
-    def command(self, *arguments, name="", repeat=5, **variables):
+    def command(self, *arguments, name="", repeat=5, version=CURRENT, **variables):
         name = f"claude-notebook {name or arguments[0]}"
         given = {"env": host_environment() | self.home.variables | variables}
         given |= {"capture_output": True, "check": True}
-        measured = [sys.executable, "-S", "-c", PEAK_OF_CHILD, *TERMINAL, *arguments]
+        measured = [sys.executable, "-S", "-c", PEAK_OF_CHILD, *version.terminal, *arguments]
         milliseconds, peak = subprocess.run(measured, **given).stdout.split()[-2:]
         self.times[name].append(float(milliseconds))
         self.peaks[name] = int(peak) / 1024
         for _ in range(repeat - 1):
-            self.timed(name, subprocess.run, [*TERMINAL, *arguments], **given)
+            self.timed(name, subprocess.run, [*version.terminal, *arguments], **given)
 
     def terminal(self):
         self.command("search", self.question())
         for name in ("todos", "agenda", "titles", "tags", "changes", "undo", "index"):
             self.command(name)
-        other = self.home.folder / "other.txt"
-        other.write_bytes(as_file(Writer(-1).notes(1000)))
-        self.command("import", str(other), name="import (1,000 notes)", repeat=1)
         self.command("export", str(self.home.folder / "exported"), repeat=1)
         for name in ("install", "doctor", "uninstall"):
             self.command(name, repeat=1)
@@ -256,6 +280,16 @@ def install_peer(folder):
     return [shutil.which("node"), f"{folder}/node_modules/{PEER}/dist/index.js"]
 
 
+def install_release(folder):
+    subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, folder], check=True)
+    subprocess.run(["git", "checkout", "--quiet", RELEASED], cwd=folder, check=True)
+    own = {"UV_PROJECT_ENVIRONMENT": f"{folder}/.venv", "VIRTUAL_ENV": ""}
+    subprocess.run(["uv", "sync", "--quiet"], cwd=folder, env=os.environ | own, check=True)
+    programs = f"{folder}/.venv/bin"
+    server = [f"{programs}/python", f"{folder}/notebook.py"]
+    return Version(" in 0.1.0", server, [f"{programs}/claude-notebook"])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000])
@@ -265,11 +299,11 @@ def main():
     options = parser.parse_args()
     model, runs = model_folder(options.model), []
     with tempfile.TemporaryDirectory() as folder:
-        peer = install_peer(folder)
+        peer, released = install_peer(folder), install_release(f"{folder}/released")
         for size in options.sizes:
             with scratch_home() as home:
                 run = Run(size, home, options.seed, options.script)
-                os.sync()
+                run.beside_the_release(released)
                 run.first_calls()
                 if model and size <= 100_000:  # before the long log makes the notebook larger
                     run.meaning(model)
