@@ -51,6 +51,7 @@ class Tools:
     def __init__(self, server: MCPServer) -> None:
         self._server = server
         self._schemas: dict[str, Schema] = {}
+        self._writers: set[str] = set()  # the names of the tools that are not read-only
         server.middleware.append(self._middleware)
 
     def __call__(
@@ -85,6 +86,8 @@ class Tools:
                 if not (folders := _granted()):
                     return tool
                 description += f" Allowed folders: {folders}."
+            if not read_only:
+                self._writers.add(function.__name__)
             self._server.add_tool(
                 _in_time(tool, ToolError),
                 description=description,
@@ -110,6 +113,9 @@ class Tools:
             return await call_next(ctx)
         schema = self._schemas[name]
         if fault := _fault(schema, given):
+            if name in self._writers:
+                with suppress(NotebookError):
+                    current().note_refusal()
             valid = ", ".join(schema["properties"]) or "none"
             text = pages.reply([], f"{fault} The arguments of {name} are: {valid}.")
             return CallToolResult(content=[TextContent(type="text", text=text)], is_error=True)
@@ -144,7 +150,8 @@ def _fault(schema: Schema, arguments: dict[str, object]) -> str:
         if name not in schema["properties"]:
             return f"Unknown argument {name[:100]!r}."
         types, wanted = _TYPES[schema["properties"][name]["type"]]
-        if value is not None and type(value) not in types:
+        has_other_items = isinstance(value, list) and not all(type(each) is str for each in value)
+        if (value is not None and type(value) not in types) or has_other_items:
             return f"{name} must be {wanted}."
     missing = [name for name in schema.get("required", []) if arguments.get(name) is None]
     return f"{missing[0]} is required." if missing else ""

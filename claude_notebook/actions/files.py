@@ -12,11 +12,11 @@ from .. import hosts, settings
 from ..errors import NotebookError, explain
 from ..storage import disk
 from ..storage.history import Change, FileEdit
-from ..storage.notebook import Notebook, retried
+from ..storage.notebook import Notebook
 from ..storage.transaction import Transaction
 from ..text.note import MAX_NOTE
 from ..text.strings import check_text
-from .writing import SPLIT_IT, write_to
+from .writing import SPLIT_IT, a_write
 
 MAX_FILE = 5 * 2**20
 _LIMIT = "the file tools' limit of 5 MiB"
@@ -45,9 +45,9 @@ def _listed(entry: os.DirEntry[str]) -> str:
     return name if name.isprintable() else repr(name)
 
 
-@retried
+@a_write
 def write(notebook: Notebook, given: str, content: str) -> Change:
-    with write_to(notebook) as tx, _explained(given):
+    with notebook.transaction() as tx, _explained(given):
         check_text("content", content, MAX_NOTE, SPLIT_IT)
         path = _granted(given)
         old = _present(path)

@@ -3,7 +3,7 @@
 import functools
 import sqlite3
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,8 +48,9 @@ class Imported(NamedTuple):
 
 
 def import_notes(notebook: Notebook, path: Path, dry_run: bool, progress: Progress) -> Imported:
-    source = sources.read(path, notebook.path, progress)  # The slow part, so without the lock.
-    change, plans = _take_in(notebook, source, dry_run)
+    with nullcontext() if dry_run else notebook.noting_refusal():
+        source = sources.read(path, notebook.path, progress)  # The slow part, so without the lock.
+        change, plans = _take_in(notebook, source, dry_run)
     changed = [plan for plan in plans if not plan.skipped]
     skipped = [Skipped(each.item.origin, each.skipped) for each in plans if each.skipped]
     return Imported(
@@ -146,6 +147,9 @@ def _commit(tx: Transaction, plans: list[Plan]) -> int:
             note = Note(plan.date, plan.text, position=place_for(plan.item.place))
             edits.append(Edit(None, note))
     change, saved = tx.commit(IMPORT, edits) if edits else (0, [])
+    # After an import that was only repeated, undo may still mean the first.
+    if not (change or any(last.action == IMPORT for last in tx.history.newest(1))):
+        tx.history.note_that_nothing_changed(tx.author)
 
     imports = Imports(tx.db)
     # Without its records, the next import still knows these notes; it only merges less well.

@@ -17,7 +17,7 @@ from ..text.todos import ticked, todos_in
 from .agenda import Agenda, agenda
 from .naming import named
 from .todos import find_open
-from .writing import Outcome, save
+from .writing import Outcome, a_write, save
 
 MOST_OVERDUE = 10
 MOST_AHEAD = 20
@@ -103,7 +103,7 @@ def of_all(notebook: Notebook, just_ticked: Collection[Place] = ()) -> Overview:
     return Overview([section for section in sections if section.rows], total, has_more_ahead)
 
 
-@retried
+@a_write
 def tick_row(notebook: Notebook, place: Place, id: str, words: str, done: bool) -> Outcome:
     """Tick or reopen the todo that a row showed, when its note had this id."""
     with notebook.transaction() as tx:

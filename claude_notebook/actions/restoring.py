@@ -3,7 +3,7 @@
 import functools
 from collections import defaultdict
 
-from ..storage.history import DAY, RECENT_DAYS, Change
+from ..storage.history import Change
 from ..storage.transaction import Transaction
 from ..text import losses
 from ..text.diff import ALIKE, likeness
@@ -29,20 +29,36 @@ class _Restorer:
         self._snapshot, self._history = tx.snapshot, tx.history
         self._with_title = functools.cache(tx.snapshot.by_title)
         self._loss = loss.number
-        self._week_before = tx.history.last_before(loss.at - RECENT_DAYS * DAY)
+        self._week_before = tx.history.week_before(loss.at)
         self._whole: list[Note] = []
         self._texts: dict[Note, str] = {}  # what each present note is to read
         self._versions: dict[Note, Note] = {}  # the lost note that each of them stands for
-        # Lost text may be back in another shape, among the notes that have arrived since.
         self._lost_ids = {note.id for note in lost}
-        arrived = tx.snapshot.arrivals(loss.revision).notes
-        self._any_arrived = bool(arrived)
-        self._arrived = defaultdict(list)
-        for note in arrived:
-            self._arrived[note.date].append(note)
-        self._titled_texts = {note.text for note in arrived if note.title}
-        self._all_lines = keys(arrived)
-        self._split_off = keys(note for note in arrived if not note.title)
+        # Lost text may be back in another shape, among what has arrived since.
+        self._arrived: dict[str, list[Note]] = defaultdict(list)  # by date
+        self._bystanders: dict[str, Note] = {}  # by id: those that were there, as they were
+        self._titled_texts: set[str] = set()
+        self._all_lines: set[str] = set()  # keys
+        self._split_off: set[str] = set()
+        before = tx.history.before_the_save(loss)
+        for note in tx.snapshot.arrivals(loss.revision).notes:
+            self._take_arrival(note, tx.history.as_it_was(note, before))
+        self._any_arrived = bool(self._arrived)
+
+    def _take_arrival(self, note: Note, earlier: Note | None) -> None:
+        """Of a note that was there beside the lost ones, only what it has gained counts."""
+        lines = keys([note])
+        if earlier and earlier.id not in self._lost_ids:
+            if earlier.id == note.id:
+                return  # It has only moved.
+            self._bystanders[note.id] = earlier
+            lines -= keys([earlier])
+        self._arrived[note.date].append(note)
+        self._all_lines |= lines
+        if note.title:
+            self._titled_texts.add(note.text)
+        else:
+            self._split_off |= lines
 
     def edits(self) -> list[Edit]:
         edits = []
@@ -74,7 +90,7 @@ class _Restorer:
             lines = losses.lost_lines(old, after_loss, recent, set()) or lines
         elif not after_loss and present is descendant:  # It came back whole, and has changed since.
             lines = losses.lost_lines(old, present, recent, set())
-        self._put_back(self._still_lost(lines, present), old, present, recent)
+        self._put_back(self._still_lost(lines, old, present), old, present, recent)
 
     def _is_back(self, old: Note, in_its_place: Note | None) -> bool:
         """By itself, as when a sync service catches up; perhaps with more words."""
@@ -106,16 +122,28 @@ class _Restorer:
 
     def _of_its_minute(self, old: Note) -> list[Note]:
         """A lost note that is back as itself stands for no other."""
-        notes = self._arrived[old.date][:100] if old.date else []
+        notes = self._arrived_beside(old, old.date) if old.date else []
         return [note for note in notes if note.id not in self._lost_ids]
+
+    def _arrived_beside(self, old: Note, date: str) -> list[Note]:
+        """The arrivals of a date, but for those that were like the lost note all along."""
+
+        def was_alike(note: Note) -> bool:
+            if not (earlier := self._bystanders.get(note.id)):
+                return False
+            return extends(earlier.text, old.text) or is_version_of(old, earlier, Recent())
+
+        return [note for note in self._arrived[date][:100] if not was_alike(note)]
 
     def _restore_whole(self, old: Note, in_its_place: Note | None) -> None:
         if keys([old]) <= self._all_lines:
-            return  # It has become part of another note.
+            self._say_it_is_part_of_another(old)
+            return
         if not old.title and ":" not in old.date:  # It may have been split off, and now be joined.
             lines = old.text.split("\n")
             missing = [line for line in lines if not line or key(line) not in self._all_lines]
             if not (text := "\n".join(missing).strip()):
+                self._say_it_is_part_of_another(old)
                 return
             if missing != lines:
                 old = Note(old.date, text, gap=old.gap, position=old.position)
@@ -123,7 +151,7 @@ class _Restorer:
         if in_its_place and likeness(old.text, in_its_place.text) >= ALIKE:
             self._say_both_are_kept(old)
 
-    def _still_lost(self, lines: set[str], present: Note) -> set[str]:
+    def _still_lost(self, lines: set[str], old: Note, present: Note) -> set[str]:
         """Not those that were split off, or that came back and were then changed here."""
         since = self._history.recent(present, self._loss)
         settled = {key(form) for line in since.written.values() for form in line.forms}
@@ -131,7 +159,7 @@ class _Restorer:
         own_keys = keys([present])
         if ":" in present.date and not present.title:
             # Two wordings that were both kept may be two notes of one minute.
-            others = [note for note in self._arrived[present.date][:100] if note != present]
+            others = [note for note in self._arrived_beside(old, present.date) if note != present]
             siblings = [line for note in others for line in lines_of(note)][:1000]
             lines = {line for line in lines if not any(extends(s, line) for s in siblings)}
         return {
@@ -139,6 +167,9 @@ class _Restorer:
             for line in lines
             if key(line) in own_keys or not (key(line) in settled or key(line) in self._split_off)
         }
+
+    def _say_it_is_part_of_another(self, note: Note) -> None:
+        self.remarks.append(f"{quoted(note.text)} is now part of another note, so was not added.")
 
     def _say_both_are_kept(self, note: Note) -> None:
         self.remarks.append(

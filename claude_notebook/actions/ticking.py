@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from ..errors import NotebookError
-from ..storage.notebook import Notebook, retried
+from ..storage.notebook import Notebook
 from ..storage.snapshot import Label, Snapshot
 from ..text import labels
 from ..text.days import named_days
@@ -16,7 +16,7 @@ from ..text.strings import check_text, fold, quoted
 from ..text.todos import has_words, is_whole, ticked, todos_in
 from .naming import named
 from .todos import Listed
-from .writing import Outcome, save, write_to
+from .writing import Outcome, a_write, save
 
 MOST_ITEMS = 200
 MAX_ITEM = 1000  # characters
@@ -28,10 +28,10 @@ class Ticked(NamedTuple):
     todos: int
 
 
-@retried
+@a_write
 def tick(notebook: Notebook, items: list[str], title: str = "", done: bool = True) -> Ticked:
     """Tick or reopen, as one change, each todo that an item names beyond doubt."""
-    with write_to(notebook) as tx:
+    with notebook.transaction() as tx:
         wanted = _clean_items(items)
         within = named(tx, title, "").position if title.strip() else 0
         finder = _Todos(tx.snapshot, within, done)

@@ -1,10 +1,10 @@
 """Adding, replacing, editing and deleting notes."""
 
+import functools
 import re
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from ..errors import NotebookError
 from ..storage.notebook import Notebook, retried
@@ -32,6 +32,9 @@ from ..text.titles import (
 )
 from .naming import look_alike, named, with_title
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 SPLIT_IT = "Shorten it, or split it."
 
 
@@ -41,9 +44,23 @@ class Outcome(NamedTuple):
     remarks: list[str]
 
 
-@retried
+def a_write(
+    action: Callable[Concatenate[Notebook, P], T],
+) -> Callable[Concatenate[Notebook, P], T]:
+    """Have an action retried and, if it fails for good, noted as refused."""
+    attempts = retried(action)
+
+    @functools.wraps(action)
+    def write(notebook: Notebook, /, *arguments: P.args, **keywords: P.kwargs) -> T:
+        with notebook.noting_refusal():
+            return attempts(notebook, *arguments, **keywords)
+
+    return write
+
+
+@a_write
 def add(notebook: Notebook, text: str, title: str = "", date: str = "") -> Outcome:
-    with write_to(notebook) as tx:
+    with notebook.transaction() as tx:
         text, title, now = _clean_text(text), clean_title(title), _now()
         when = _past_date(date, now)
         if not (when or title):
@@ -61,9 +78,9 @@ def add(notebook: Notebook, text: str, title: str = "", date: str = "") -> Outco
         return save(tx, "add", [reword(note, appended.text)], remarks)
 
 
-@retried
+@a_write
 def write(notebook: Notebook, title: str, content: str) -> Outcome:
-    with write_to(notebook) as tx:
+    with notebook.transaction() as tx:
         content, title = _clean_text(content), clean_title(title)
         if not title:
             raise NotebookError("The title is empty. Give one, or save the text with add_note.")
@@ -79,9 +96,9 @@ def write(notebook: Notebook, title: str, content: str) -> Outcome:
         return save(tx, "write", [reword(note, text)])
 
 
-@retried
+@a_write
 def edit(notebook: Notebook, old: str, new: str, title: str = "", id: str = "") -> Outcome:
-    with write_to(notebook) as tx:
+    with notebook.transaction() as tx:
         check_text("old text", old, MAX_NOTE, SPLIT_IT)
         check_text("new text", new, MAX_NOTE, SPLIT_IT)
         if not old:
@@ -94,10 +111,10 @@ def edit(notebook: Notebook, old: str, new: str, title: str = "", id: str = "") 
         return _change_text(tx, note, text)
 
 
-@retried
+@a_write
 def revise(notebook: Notebook, opened: Note, text: str, last_change: int) -> Outcome:
     """Save what an editor made of a note, keeping what has changed it since `last_change`."""
-    with write_to(notebook) as tx:
+    with notebook.transaction() as tx:
         check_length("text", text, MAX_NOTE, SPLIT_IT)
         if not (note := tx.snapshot.by_id(tx.history.latest_id(opened.id, last_change))):
             raise NotebookError("The note was removed while it was being edited.")
@@ -107,21 +124,10 @@ def revise(notebook: Notebook, opened: Note, text: str, last_change: int) -> Out
         return _change_text(tx, note, merged)
 
 
-@retried
+@a_write
 def delete(notebook: Notebook, title: str = "", id: str = "") -> Outcome:
-    with write_to(notebook) as tx:
-        return save(tx, "delete", [Edit(named(tx, title, id), None)])
-
-
-@contextmanager
-def write_to(notebook: Notebook) -> Iterator[Transaction]:
-    """A transaction for a write. If that is refused, "undo that" must not take the one before."""
     with notebook.transaction() as tx:
-        try:
-            yield tx
-        except NotebookError:
-            tx.history.note_that_nothing_changed(tx.author)
-            raise
+        return save(tx, "delete", [Edit(named(tx, title, id), None)])
 
 
 def save(tx: Transaction, action: str, edits: list[Edit], remarks: Sequence[str] = ()) -> Outcome:

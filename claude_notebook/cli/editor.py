@@ -20,6 +20,11 @@ from .writing import confirm
 
 
 def edit(name: str, json: bool) -> None:
+    with notebook().noting_refusal():
+        confirm(_edited(name), json, "Edited", "Edited")
+
+
+def _edited(name: str) -> writing.Outcome:
     last_change = changes.last_number(notebook())
     note = look_up(name, Filter()).note
     disk.make_private(settings.private_folder())
@@ -38,7 +43,7 @@ def edit(name: str, json: bool) -> None:
             raise
         raise NotebookError(f"{error} Nothing was saved; what you typed is in {draft}") from None
     draft.unlink()
-    confirm(outcome, json, "Edited", "Edited")
+    return outcome
 
 
 def _run_editor(draft: Path) -> None:

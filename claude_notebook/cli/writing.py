@@ -22,7 +22,9 @@ def add(text: str, title: str, date: str, json: bool) -> None:
 def delete(name: str, json: bool) -> None:
     from ..actions.reading import title_and_id
 
-    confirm(writing.delete(notebook(), *title_and_id(notebook(), name)), json, "Deleted")
+    with notebook().noting_refusal():
+        title, id = title_and_id(notebook(), name)
+    confirm(writing.delete(notebook(), title, id), json, "Deleted")
 
 
 def confirm(outcome: Outcome, json: bool, created: str, changed: str = "") -> None:

@@ -8,7 +8,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from ..storage import locks
@@ -33,6 +33,8 @@ _SCHEMA = f"""
 CREATE TABLE state (
     identity TEXT,  -- of the snapshot
     revision INT,   -- of the snapshot, as far as it is indexed
+    change INT,     -- the history's last, when that was read,
+    change_at REAL, -- and its time
     build TEXT,     -- tells this file from one that was made in its place
     passages INT,   -- how many there are
     counted INT     -- whether `words` is up to date
@@ -115,22 +117,29 @@ class Index:
     @contextmanager
     def _open(self) -> Iterator[tuple[sqlite3.Connection, State, int]]:
         """Gives the index, its state, and the revision that the snapshot has reached."""
-        with ExitStack() as stack:
-            in_memory = not self.on_disk
-            turn = self._threads if in_memory else locks.locked(self._lock, LOCK_TIMEOUT)
-            stack.enter_context(turn)
+        if memory := self._memory:
+            with self._threads:
+                try:
+                    state, goal = self._check(memory)
+                except sqlite3.DatabaseError:
+                    self._memory = memory = connect(":memory:")
+                    state, goal = self._check(memory)
+                yield memory, state, goal
+        else:
+            with locks.locked(self._lock, LOCK_TIMEOUT), self._file.opened() as db:
+                yield db, *self._check(db)
+
+    def _check(self, db: sqlite3.Connection) -> tuple[State, int]:
+        """Use `db` only outside `snapshot()`, which would take its faults for the history's."""
+        if db.execute("PRAGMA schema_version").fetchone() == (0,):
             with self._notebook.snapshot() as snapshot:
-                identity, revision = snapshot.version()
-            if self._memory and in_memory:
-                if _prepare(self._memory, identity).identity != identity:
-                    self._memory = connect(":memory:")
-                db = self._memory
-            else:
-                db = stack.enter_context(self._file.opened())
-            state = _prepare(db, identity)
-            if state.identity != identity or state.revision > revision:
-                raise sqlite3.DatabaseError("The index was made for another history.")
-            yield db, state, revision
+                identity = snapshot.version().identity
+            _create_tables(db, identity)
+        state = read_state(db)
+        with self._notebook.snapshot() as snapshot:
+            if state.follows(snapshot):
+                return state, snapshot.version().revision
+        raise sqlite3.DatabaseError("The index was made for another history.")
 
     def _take_turn(
         self, db: sqlite3.Connection, done: int, goal: int, progress: Progress | None
@@ -148,10 +157,7 @@ class Index:
                 return
 
 
-def _prepare(db: sqlite3.Connection, identity: str) -> State:
-    """Give a new index its tables."""
-    if db.execute("PRAGMA schema_version").fetchone() == (0,):
-        db.executescript(f"BEGIN; {_SCHEMA}")
-        db.execute("INSERT INTO state VALUES (?, 0, hex(randomblob(8)), 0, 1)", (identity,))
-        db.commit()
-    return read_state(db)
+def _create_tables(db: sqlite3.Connection, identity: str) -> None:
+    db.executescript(f"BEGIN; {_SCHEMA}")
+    db.execute("INSERT INTO state VALUES (?, 0, 0, 0, hex(randomblob(8)), 0, 1)", (identity,))
+    db.commit()

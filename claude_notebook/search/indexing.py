@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from ..storage.database import EACH, insert
-from ..storage.snapshot import Arrivals
+from ..storage.snapshot import Arrivals, Landmark, Snapshot
 from ..text.entries import Entry, dated_entries, entries
 from ..text.note import Note
 from ..text.strings import encode, readable
@@ -38,9 +38,17 @@ class State(NamedTuple):
 
     identity: str
     revision: int
+    change: int
+    change_at: float
     build: str
     passages: int
     counted: bool
+
+    def follows(self, snapshot: Snapshot) -> bool:
+        """Not if that was purged, or has been replaced by another or by a backup of itself."""
+        identity, revision = snapshot.version()
+        has_passed = snapshot.has_passed(Landmark(self.change, self.change_at))
+        return identity == self.identity and revision >= self.revision and has_passed
 
 
 def read_state(db: Connection) -> State:
@@ -72,8 +80,8 @@ def store(db: Connection, arrivals: Arrivals) -> None:
         (last_serial,),
     )
     db.execute(
-        "UPDATE state SET revision = ?, passages = passages + ?",
-        (arrivals.revision, len(new) - len(gone)),
+        "UPDATE state SET revision = ?, change = ?, change_at = ?, passages = passages + ?",
+        (arrivals.revision, *arrivals.last_change, len(new) - len(gone)),
     )
     db.commit()
 
@@ -98,16 +106,17 @@ def _compare(db: Connection, arrivals: Arrivals) -> tuple[list[int], list[Passag
 
 
 def _without_serials(passages: list[Passage]) -> list[tuple[object, ...]]:
+    """The serial is a passage's last field. SQLite gives it out."""
     return [passage[:-1] for passage in passages]
 
 
 def tidy(db: Connection) -> None:
     """After large batches, merge the postings and count the words afresh."""
-    db.executescript("""
+    db.executescript(f"""
         BEGIN;
         INSERT INTO postings (postings) VALUES ('optimize');
         UPDATE words SET count = 0;
-        INSERT INTO words (word, count) SELECT term, doc FROM terms WHERE term NOT GLOB '_*'
+        INSERT INTO words (word, count) SELECT term, doc FROM terms WHERE term NOT GLOB '{MARK}*'
             ON CONFLICT (word) DO UPDATE SET count = excluded.count;
         UPDATE state SET counted = 1;
     """)

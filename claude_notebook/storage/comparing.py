@@ -1,15 +1,16 @@
 """Finds the edits that turn the snapshot into the file: what a hand edit did."""
 
-from collections import defaultdict, deque
+import bisect
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 from ..text.format import ends_a_note, parse
 from ..text.layout import Stretch
-from ..text.note import END, UNPLACED, Edit, Note
+from ..text.note import END, ID_LENGTH, UNPLACED, Edit, Note, first_id
 from ..text.pairing import Loose, rewordings
 from .disk import read_part
-from .history import History
+from .history import History, Ids
 from .snapshot import Run, Snapshot
 from .updating import Updater
 
@@ -23,26 +24,30 @@ class Difference(NamedTuple):
     edits: list[Edit]  # for the history
 
 
-def compare(snapshot: Snapshot, history: History, updater: Updater, file: BinaryIO) -> Difference:
+def compare(
+    snapshot: Snapshot, history: History, updater: Updater, file: BinaryIO, expected: Ids
+) -> Difference:
+    """Among identical notes, those `expected` of an interrupted write are the ones that differ."""
     stretches = list(_changed_stretches(snapshot, file))
-    _recognise(stretches)
+    _recognise(stretches, expected.went)
     staying = {note.id for stretch in stretches for note in stretch.new}
-    arrived = _give_ids(stretches, updater)
+    arrived = _give_ids(stretches, updater, expected.came - staying)
     removed = [loose for each in stretches for loose in _loose(each.above, each.old, staying)]
     added = [loose for each in stretches for loose in _loose(each.above, each.new, staying)]
-    was = rewordings(removed, added)
+    old_by_new_id = rewordings(removed, added)
 
     positions = _former_positions(snapshot, history, arrived)
-    positions |= {id: old.position for id, old in was.items()}  # A reworded note keeps its own.
+    # A reworded note keeps its own.
+    positions |= {id: old.position for id, old in old_by_new_id.items()}
     _give_positions(stretches, positions)
 
-    became = {was[note.id].id: note for note in arrived if note.id in was}
+    became = {old_by_new_id[note.id].id: note for note in arrived if note.id in old_by_new_id}
     edits = [Edit(loose.note, became.get(loose.note.id)) for loose in removed]
-    edits += [Edit(None, note) for note in arrived if note.id not in was]
+    edits += [Edit(None, note) for note in arrived if note.id not in old_by_new_id]
     return Difference(stretches, edits)
 
 
-def _give_ids(stretches: list[Stretch], updater: Updater) -> list[Note]:
+def _give_ids(stretches: list[Stretch], updater: Updater, expected: set[str]) -> list[Note]:
     """To the notes that were not recognised. Returns those."""
     places = [
         (stretch.new, index)
@@ -50,10 +55,21 @@ def _give_ids(stretches: list[Stretch], updater: Updater) -> list[Note]:
         for index, note in enumerate(stretch.new)
         if note.position == UNPLACED
     ]
-    named = updater.named([notes[index] for notes, index in places])
+    named = updater.named(_with_ids([notes[index] for notes, index in places], expected))
     for (notes, index), note in zip(places, named, strict=True):
         notes[index] = note
     return named
+
+
+def _with_ids(notes: list[Note], ids: set[str]) -> list[Note]:
+    """Each of the ids goes to a note that it fits."""
+    by_first_id = defaultdict(list)
+    for id in sorted(ids, reverse=True):
+        by_first_id[id[:ID_LENGTH]].append(id)
+    for index, note in enumerate(notes if ids else []):
+        if fitting := by_first_id[first_id(note)]:
+            notes[index] = note._replace(id=fitting.pop())
+    return notes
 
 
 def _give_positions(stretches: list[Stretch], by_id: dict[str, int]) -> None:
@@ -124,17 +140,22 @@ def _stretch(snapshot: Snapshot, first: int, end: int, data: bytes) -> Stretch:
     return Stretch(above, old, new)
 
 
-def _recognise(stretches: list[Stretch]) -> None:
+def _recognise(stretches: list[Stretch], leaving: set[str]) -> None:
     """A note whose date and text are still there keeps its id and position."""
-    unclaimed: dict[tuple[str, str], deque[Note]] = defaultdict(deque)
+    unclaimed: dict[tuple[str, str], list[Note]] = defaultdict(list)  # from the bottom up
+    spare: dict[tuple[str, str], list[Note]] = defaultdict(list)
+    for stretch in reversed(stretches):
+        for note in reversed(stretch.old[:-1]):
+            (spare if note.id in leaving else unclaimed)[note.date, note.text].append(note)
     for stretch in stretches:
-        for note in stretch.old[:-1]:
-            unclaimed[note.date, note.text].append(note)
-    for stretch in stretches:
+        above = stretch.above.position if stretch.above else 0
         for index, note in enumerate(stretch.new[:-1]):
-            if same := unclaimed.get((note.date, note.text)):
-                old = same.popleft()
+            if same := unclaimed.get((note.date, note.text)) or spare.get((note.date, note.text)):
+                # Of identical notes it is the next one down or, if there is none, the topmost.
+                further_down = bisect.bisect_left(same, -above, key=lambda old: -old.position)
+                old = same.pop(further_down - 1)
                 stretch.new[index] = note._replace(id=old.id, position=old.position)
+                above = old.position
 
 
 def _loose(above: Note | None, notes: list[Note], staying: set[str]) -> Iterator[Loose]:

@@ -11,6 +11,7 @@ from ..text.note import END
 
 FORMAT = 3
 EACH = "(SELECT value FROM json_each(?))"  # for `IN`, with a JSON list of any length
+OR_A_DUPLICATE = "BETWEEN ?1 AND ?1 || ':'"  # that id, or with a number; ":" sorts after "9"
 LARGEST = 2**62  # SQLite takes no larger limit or offset
 MOST_ROWS = 256  # that one statement inserts
 SCHEMA = f"""

@@ -65,7 +65,8 @@ def is_settled(path: Path) -> bool:
         written = os.stat(path).st_mtime_ns
     except FileNotFoundError:
         return True
-    tick = 0.02 if written % 10**7 else 2.0  # FAT, exFAT and HFS+ keep coarse times.
+    is_coarse = written % 10**7 == 0  # as the times of FAT, exFAT and HFS+ are
+    tick = 2.0 if is_coarse else 0.02
     return abs(time.time() - written / 1e9) > tick
 
 

@@ -12,7 +12,7 @@ from ..text.note import Edit, Note
 from ..text.recent import Recent
 from ..text.strings import decode, encode
 from ..text.summary import Summary, summarise
-from .database import EACH, LARGEST, Database, insert
+from .database import EACH, LARGEST, OR_A_DUPLICATE, Database, insert
 from .snapshot import Snapshot
 
 DAY = 86400  # seconds
@@ -22,6 +22,8 @@ RECENT_DAYS = 7  # for so long, an outside change that takes back one of ours ge
 TYPED, LOST, RETURNED = "outside", "lost", "returned"
 OUTSIDE = (TYPED, LOST, RETURNED)
 UNDO = "undo"
+STARTED_AFRESH = "started afresh"  # marks when notes were last found in an empty notebook
+_MAY_HAVE_A_TITLE = "CAST(raw AS TEXT) GLOB '*#[^a-zA-Z0-9]*'"
 
 
 class Change(NamedTuple):
@@ -34,6 +36,13 @@ class Change(NamedTuple):
     undoes: int
     path: str  # of a file that `write_file` wrote; otherwise ""
     revision: int  # of the snapshot, just before it
+
+
+class Ids(NamedTuple):
+    """Of the notes that a change took away, and of those that it brought."""
+
+    went: set[str]
+    came: set[str]
 
 
 class Step(NamedTuple):
@@ -153,10 +162,19 @@ class History:
         condition = "number > ? AND action IN (?, ?) ORDER BY number"
         return self._changes(condition, after, LOST, RETURNED)
 
+    def week_before(self, moment: float) -> int:
+        """The last change that was no longer recent at this time."""
+        return self.last_before(moment - RECENT_DAYS * DAY)
+
     def last_before(self, moment: float) -> int:
         """The number of the last change made before this time."""
         sql = "SELECT number FROM changes WHERE at < ? ORDER BY number DESC LIMIT 1"
         return self._db.value(sql, moment) or 0
+
+    def before_the_save(self, outside: Change) -> int:
+        """The last change before an outside one, and before any others found along with it."""
+        sql = "SELECT min(number) FROM changes WHERE number > ? AND revision = ? AND author = ''"
+        return int(self._db.value(sql, outside.number - len(OUTSIDE), outside.revision)) - 1
 
     def undone_by(self, number: int) -> int:
         """The undo that reverted this change and is still in force, or 0."""
@@ -181,10 +199,9 @@ class History:
             edits.append(Edit(_old_note(row, new) if row.old_id else None, new))
         return edits
 
-    def ids(self, number: int) -> tuple[set[str], set[str]]:
-        """Of the notes that a change took away, and of those that it brought."""
+    def ids(self, number: int) -> Ids:
         rows = self._db.rows("SELECT old_id, new_id FROM edits WHERE change = ?", number)
-        return {old for old, _ in rows if old}, {new for _, new in rows if new}
+        return Ids({old for old, _ in rows if old}, {new for _, new in rows if new})
 
     def file_edit(self, number: int) -> FileEdit:
         (row,) = self._db.rows("SELECT old, new FROM file_edits WHERE change = ?", number)
@@ -220,18 +237,29 @@ class History:
             yield row
             id, after = row.new_id or id, row.change
 
+    def as_it_was(self, note: Note, after: int) -> Note | None:
+        """How a present note read just after a change; None if it has come since."""
+        sql = "SELECT * FROM edits WHERE new_id = ? AND change > ? AND change < ?"
+        before = LARGEST
+        while rows := self._db.rows(f"{sql} ORDER BY change DESC LIMIT 1", note.id, after, before):
+            row = _Row(*rows[0])
+            if not row.old_id:
+                return None
+            note, before = _old_note(row, note), row.change
+        return note if self.mark(STARTED_AFRESH) <= after else None
+
     def last_replaced(self, id: str) -> int:
         """The last change that reworded or removed the note with this id, or 0."""
         return self._db.value("SELECT max(change) FROM edits WHERE old_id = ?", id) or 0
 
     def removed_duplicates(self, first_id: str) -> list[str]:
         """The ids, among this one and its duplicates, that an undo could bring back."""
-        sql = "SELECT old_id FROM edits WHERE old_id BETWEEN ?1 AND ?1 || ':' AND +new_id IS NULL"
+        sql = f"SELECT old_id FROM edits WHERE old_id {OR_A_DUPLICATE} AND +new_id IS NULL"
         return self._db.column(sql, first_id)
 
     def former_ids(self, first_id: str) -> list[str]:
         """The ids, among this one and its duplicates, that have been reworded or removed."""
-        sql = "SELECT DISTINCT old_id FROM edits WHERE old_id BETWEEN ?1 AND ?1 || ':'"
+        sql = f"SELECT DISTINCT old_id FROM edits WHERE old_id {OR_A_DUPLICATE}"
         return self._db.column(sql, first_id)
 
     def last_positions(self, ids: list[str]) -> dict[str, int]:
@@ -251,7 +279,7 @@ class History:
         sql = (
             "SELECT action, edits.* FROM changes CROSS JOIN edits ON change = number "
             "WHERE number > ? AND +new_id IS NULL "
-            f"AND (date IN {EACH} OR CAST(raw AS TEXT) GLOB '*#[^a-zA-Z0-9]*')"
+            f"AND (date IN {EACH} OR {_MAY_HAVE_A_TITLE})"
         )
         removals = []
         for action, *columns in self._db.rows(sql, after, json.dumps(list(dates))):

@@ -20,6 +20,7 @@ from . import disk
 from .database import FORMAT, Database
 from .folder import Folder
 from .history import History
+from .notices import told_mark
 from .updating import Updater
 
 _TABLES = ("state", "blocks", "contents", "notes", "labels", "totals", "gone", "changes", "edits")
@@ -70,6 +71,7 @@ def _copy_notes(db: Database) -> None:
     Updater(db).load(_with_ids(db, file), file)
     db.execute("UPDATE file SET existed = ?", (bool(file),))
     # The copy has an interrupted change already, so only a torn append is left to clear up.
+    # No change has the number -1, so none is forgotten.
     for (start,) in db.rows("SELECT appended_at FROM old_state WHERE pending"):
         appended = None if start is None else file[start:]
         db.execute("UPDATE file SET pending = -1, appended_at = ?, appended = ?", (start, appended))
@@ -112,7 +114,7 @@ def _copy_changes(db: Database) -> None:
     db.execute("UPDATE sqlite_sequence SET name = 'changes' WHERE name = 'old_changes'")
     first_untold = db.value("SELECT untold FROM old_state")
     for listener in ("chat", "terminal"):
-        history.set_mark(f"told the {listener}", (first_untold or history.last_number() + 1) - 1)
+        history.set_mark(told_mark(listener), (first_untold or history.last_number() + 1) - 1)
 
 
 def _edits(db: Database, number: int, places: "_Places") -> Iterator[Edit]:

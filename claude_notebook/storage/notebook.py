@@ -80,6 +80,7 @@ class Notebook:
         self._inode = 0
         self._in_memory: Database | None = None  # in use while the history cannot be written
         self._running: ExitStack | None = None  # lets others see that this server still runs
+        self._was_refused = False  # a write was, and the history does not know that yet
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
@@ -87,9 +88,10 @@ class Notebook:
         with self._locked() as db:
             tx = Transaction(self.path, db, self.author)
             tx.catch_up()
-            self._in_memory = None
+            self._in_memory = None  # The history works, so any stand-in for it can go.
             expire(db, self.folder)
-            self.notices.look(tx.history)
+            self._record_refusal(tx.history)
+            self.notices.look(tx.history, tx.snapshot)
             try:
                 yield tx
             finally:
@@ -104,6 +106,7 @@ class Notebook:
             except NoHistory:
                 tx = Transaction(self.path, stack.enter_context(self._memory()), self.author)
                 tx.catch_up()
+                self.notices.missing_file = self.path if tx.file_is_missing else None
             yield tx
 
     @contextmanager
@@ -111,6 +114,27 @@ class Notebook:
         """The notes as the last transaction saw them, with no new look at the file."""
         with self._memory() if self._in_memory else self._locked() as db:
             yield Snapshot(db)
+
+    @contextmanager
+    def noting_refusal(self) -> Iterator[None]:
+        """Around all of a write. If that fails, "undo that" must not take the change before it."""
+        try:
+            yield
+        except NotebookError:
+            self.note_refusal()
+            raise
+
+    def note_refusal(self) -> None:
+        """The history may be what failed, so the next transaction records it."""
+        self._was_refused = True
+        if self.author == TERMINAL:  # It has no next one.
+            with suppress(NotebookError), self._locked(timeout=1) as db:
+                self._record_refusal(History(db))
+
+    def _record_refusal(self, history: History) -> None:
+        if self._was_refused:
+            history.note_that_nothing_changed(self.author)
+            self._was_refused = False
 
     def take_notices(self) -> Untold:
         """What a reply must say before anything else. Each loss is given out once."""
@@ -139,11 +163,11 @@ class Notebook:
             self._threads.release()
 
     @contextmanager
-    def _locked(self) -> Iterator[Database]:
+    def _locked(self, timeout: float = 0) -> Iterator[Database]:
         with self._turn(), ExitStack() as stack:
             try:
                 try:
-                    stack.enter_context(locks.locked(self.folder.lock, TIMEOUT))
+                    stack.enter_context(locks.locked(self.folder.lock, timeout or TIMEOUT))
                     db = self._open()
                 except OSError as error:
                     message = f"Cannot write to {self.folder.path}: {explain(error)}."

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .history import Change, History
+from .snapshot import Landmark, Snapshot
 
 MOST_AT_ONCE = 20  # losses in one reply; any others wait for the next
 
@@ -16,6 +17,11 @@ class Untold(NamedTuple):
     left_behind: list[str]  # earlier notebooks that still hold notes
 
 
+def told_mark(listener: str) -> str:
+    """The history's mark for the last loss that any "chat", or the "terminal", has heard of."""
+    return f"told the {listener}"
+
+
 class Notices:
     """A server tells of each loss found while it runs, and any that no chat has heard of."""
 
@@ -24,16 +30,19 @@ class Notices:
         self.missing_file: Path | None = None
         self.damaged_history: Path | None = None
         self.left_behind: list[str] = []
-        self._mark = f"told the {listener}"
+        self._mark = told_mark(listener)
         self._started = time.time()
-        self._told = -1  # the last change that needs no more telling; -1 until we have looked
+        self._told = 0  # the last change that needs no more telling
+        self._seen: Landmark | None = None  # the last that there was, when we last looked
 
-    def look(self, history: History) -> None:
-        if not 0 <= self._told <= history.last_number():  # A new history counts from 1 again.
-            self._told = min(history.mark(self._mark), history.last_before(self._started))
+    def look(self, history: History, snapshot: Snapshot) -> None:
+        if not (self._seen and snapshot.has_passed(self._seen)):  # This history is new to us.
+            before_we_ran = history.last_before(self._started)
+            self._told = min(history.mark(self._mark), before_we_ran)
+        self._seen = snapshot.last_change()
         self.has_losses = bool(history.needing_notice(self._told))
         if not self.has_losses:
-            self._told = history.last_number()
+            self._told = self._seen.number
 
     def take(self, history: History | None) -> Untold:
         """Losses are taken from the `history`, if there is one, and marked in it as told."""

@@ -10,7 +10,7 @@ from ..text.note import Edit, Note
 from ..text.recent import Recent
 from ..text.strings import line_at
 from ..text.titles import title_key
-from .history import DAY, LOST, OUTSIDE, RECENT_DAYS, RETURNED, TYPED, History
+from .history import LOST, OUTSIDE, RETURNED, STARTED_AFRESH, TYPED, History
 
 
 def record_outside(history: History, edits: list[Edit], is_starting_point: bool) -> None:
@@ -21,6 +21,7 @@ def record_outside(history: History, edits: list[Edit], is_starting_point: bool)
         by_action[judge.action_for(edit)].append(edit)
     if is_starting_point:
         by_action.pop(TYPED, None)
+        history.set_mark(STARTED_AFRESH, history.last_number())
     for action in (TYPED, RETURNED, LOST):
         if by_action[action]:
             history.record(action, "", by_action[action])
@@ -30,12 +31,12 @@ class _Judge:
     def __init__(self, history: History, edits: list[Edit]) -> None:
         self._history = history
         self._change = functools.cache(history.get)
-        self._week_ago = history.last_before(time.time() - RECENT_DAYS * DAY)
+        self._week_ago = history.week_before(time.time())
         added = [new for old, new in edits if new and not old]
         reworded = [(old, new) for old, new in edits if old and new]
         self._notes_went = len(added) + len(reworded) < len(edits)
         # An editor that strips indentation splits a note, and one that adds it joins two.
-        self._split_off = keys(note for note in added if reworded and not note.title)
+        self._split_off = keys(note for note in added if not note.title) if reworded else set()
         self._joined: set[str] = set()
         if self._notes_went:
             for old, new in reworded:

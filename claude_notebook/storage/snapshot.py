@@ -18,7 +18,7 @@ from ..text.format import text_of
 from ..text.note import END, Note
 from ..text.strings import fold
 from ..text.titles import same_title, title_key
-from .database import EACH, LARGEST, Database
+from .database import EACH, LARGEST, OR_A_DUPLICATE, Database
 
 _NOTES = "SELECT date, data, gap_size, id, day, position, revision FROM notes"
 # A tag also stands for its children, which sort between "tag/" and "tag0".
@@ -34,12 +34,20 @@ class Version(NamedTuple):
     revision: int
 
 
+class Landmark(NamedTuple):
+    """A change. A history that is begun anew, or restored from a backup, uses its number again."""
+
+    number: int = 0  # 0 is the start of any history
+    at: float = 0
+
+
 class Arrivals(NamedTuple):
     """What an index must take in to get to a later revision. Removals come first."""
 
     removed: list[int]  # positions
     notes: list[Note]  # each replaces any that was at its position
     revision: int
+    last_change: Landmark
 
 
 class Label(NamedTuple):
@@ -107,8 +115,8 @@ class Snapshot:
         return set(self._db.column(f"SELECT id FROM notes WHERE id IN {EACH}", json.dumps(ids)))
 
     def duplicates(self, first_id: str) -> list[str]:
-        """The ids of the notes with the date and text behind this id. ":" sorts after "9"."""
-        return self._db.column("SELECT id FROM notes WHERE id BETWEEN ?1 AND ?1 || ':'", first_id)
+        """The ids of the notes with the date and text behind this id."""
+        return self._db.column(f"SELECT id FROM notes WHERE id {OR_A_DUPLICATE}", first_id)
 
     # Notes by date
 
@@ -221,8 +229,8 @@ class Snapshot:
         sql = "SELECT total(size) FROM notes INDEXED BY note_sizes WHERE position BETWEEN ? AND ?"
         return int(self._db.value(sql, first, end - 1))
 
-    def is_in_lower_half(self, position: int) -> bool:
-        """Roughly."""
+    def is_nearer_the_end(self, position: int) -> bool:
+        """Than the start, roughly."""
         return bool(self._db.value("SELECT ? > last_position / 2 FROM snapshot", position))
 
     def runs(self, first: int, end: int, notes: int) -> Iterator[Run]:
@@ -241,7 +249,16 @@ class Snapshot:
             yield Run(first, stop, data)
             first = stop
 
-    # For indexes
+    # For those who follow the snapshot
+
+    def last_change(self) -> Landmark:
+        rows = self._db.rows("SELECT number, at FROM changes ORDER BY number DESC LIMIT 1")
+        return Landmark(*rows[0]) if rows else Landmark()
+
+    def has_passed(self, change: Landmark) -> bool:
+        """Whether that change is in this snapshot's history, and has not been erased."""
+        sql = "SELECT 1 FROM changes WHERE number = ? AND at = ?"
+        return not change.number or bool(self._db.value(sql, *change))
 
     def version(self) -> Version:
         return Version(*self._db.rows("SELECT identity, revision FROM snapshot")[0])
@@ -258,7 +275,7 @@ class Snapshot:
                     revision = note.revision
                     break
         sql = "SELECT position FROM removals WHERE revision > ? AND revision <= ?"
-        return Arrivals(self._db.column(sql, after, revision), notes, revision)
+        return Arrivals(self._db.column(sql, after, revision), notes, revision, self.last_change())
 
     def _one(self, condition: str, *parameters: object) -> Note | None:
         return next(iter(self._all(condition, *parameters)), None)

@@ -53,7 +53,7 @@ def splices(snapshot: Snapshot, stretches: list[Stretch], file_size: int) -> lis
         first = stretch.old[0].position
         if stretch.old[-1].position == END:
             offset = file_size - len(old)
-        elif not position and snapshot.is_in_lower_half(first):
+        elif not position and snapshot.is_nearer_the_end(first):
             offset = file_size - snapshot.size_between(first, END + 1)
         else:
             offset += snapshot.size_between(position, first)

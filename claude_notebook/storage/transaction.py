@@ -12,7 +12,7 @@ from ..text import format
 from ..text.note import END, UNPLACED, Edit
 from . import disk, splicing
 from .database import Database
-from .history import History
+from .history import History, Ids
 from .snapshot import Snapshot
 from .updating import Updater
 
@@ -44,7 +44,7 @@ class Transaction:
         self.history = History(db)
         self.file_is_missing = False  # although it, or its folder, should be there
         self._updater = Updater(db)
-        self._signature = ""  # of the file, when this transaction began
+        self._signature = ""  # of the file, as this transaction found it or last left it
 
     # Taking in a hand edit
 
@@ -74,9 +74,10 @@ class Transaction:
         from .comparing import compare
         from .outside import record_outside
 
-        stretches, edits = compare(self.snapshot, self.history, self._updater, file)
+        expected = self.history.ids(pending)
+        stretches, edits = compare(self.snapshot, self.history, self._updater, file, expected)
         if pending:
-            edits = self._without_pending(edits, pending)
+            edits = self._without_pending(edits, pending, expected)
         if edits:
             record_outside(self.history, edits, is_starting_point=self.snapshot.is_empty())
         self._updater.replace(stretches)
@@ -107,9 +108,9 @@ class Transaction:
         if tail and tail != interrupted.appended and interrupted.appended.startswith(written):
             disk.truncate(self.path, interrupted.appended_at)
 
-    def _without_pending(self, edits: list[Edit], pending: int) -> list[Edit]:
+    def _without_pending(self, edits: list[Edit], pending: int, ids: Ids) -> list[Edit]:
         """An interrupted change stands if the file has all of it, and is forgotten otherwise."""
-        went, came = self.history.ids(pending)
+        went, came = ids
         olds = {edit.old.id for edit in edits if edit.old}
         news = {edit.new.id for edit in edits if edit.new}
         if not (went <= olds and came <= news):
@@ -126,9 +127,9 @@ class Transaction:
     def _settle(self, signature: str) -> None:
         """Note that the snapshot equals the file with this signature; "" has it compared again."""
         self.db.execute(
-            "UPDATE file SET signature = ?, existed = ?, path = ?, "
+            "UPDATE file SET signature = ?, existed = max(existed, ?), path = ?, "
             "pending = 0, appended_at = NULL, appended = NULL",
-            (signature, self.file_is_missing or self.path.exists(), os.fsencode(self.path)),
+            (signature, self.path.exists(), os.fsencode(self.path)),
         )
 
     # The one write path
@@ -180,6 +181,7 @@ class Transaction:
                 notes.append(new._replace(text=text, raw=raw, position=old.position))
             elif new:
                 raw = new.raw or format.compose(new.date, new.text, eol)
+                # In the snapshot, END is the position of the file's end, and of no note.
                 position = UNPLACED if new.position == END else new.position
                 notes.append(new._replace(raw=raw, position=position))
         # A note that reads like a removed one must not take its id, which an undo may need.

@@ -8,7 +8,7 @@ from typing import Any
 from ..text.entries import is_log
 from ..text.labels import labels_of
 from ..text.layout import Stretch
-from ..text.note import END, ID_LENGTH, Note, first_id
+from ..text.note import END, ID_LENGTH, UNPLACED, Note, first_id
 from .database import EACH, Database, insert
 from .snapshot import Snapshot
 
@@ -35,13 +35,18 @@ class Updater:
         last_numbers: dict[str, int] = {}
         for index, note in enumerate(notes):
             first = ids[index]
-            avoided = avoid(first) if avoid and not note.id else []
-            if not note.id and (first in taken or avoided):
-                number = last_numbers.get(first) or self._last_number(first, avoided)
-                while f"{first}{number + 1}" in taken:
-                    number += 1
-                ids[index], last_numbers[first] = f"{first}{number + 1}", number + 1
-            taken.add(ids[index])
+            if note.id:
+                continue
+            if first not in last_numbers:
+                avoided = avoid(first) if avoid else []
+                if not (first in taken or avoided):
+                    taken.add(first)
+                    continue
+                last_numbers[first] = self._last_number(first, avoided)
+            while (id := f"{first}{last_numbers[first] + 1}") in taken:
+                last_numbers[first] += 1
+            ids[index] = id
+            taken.add(id)
         return ids
 
     def _last_number(self, first_id: str, others: list[str]) -> int:
@@ -150,7 +155,8 @@ class Updater:
             for note in new
         ]
         highest = max((note.position for note in new if note.position < END), default=0)
-        self._insert(rows, sorted(new_labels - old_labels), highest, next(revisions) - 1)
+        last_revision = next(revisions) - 1
+        self._insert(rows, sorted(new_labels - old_labels), highest, last_revision)
 
     def _insert(self, notes: list[Row], labels: list[Row], position: int, revision: int) -> None:
         """`position` and `revision` are the highest that were given out."""
@@ -167,11 +173,11 @@ def _keeping_positions(stretch: Stretch) -> Iterator[tuple[Note, bool]]:
     """
     *notes, below = stretch.new
     lowest = stretch.above.position if stretch.above else 0
-    positions = [note.position for note in stretch.new if note.position]
+    positions = [note.position for note in stretch.new if note.position != UNPLACED]
     following = iter(positions[1:])
     for note in notes:
         is_in_order = False
-        if note.position:
+        if note.position != UNPLACED:
             is_in_order = lowest < note.position < min(next(following), below.position)
         if is_in_order:
             lowest = note.position

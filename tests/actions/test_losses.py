@@ -3,10 +3,15 @@
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
+from unittest.mock import Mock
 
 import pytest
-from support import ROOT, change, ids, refused, restart, texts
+from support import ROOT, change, ids, posix_only, refused, restart, texts
 
+from claude_notebook.errors import Changed, NotebookError
+from claude_notebook.storage import disk, locks
+from claude_notebook.storage.notebook import current
 from notebook import (
     add_note,
     delete_note,
@@ -82,6 +87,62 @@ def test_undo_after_a_write_that_changed_nothing_changes_nothing(file):
     with refused("change 3"):
         undo()
     assert len(texts(file)) == 3
+
+
+@pytest.mark.parametrize("cause", ["UTF-16", "locked", "failing disk", "restless file"])
+def test_undo_after_a_write_that_failed_changes_nothing(file, monkeypatch, cause):
+    add_note("keep me")
+    before = file.read_bytes()
+    with monkeypatch.context() as patch, ExitStack() as stack:
+        patch.setattr("claude_notebook.storage.notebook.TIMEOUT", 0.05)
+        if cause == "UTF-16":
+            file.write_bytes(before.decode().encode("utf-16"))
+        elif cause == "locked":
+            stack.enter_context(locks.locked(current().folder.lock, 1))
+        else:
+            error = OSError("no such device") if cause == "failing disk" else Changed()
+            patch.setattr(disk, "append", Mock(side_effect=error))
+        with refused("UTF-16|locked|no such device|keeps changing"):
+            add_note("second")
+    file.write_bytes(before)
+    with refused("changed nothing"):
+        undo()
+    add_note("third")
+    undo()
+    assert texts(file) == ["keep me"]
+
+
+def test_undo_after_a_write_with_wrong_arguments_changes_nothing(launch, file):
+    server = launch()
+    server.call("add_note", text="keep me")
+    for tool, arguments in [("add_note", {"txt": "x"}), ("tick_todos", {"items": [1]})]:
+        with pytest.raises(NotebookError, match="The arguments of"):
+            server.call(tool, **arguments)
+        with pytest.raises(NotebookError, match="changed nothing"):
+            server.call("undo")
+        server.call("add_note", text="and me")
+    with pytest.raises(NotebookError, match="The arguments of"):
+        server.call("read_notes", limit=1)
+    server.call("undo")
+    assert texts(file) == ["keep me", "and me"]
+
+
+@pytest.mark.parametrize("command", ["import", "delete", "edit", "done"])
+def test_undo_after_a_command_that_failed_changes_nothing(run, file, command):
+    run("add", "keep me")
+    run(command, "no such thing", status=1)
+    restart()
+    assert "changed nothing" in run("undo", status=1)
+    assert texts(file) == ["keep me"]
+
+
+def test_undo_after_an_import_of_nothing_new_changes_nothing(run, file, tmp_path):
+    (source := tmp_path / "Kiln.md").write_text("cone 6")
+    run("import", source)
+    run("add", "keep me")
+    run("import", source)
+    assert "changed nothing" in run("undo", status=1)
+    assert "keep me" in texts(file)
 
 
 # A model's slips
@@ -285,6 +346,48 @@ def test_a_lost_note_returns_although_another_of_its_day_has_its_words(file):
     assert "paid plumber" in texts(file)
 
 
+@pytest.mark.parametrize("since", ["edited", "moved", "given a blank line"])
+@pytest.mark.parametrize(
+    ("lost", "beside"),
+    [
+        ("2020-01-05 10:00  call Ann\n", "2020-01-05 10:00  call Bob about a gift for Ann\n"),
+        ("milk\n", "2020-01-05 10:00  # Shop\n  - milk\n  - a gift\n"),
+    ],
+)
+def test_a_note_that_was_there_all_along_does_not_stand_for_a_lost_one(file, lost, beside, since):
+    last = "2020-02-02  last\n"
+    file.write_text(lost + beside + last)
+    read_notes()
+    file.write_text(beside + last)
+    number = change(notice())
+    if since == "edited":
+        by_hand(file, "gift", "book")
+    else:
+        file.write_text(last + beside if since == "moved" else "\n" + beside + last)
+    undo(number)
+    assert len(texts(file)) == 3 and lost in file.read_text()
+
+
+@pytest.mark.parametrize("gone", [0, 2, 4])
+def test_one_of_several_identical_notes_returns_to_its_place(file, gone):
+    lines = [f"2020-01-05  {text}\n" for text in ("pill", "lunch", "pill", "walk", "pill")]
+    file.write_text("".join(lines))
+    before = ids(read_notes())
+    file.write_text("".join(lines[:gone] + lines[gone + 1 :]))
+    undo(change(notice()))
+    assert file.read_text() == "".join(lines) and ids(read_notes()) == before
+
+
+def test_a_lost_note_that_another_has_gained_is_not_doubled_and_that_is_said(file):
+    file.write_text("milk\n2020-01-05  # Shop\n  - tea\n")
+    read_notes()
+    file.write_text("2020-01-05  # Shop\n  - tea\n")
+    number = change(notice())
+    add_note("milk", "Shop")
+    assert '"milk" is now part of another note' in undo(number)
+    assert texts(file) == ["# Shop\n- tea\n- milk"]
+
+
 @pytest.mark.parametrize("first_line", ["pear", "pear tree"])
 def test_a_note_that_is_dated_anew_moved_and_added_to_is_no_loss(file, first_line):
     add_note("pear", date="2020-03-03"), add_note("other", date="2020-02-02")
@@ -374,6 +477,34 @@ def test_replies_say_that_the_file_is_missing_and_where_it_was(file, home, monke
     monkeypatch.setenv("NOTEBOOK_FILE", str(home / "drive" / "notes.txt"))
     assert f"missing from {home / 'drive' / 'notes.txt'}" in read_notes()
     assert "missing" not in add_note("a fresh start") + read_notes()
+
+
+def test_a_file_that_never_was_is_not_missing_once_its_folder_is_there(home, monkeypatch):
+    monkeypatch.setenv("NOTEBOOK_FILE", str(home / "drive" / "notes.txt"))
+    assert "missing" in read_notes()
+    (home / "drive").mkdir()
+    assert "missing" not in read_notes()
+
+
+def test_a_missing_file_is_told_even_without_a_history(file):
+    add_note("tea")
+    with current().transaction() as tx:
+        tx.db.execute("PRAGMA user_version = 99")
+    assert "tea" in read_notes()
+    file.unlink()
+    assert f"missing from {file}" in read_notes()
+
+
+@posix_only
+def test_a_running_server_is_told_of_a_loss_in_a_history_that_was_begun_anew(run, file):
+    add_note("zero"), add_note("one"), add_note("two"), read_notes()
+    for part in current().folder.path.glob("history.db*"):
+        part.unlink()
+    run("add", "three")
+    stale = file.read_bytes()
+    run("add", "four")
+    file.write_bytes(stale)
+    assert 'removed "four"' in notice()
 
 
 # Purge

@@ -79,6 +79,20 @@ def test_a_server_killed_while_indexing_leaves_no_wrong_answer(launch, file):
     assert file.read_bytes() == many(count)
 
 
+@pytest.mark.parametrize("saves", [0, 1, 5])
+def test_a_history_that_is_restored_from_a_backup_gets_a_new_index(file, saves):
+    add_note("alpha", "A")
+    current().close()
+    backup = {path: path.read_bytes() for path in (file, current().folder.history)}
+    add_note("banana"), delete_note("A"), search_notes("banana")
+    current().close()
+    for path, data in backup.items():
+        path.write_bytes(data)
+    for _ in range(saves):
+        add_note("cherry")
+    assert [len(ids(search_notes(word))) for word in ("alpha", "banana", "cherry")] == [1, 0, saves]
+
+
 @pytest.mark.parametrize("changed", [1, 600])
 def test_a_hand_edit_between_two_searches_is_seen(file, changed):
     file.write_bytes(many(600, "walrus n{}"))

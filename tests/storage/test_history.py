@@ -5,6 +5,7 @@ import os
 import random
 import sys
 import time
+from unittest.mock import Mock
 
 import pytest
 from support import change, ids, many, refused, texts
@@ -177,3 +178,45 @@ def test_on_macos_an_edit_asks_the_system_to_copy_finder_s_tags(file, monkeypatc
     write_note("T", "new")
     copy_acl_and_xattr = 0b101
     assert calls == [(bytes(file), bytes(disk.temporary(file)), None, copy_acl_and_xattr)]
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("write", ["add", "delete", "undo"])
+def test_an_interrupted_write_of_a_duplicate_stands_if_the_file_has_it(file, monkeypatch, write):
+    file.write_bytes(b"2020-01-01  pill\n" * 4)
+    first, second, third, fourth = ids(read_notes())
+    delete_note(id=second)
+    deleted = change(delete_note(id=fourth))
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(updating.Updater, "replace", Mock(side_effect=Killed))
+        if write == "add":
+            add_note("pill", date="2020-01-01")
+        elif write == "delete":
+            delete_note(id=first)
+        else:
+            undo(deleted)
+    reply = read_notes()
+    expected = {
+        "add": [first, third, f"{first}4"],
+        "delete": [third],
+        "undo": [first, third, fourth],
+    }
+    assert "Notice" not in reply and ids(reply) == expected[write]
+    undo(deleted + 1)
+    assert ids(read_notes()) == [first, third]
+
+
+def test_many_duplicates_are_numbered_without_a_query_for_each(file):
+    title = b"2020-01-01  # Old\n"
+    file.write_bytes(title + b"2020-01-02  see [[Old]]\n" * 50)
+    edit_note("Old", "New", "Old")
+    queries = []
+    with current().transaction() as tx:
+        tx.db.set_trace_callback(queries.append)
+    edit_note("New", "Old", "New")
+    assert (
+        sum("old_id BETWEEN" in query for query in queries) == 3
+    )  # the title, the first, the rest

@@ -225,7 +225,7 @@ def test_any_character_is_saved_under_an_ascii_locale(launch, file):
 def test_a_read_only_notebook_is_read_but_not_written(file):
     write_note("T", "old")
     file.chmod(0o444)
-    for attempt in (lambda: add_note("x"), lambda: write_note("T", "new"), undo):
+    for attempt in (lambda: add_note("x"), lambda: write_note("T", "new"), lambda: undo(1)):
         with refused("read-only"):
             attempt()
     assert "old" in read_notes()
