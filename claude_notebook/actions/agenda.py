@@ -6,12 +6,13 @@ from datetime import date, timedelta
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from ..storage.database import LARGEST
 from ..storage.notebook import Notebook, retried
 from ..storage.snapshot import Snapshot
 from ..text import labels
 from ..text.dates import Filter
 from ..text.days import Repeat, named_days, occurrences
-from ..text.entries import dated_entries
+from ..text.entries import ENTRY_LINE, dated_entries
 from ..text.markup import item, tags_in
 from ..text.note import Note
 from ..text.strings import line_at, line_start
@@ -43,7 +44,7 @@ def agenda(
     since = only.since or min(today, only.until or today)
     until = only.until or min(max(since, today), date(9999, 12, 1)) + timedelta(DAYS_AHEAD)
     period, past = Filter(since, until, only.tag), Filter(None, today - timedelta(1), only.tag)
-    wanted = offset + limit
+    wanted = min(offset + limit, LARGEST)
     with notebook.reading() as tx:
         late = find_open(tx.snapshot, past, 0).total
         overdue = find_open(tx.snapshot, past, most_overdue, max(late - most_overdue, 0))
@@ -89,9 +90,19 @@ def _lines(note: Note, period: Filter, most: int) -> list[Line]:
     for start, days in sorted(days_by_line.items()):
         text = line_at(note.text, start).strip()
         is_over = item(text).box == "[-]" or any(todo.done for todo in todos_in(text))
+        text = _with_its_words(text, note.text, start)
         if not is_over and (not period.tag or period.admits_tags(general | tags_in(text))):
             lines += [Line(day, note, text) for day in days]
     return lines
+
+
+def _with_its_words(line: str, text: str, start: int) -> str:
+    """An entry's date that stands alone, as in a heading, is shown with the line under it."""
+    found = ENTRY_LINE.match(line)
+    if not found or line[found.end() :].strip("]*: "):
+        return line
+    under = line_at(text[start : start + 1000].partition("\n")[2].lstrip(), 0)
+    return line if ENTRY_LINE.match(under) else f"{line}  {under}".rstrip()
 
 
 def _days(repeat: Repeat, period: Filter) -> Iterator[str]:

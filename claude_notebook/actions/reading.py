@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from ..errors import check_at_least
 from ..storage.notebook import Notebook, retried
+from ..storage.snapshot import Snapshot
 from ..text import labels
 from ..text.dates import Filter
 from ..text.format import broken_lines
 from ..text.note import Note, clean_id
 from ..text.strings import readable
-from ..text.titles import title_key
+from ..text.titles import links_to, title_key
 from .naming import named, titles_containing
 
 MOST_LINKS = 10
@@ -41,9 +42,18 @@ def read(notebook: Notebook, title: str, id: str, only: Filter) -> Reading | Non
             note = newest[0]
         else:
             return None
-        linking = tx.snapshot.positions(labels.LINK, title_key(note.title)) if note.title else []
-        linking = [position for position in reversed(linking) if position != note.position]
+        linking = _linking_to(note, tx.snapshot) if note.title else []
         return Reading(note, tx.snapshot.at(linking[:MOST_LINKS]), len(linking))
+
+
+def _linking_to(note: Note, snapshot: Snapshot) -> list[int]:
+    """The positions of the other notes that do, from the bottom up."""
+    key = title_key(note.title)
+    linking = snapshot.positions(labels.LINK, key)
+    if len(snapshot.positions(labels.TITLE, key)) > 1:  # as for `🏠 Jobs` and `💼 Jobs`
+        others = snapshot.at(linking)
+        linking = [other.position for other in others if links_to(other.text, note.title)]
+    return [position for position in reversed(linking) if position != note.position]
 
 
 @retried

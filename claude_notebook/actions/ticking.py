@@ -78,21 +78,25 @@ class _Todos:
 
     def take(self, words: str) -> str:
         """Take the todo that these words name, or return why none was taken."""
-        before, after = (labels.OPEN, labels.DONE) if self._done else (labels.DONE, labels.OPEN)
-        parts = self._having(words, before)
-        whole = [label for label in parts if is_whole(words, label.value)]
+        state, other = (labels.OPEN, labels.DONE) if self._done else (labels.DONE, labels.OPEN)
+        having = self._having(words, state)
+        whole = [label for label in having if is_whole(words, label.value)]
         if not whole:
-            already = self._having(words, after)
-            if (already and not parts) or any(is_whole(words, label.value) for label in already):
-                others = f" Still {before}: {self._named(parts)}" if parts else ""
+            already = self._having(words, other)
+            if (already and not having) or any(is_whole(words, label.value) for label in already):
+                others = f" Still {state}: {self._named(having)}" if having else ""
                 if not self._done and any(_repeats(label.value) for label in already):
                     others += " It repeats, so a tick moves it on; undo takes that back."
-                return f"{quoted(words)} is {after} already.{others}"
+                return f"{quoted(words)} is {other} already.{others}"
         other_number = words.removesuffix("s") if words.endswith("s") else f"{words}s"
-        matches = whole or parts or self._having(other_number or words, before)
+        matches = whole or having or self._having(other_number or words, state)
         if not matches:
-            return f"No {before} todo has the words {quoted(words)}.{self._hint(words, before)}"
+            return f"No {state} todo has the words {quoted(words)}.{self._hint(words, state)}"
         free = [label for label in matches if self._times_taken[label] < label.times]
+        if not (free or whole):
+            return f"{quoted(words)} fits only what another item named: {self._named(matches)}"
+        # No more words can name `pay rent` beside `pay rent due 2026-11-20`.
+        free = [label for label in free if label.value == words] or free
         if len(free) > 1:
             return (
                 f"{quoted(words)} fits {len(free):,} todos. Give more of its words, or its note's "

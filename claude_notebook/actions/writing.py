@@ -154,7 +154,8 @@ def _create(
             "title."
         )
     # With no time of day, it goes after the notes that its day has already.
-    place = tx.snapshot.place_for(date if ":" in date else f"{date} 24") if is_back_dated else END
+    moment = date if ":" in date else f"{date} 24:00"
+    place = tx.snapshot.place_for(moment) if is_back_dated else END
     return save(tx, action, [Edit(None, Note(date, text, position=place))], remarks)
 
 

@@ -12,6 +12,7 @@ from ..text.listing import PAGE, indented
 from ..text.note import Note
 from ..text.strings import line_at, quoted, shorten
 from ..text.titles import MAX_TITLE
+from ..text.todos import todos_in
 from .pages import arguments_for, call, fitting, scope
 
 MOST_LINES = 100
@@ -51,10 +52,13 @@ def browse(notebook: Notebook, show: str, offset: int, only: Filter) -> str:
 
 def agenda(notebook: Notebook, only: Filter, offset: int, room: int = PAGE) -> str:
     found = agendas.agenda(notebook, only, MOST_LINES, 0 if offset else MOST_OVERDUE, offset)
+    if offset and not found.lines:
+        return f"The agenda{scope(found.period)} is not that long. Use a smaller offset."
     lines = overdue_lines(found)
     if 0 < len(found.overdue.page) < found.overdue.total:
         older = found.overdue.total - len(found.overdue.page)
-        lines.append(f"  ({older:,} more are overdue: {call('browse_notes', show='todos')})")
+        all_todos = call("browse_notes", show="todos", tag=only.tag)
+        lines.append(f"  ({older:,} more are overdue: {all_todos})")
     shown = fitting(day_lines(found), room - sum(map(len, lines)))
     lines += [agenda_heading(found), *shown]
     if found.has_more or len(shown) < len(found.lines):
@@ -101,12 +105,13 @@ def todo_lines(page: list[todos.Listed]) -> Iterator[str]:
         line = shorten(todo.item, WIDTH)
         if todo.due and todo.due < today:
             line += "  (overdue)"
+        first_line = line_at(note.text, 0)
         if note is previous:
             yield f"  {line}"
-        elif note.text.startswith(todo.item):
+        elif todos_in(first_line):  # That is no heading.
             yield f"{_start(note)}{line}"
         else:
-            yield f"{_start(note)}{shorten(line_at(note.text, 0), MAX_TITLE)}\n  {line}"
+            yield f"{_start(note)}{shorten(first_line, MAX_TITLE)}\n  {line}"
         previous = note
 
 

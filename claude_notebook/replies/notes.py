@@ -70,7 +70,8 @@ def notes(notebook: Notebook, last: int, only: Filter, offset: int) -> str:
 
 
 def _page(notebook: Notebook, last: int, only: Filter, offset: int, room: int) -> str:
-    found, total = reading.recent(notebook, min(last, MOST_NOTES), only, offset, last > MOST_NOTES)
+    is_cut = last > MOST_NOTES  # Then the reply says how many are left, which takes a count.
+    found, total = reading.recent(notebook, min(last, MOST_NOTES), only, offset, count=is_cut)
     if not found:
         if total:
             return f"There are only {plural(total, 'note')}{scope(only)}. Use a smaller offset."

@@ -1,16 +1,18 @@
 """Replies that confirm a change, and show what differs."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..actions.writing import Outcome
 from ..text.days import repeats_otherwise
-from ..text.listing import excerpt, indented, listed
+from ..text.listing import PAGE, excerpt, indented, listed
 from ..text.note import Edit
 from ..text.strings import line_at, plural, shorten
 from ..text.summary import changes_in, differing, verb
 from ..text.titles import MAX_TITLE
 from ..text.todos import todos_in
+from .pages import fitting
 
 if TYPE_CHECKING:  # The terminal's `add` need not wait for these to load.
     from ..actions.ticking import Ticked
@@ -54,18 +56,33 @@ def written(outcome: Outcome) -> str:
 
 
 def ticked(result: "Ticked", done: bool) -> str:
+    """What was left has the first claim on the reply's room."""
     outcome = result.outcome
-    what = "Ticked" if done else "Reopened"
-    lines = [f"{what} {plural(result.todos, 'todo')} (change {outcome.change}):"]
-    for edit in outcome.edits[: 5 * MOST_NOTES]:
-        shown = [f"# {shorten(edit.note.title, MAX_TITLE)}"] if edit.note.title else []
-        for change in changes_in(edit):
-            if change.new:
-                remark = _about_repeating(change.new) if done else ""
-                shown.append(shorten(change.new.strip(), 200) + remark)
-        lines.append(listed(edit.note, "\n".join(shown)))
-    left = ["Left as they were:", *outcome.remarks] if outcome.remarks else []
-    return "\n".join(lines + left)
+    heading = f"{'Ticked' if done else 'Reopened'} {plural(result.todos, 'todo')}"
+    left = fitting(outcome.remarks, PAGE // 2)
+    if more := len(outcome.remarks) - len(left):
+        left.append(f"(and {plural(more, 'more item')})")
+    lines = fitting(_ticked_lines(outcome.edits, done), PAGE - len("\n".join(left)))
+    if more := result.todos - len(lines):
+        lines.append(f"(and {plural(more, 'more todo')})")
+    if left:
+        lines += ["Left as they were:", *left]
+    return "\n".join([f"{heading} (change {outcome.change}):", *lines])
+
+
+def _ticked_lines(edits: list[Edit], done: bool) -> Iterator[str]:
+    """One for each todo. The first of a note's has the note's id and title above it."""
+    for edit in edits:
+        assert edit.old and edit.new
+        pairs = zip(edit.old.text.split("\n"), edit.new.text.split("\n"), strict=True)
+        for number, line in enumerate(new for old, new in pairs if old != new):
+            shown = shorten(line.strip(), 200) + (_about_repeating(line) if done else "")
+            if number:
+                yield f"  {shown}"
+            elif edit.new.title:
+                yield listed(edit.new, f"# {shorten(edit.new.title, MAX_TITLE)}\n{shown}")
+            else:
+                yield listed(edit.new, shown)
 
 
 def _about_repeating(ticked: str) -> str:

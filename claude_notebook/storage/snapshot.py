@@ -121,7 +121,10 @@ class Snapshot:
     # Notes by date
 
     def newest(self, only: Filter, limit: int = LARGEST) -> list[int]:
-        """Positions, newest first: as in the file, but each log where its last entry belongs."""
+        """Positions, newest first: as in the file, but each log where its last entry belongs.
+
+        Entries have no time, so within a day a log goes by when it last changed: its revision.
+        """
         with closing(self._last_notes(only)) as notes, closing(self._last_entries(only)) as entries:
             positions: dict[int, None] = {}
             for _, _, position in heapq.merge(notes, entries, reverse=True):
@@ -161,15 +164,16 @@ class Snapshot:
         return positions
 
     def count(self, only: Filter) -> int:
-        sql = "SELECT count(*) FROM notes WHERE id != ''"
-        if only.tag:
-            sql = f"SELECT count(DISTINCT position) FROM ({_TAGGED})"
         if only.has_period:
             sql = f"""SELECT
                 (SELECT count(*) FROM notes
                  WHERE day BETWEEN :first AND :last AND NOT is_log {_tagged(only, "+")}) +
                 (SELECT count(DISTINCT position) FROM labels
                  WHERE kind = 'entry' AND value BETWEEN :first AND :last {_tagged(only, "+")})"""
+        elif only.tag:
+            sql = f"SELECT count(DISTINCT position) FROM ({_TAGGED})"
+        else:
+            sql = "SELECT count(*) - 1 FROM notes"  # The last row is the file's end.
         return int(self._db.execute(sql, _parameters(only)).fetchall()[0][0])
 
     # Notes by label. text/labels.py has the kinds.

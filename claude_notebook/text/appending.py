@@ -93,9 +93,11 @@ def _without_open_todos(addition: str, text: str) -> tuple[str, list[str]]:
         for todo in new_todos
         if fold(todo.words) in still_open and not _has_nested_lines(addition, todo.end)
     ]
-    for todo in reversed(doubles):
-        addition = addition[: line_start(addition, todo.end)] + addition[todo.end + 1 :]
-    return addition.rstrip(), [todo.words for todo in doubles]
+    pieces, copied = [], 0
+    for todo in doubles:
+        pieces.append(addition[copied : line_start(addition, todo.end)])
+        copied = todo.end + 1
+    return ("".join(pieces) + addition[copied:]).rstrip(), [todo.words for todo in doubles]
 
 
 def _has_nested_lines(text: str, line_end: int) -> bool:

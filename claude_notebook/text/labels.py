@@ -5,7 +5,7 @@ from datetime import date
 
 from .days import Repeat, named_days
 from .entries import dated_entries, has_introduction, is_log
-from .markup import item, tags_in
+from .markup import front_matter, item, tags_in
 from .note import Note
 from .strings import cached_if_long, fold
 from .titles import links_in, title_key, title_of
@@ -55,8 +55,13 @@ def _labels_in(text: str) -> dict[tuple[str, str], int]:
 def general_tags(text: str) -> set[str]:
     """The tags that count for all of a note. One in a list item or a plan is that line's alone."""
     first, *others = text.split("\n")
-    lines = [line for line in others if not (item(line).is_listed or named_days(line))]
-    return tags_in("\n".join(lines if item(first).is_listed else [first, *lines]))
+    unlisted = [line for line in others if not item(line).is_listed]
+    lines = [line for line in unlisted if not named_days(line)]
+    is_one_of_the_plans = len(lines) < len(unlisted) and named_days(first) and not title_of(first)
+    if not (item(first).is_listed or is_one_of_the_plans):
+        lines.insert(0, first)
+    front = front_matter(text)
+    return tags_in("\n".join(lines)) | tags_in(front[0] if front else "")
 
 
 def spell(repeat: Repeat) -> str:

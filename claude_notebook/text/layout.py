@@ -27,6 +27,8 @@ def lay_out(above: Note | None, edits: list[Edit], below: Note, eol: bytes) -> S
     previous = above
     for index, note in enumerate(new):
         if note.position == END:
+            if previous and BOM in note.gap:  # A stray one must not become the last note's text.
+                new[index] = note._replace(gap=gap_between(previous.raw, note.gap, b"", eol))
             break
         gap = note.gap
         if previous:

@@ -52,7 +52,7 @@ def item(line: str) -> Item:
 def prose(text: str) -> str:
     """The text with front matter and fenced code blanked out. All else keeps its offset."""
     spans = []
-    if front := _front_matter(text):
+    if front := front_matter(text):
         spans.append(front.span(1))
     if ("`" in text and "```" in text) or ("~" in text and "~~~" in text):  # The first is quicker.
         spans += _fenced(text, spans[0][1] if spans else 0)
@@ -90,7 +90,7 @@ def _tags_among_markup(text: str) -> set[str]:
     names = []
     if (text.find("#", 1) > 0 or "＃" in text or not text.startswith("# ")) and _TAG.search(text):
         names = _TAG.findall(_NOT_TAGS.sub(" ", prose(text)))
-    if front := _front_matter(text):
+    if front := front_matter(text):
         for field in _TAGS_FIELD.findall(front[1]):
             names += re.findall(_NAME, field)
     return set(filter(None, map(_tag, names)))
@@ -103,5 +103,5 @@ def _tag(name: str) -> str:
     return "" if tag.isdigit() or _COLOUR.fullmatch(tag) else tag
 
 
-def _front_matter(text: str) -> re.Match[str] | None:
+def front_matter(text: str) -> re.Match[str] | None:
     return _FRONT_MATTER.match(text) if "---" in text[:2000] else None

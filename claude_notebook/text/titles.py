@@ -70,6 +70,10 @@ def links_in(text: str) -> set[str]:
     return {title_key(title) for title in _LINK.findall(prose(text))}
 
 
+def links_to(text: str, title: str) -> bool:
+    return any(same_title(link, title) for link in _LINK.findall(prose(text)))
+
+
 def relink(text: str, old_title: str, new_title: str) -> str:
     """The text with its links to one title leading to another."""
     pieces, done = [], 0

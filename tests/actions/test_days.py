@@ -279,3 +279,33 @@ def test_reopening_a_repeat_points_to_undo():
 def test_an_edit_says_when_a_repeat_is_not_understood():
     write_note("Club", f"meet {day(3)} every month")
     assert "will not repeat" in edit_note("every month", "every first Thursday", "Club")
+
+
+def test_the_tag_of_one_plan_is_not_that_of_the_next():
+    add_note(f"Dentist {day(2)} #health\nMeeting {day(3)} #work")
+    add_note(f"Check-up {day(4)} #health\n- [ ] fast from {day(3)}")
+    reply = browse_notes("agenda", tag="health")
+    assert "Dentist" in reply and "fast" in reply and "Meeting" not in reply
+
+
+def test_a_plan_whose_date_is_a_heading_is_shown_with_its_words():
+    write_note("Trip", f"## {day(2)}\n\nfly to Rome\n## {day(3)}\n## {day(4)}\nfly home")
+    reply = browse_notes("agenda")
+    assert f"## {day(2)}  fly to Rome  [" in reply and f"## {day(3)}  [" in reply
+
+
+@pytest.mark.parametrize("offset", [100, 2**63])
+def test_an_offset_past_the_agenda_s_end_is_named(offset):
+    add_note(f"bins {day(1)} every week")
+    assert "smaller offset" in browse_notes("agenda", offset)
+
+
+def test_the_call_for_more_overdue_todos_keeps_the_tag():
+    write_note("Jobs", "\n".join(f"- [ ] job {day(-n)} #a" for n in range(1, 13)))
+    assert 'browse_notes(show="todos", tag="a")' in browse_notes("agenda", tag="a")
+
+
+def test_a_link_to_a_title_with_another_emoji_is_no_link_to_this_one():
+    write_note("🏠 Jobs", "sweep"), write_note("💼 Jobs", "report")
+    add_note("see [[💼 Jobs]]")
+    assert "see" in read_note("💼 Jobs") and "see" not in read_note("🏠 Jobs")

@@ -1,5 +1,6 @@
 """Listing and ticking todos."""
 
+from contextlib import nullcontext
 from datetime import date, timedelta
 
 import pytest
@@ -112,3 +113,46 @@ def test_more_items_than_the_limit_are_refused_and_none_is_ticked(file, items):
     with refused("201 items; the limit is 200"):
         tick_todos(items)
     assert "[x]" not in texts(file)[0]
+
+
+def test_a_todo_that_is_named_exactly_wins_over_the_same_with_a_due_day(file):
+    write_note("House", f"- [ ] pay rent due {day(9)}\n- [ ] pay rent")
+    tick_todos(["pay rent"])
+    assert texts(file) == [f"# House\n- [ ] pay rent due {day(9)}\n- [x] pay rent"]
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_whole"),
+    [
+        *(("", True), (" at 15:30", True), (", every week #home", True), (" ⏫", True)),
+        *((" #home", True), (" the dentist", False), (" at home", False)),
+    ],
+)
+def test_words_after_a_due_day_are_part_of_the_todo(rest, is_whole):
+    write_note("Jobs", f"- [ ] call {day(2)}{rest}\n- [ ] call mum")
+    with nullcontext() if is_whole else refused("fits 2 todos"):
+        assert "mum" not in tick_todos(["call"])
+
+
+def test_an_item_whose_only_todo_another_has_taken_is_named():
+    write_note("Shop", "- [ ] oat milk")
+    assert '"milk" fits only' in tick_todos(["oat milk", "milk"])
+
+
+def test_a_long_reply_to_a_tick_still_says_what_was_left():
+    write_note("Jobs", "\n".join(f"- [ ] job{n}x {'word ' * 30}" for n in range(150)))
+    reply = tick_todos([*(f"job{n}x" for n in range(150)), "zebra"])
+    assert f"(and {150 - reply.count('[x]')} more todos)" in reply and '"zebra"' in reply
+
+
+def test_the_first_todo_of_an_untitled_note_is_no_heading():
+    add_note(f"- [ ] milk #shop\n- [ ] rent due {day(3)} #money")
+    assert browse_notes("todos").count("milk") == 1
+    assert "milk" not in browse_notes("todos", tag="money")
+
+
+@pytest.mark.parametrize("field", ["tags: work", "tags:\n  - work"])
+def test_a_tag_in_front_matter_counts_for_every_todo(field):
+    write_note("Job", f"---\n{field}\n---\n- [ ] report due {day(2)}")
+    assert "report" in browse_notes("todos", tag="work")
+    assert "report" in browse_notes("agenda", tag="work")

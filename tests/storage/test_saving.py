@@ -287,3 +287,9 @@ def test_the_file_s_time_moves_on_with_each_change(file):
     os.utime(file, (1e9, 1e9))
     write_note("T", "new")
     assert time.time() - file.stat().st_mtime < 3600
+
+
+def test_a_stray_byte_order_mark_at_the_end_joins_no_note(file):
+    file.write_bytes("top\n2020-01-01  # Last\n\ufeff".encode())
+    delete_note("Last")
+    assert texts(file) == ["top"]
