@@ -11,7 +11,7 @@ from ..text.lines import extends, key, keys, overlap
 from ..text.note import Edit, Note, reword
 from ..text.putting_back import is_version_of, put_back
 from ..text.recent import Recent, lines_of
-from ..text.strings import quoted
+from ..text.strings import decode, quoted
 
 
 def restore(tx: Transaction, loss: Change) -> tuple[list[Edit], list[str]]:
@@ -38,8 +38,9 @@ class _Restorer:
         self._arrived: dict[str, list[Note]] = defaultdict(list)  # by date
         self._bystanders: dict[str, Note] = {}  # by id: those that were there, as they were
         self._titled_texts: set[str] = set()
-        self._all_lines: set[str] = set()  # keys
-        self._split_off: set[str] = set()
+        self._all_lines: set[str] = set()  # keys; a lost note may have been joined to another
+        self._split_off: set[str] = set()  # keys; lost lines may have become notes of their own
+        self._lost_lines = functools.cache(lambda: keys(lost))
         before = tx.history.before_the_save(loss)
         for note in tx.snapshot.arrivals(loss.revision).notes:
             self._take_arrival(note, tx.history.as_it_was(note, before))
@@ -57,7 +58,7 @@ class _Restorer:
         self._all_lines |= lines
         if note.title:
             self._titled_texts.add(note.text)
-        else:
+        elif not note.date or key(decode(note.raw.splitlines()[0])) in self._lost_lines():
             self._split_off |= lines
 
     def edits(self) -> list[Edit]:
@@ -81,14 +82,21 @@ class _Restorer:
         if self._is_back(old, descendant if after_loss else None):
             return
         recent = self._history.recent(old, self._week_before, self._loss)
-        if not (present := self._version_of(old, descendant, recent)):
+        present = self._version_of(old, descendant, recent)
+        if not present and after_loss and is_version_of(old, after_loss, recent):
+            present = descendant  # It has been reworded since.
+        if not present:
             self._restore_whole(old, descendant)
             return
         lines = set(lines_of(old))
-        if after_loss and not losses.is_cut_off(old, after_loss):
-            # If the history no longer tells which lines were written here, any may have been.
-            lines = losses.lost_lines(old, after_loss, recent, set()) or lines
-        elif not after_loss and present is descendant:  # It came back whole, and has changed since.
+        if after_loss:
+            lost = losses.lost_lines(old, after_loss, recent, set())
+            if not lost:  # The history does not tell what was written here, so all of it counts.
+                recent = Recent()
+            elif not losses.is_cut_off(old, after_loss):
+                lines = lost
+                self._say_what_is_left_out(old, after_loss, lost, recent)
+        elif present is descendant:  # It came back whole, and has changed since.
             lines = losses.lost_lines(old, present, recent, set())
         self._put_back(self._still_lost(lines, old, present), old, present, recent)
 
@@ -167,6 +175,17 @@ class _Restorer:
             for line in lines
             if key(line) in own_keys or not (key(line) in settled or key(line) in self._split_off)
         }
+
+    def _say_what_is_left_out(
+        self, old: Note, after_loss: Note, lost: set[str], recent: Recent
+    ) -> None:
+        """An older line was most likely removed on purpose."""
+        for _, line, became in recent.departures(old, after_loss):
+            if not (became or line in lost or key(line) in self._all_lines):
+                self.remarks.append(
+                    f"The outside change also removed {quoted(line)}, which had not been written "
+                    "here lately. It was left out."
+                )
 
     def _say_it_is_part_of_another(self, note: Note) -> None:
         self.remarks.append(f"{quoted(note.text)} is now part of another note, so was not added.")

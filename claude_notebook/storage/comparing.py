@@ -153,7 +153,7 @@ def _recognise(stretches: list[Stretch], leaving: set[str]) -> None:
             if same := unclaimed.get((note.date, note.text)) or spare.get((note.date, note.text)):
                 # Of identical notes it is the next one down or, if there is none, the topmost.
                 further_down = bisect.bisect_left(same, -above, key=lambda old: -old.position)
-                old = same.pop(further_down - 1)
+                old = same.pop(further_down - 1) if further_down else same.pop()
                 stretch.new[index] = note._replace(id=old.id, position=old.position)
                 above = old.position
 

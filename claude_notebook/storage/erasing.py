@@ -3,7 +3,9 @@
 import os
 import time
 from contextlib import closing, suppress
+from pathlib import Path
 
+from .. import settings
 from ..errors import Busy
 from . import disk, locks
 from .database import FORMAT, LARGEST, Database
@@ -60,15 +62,15 @@ def purge(db: Database, folder: Folder) -> int:
 
 
 def known_ids(db: Database) -> set[str]:
-    """Of the notes that a notebook has, or once had."""
-    sql = "SELECT id FROM notes WHERE id != '' UNION SELECT old_id FROM edits WHERE old_id NOT NULL"
+    """Of the dated notes that a notebook has, or once had. Any two may share an undated heading."""
+    sql = "SELECT id FROM notes WHERE date != '' UNION SELECT old_id FROM edits WHERE date != ''"
     return set(db.column(sql))
 
 
 def purge_if_moved(folder: Folder, ids: set[str], timeout: float) -> int | None:
     """Erase what is kept for another path, if that is where a notebook with these ids once was.
 
-    Returns how many changes were erased, or None if the folder is another notebook's.
+    Returns how many changes were erased, or None if the folder may be another notebook's.
     """
     from .migration import upgrade
 
@@ -79,15 +81,24 @@ def purge_if_moved(folder: Folder, ids: set[str], timeout: float) -> int | None:
     ):
         if db.format != FORMAT:
             upgrade(db, folder)
-        path = db.value("SELECT path FROM file")
-        is_ours = Snapshot(db).is_empty() or not ids.isdisjoint(known_ids(db))
-        if not is_ours or (path and os.path.exists(path)):
+        has_nothing = Snapshot(db).is_empty() and not History(db).last_number()
+        path = _notebook_of(folder, db)
+        is_gone = path and not os.path.exists(path)
+        if not (has_nothing or (is_gone and ids & known_ids(db))):
             return None
         with db.atomically():
             db.execute("DELETE FROM notes WHERE id != ''")
             db.execute("DELETE FROM labels")
             db.execute("UPDATE file SET signature = '', appended = NULL, appended_at = NULL")
         return purge(db, folder)
+
+
+def _notebook_of(folder: Folder, db: Database) -> str:
+    """Format 1 did not keep the path. Then it is known only if it is the usual one."""
+    if path := db.value("SELECT path FROM file"):
+        return os.fsdecode(path)
+    usual = os.path.realpath(os.path.expanduser(f"~/{settings.FILE_NAME}"))
+    return usual if settings.state_folder(Path(usual)) == folder.path else ""
 
 
 def _forget_up_to(last: int, db: Database) -> int:

@@ -173,8 +173,12 @@ class History:
 
     def before_the_save(self, outside: Change) -> int:
         """The last change before an outside one, and before any others found along with it."""
-        sql = "SELECT min(number) FROM changes WHERE number > ? AND revision = ? AND author = ''"
-        return int(self._db.value(sql, outside.number - len(OUTSIDE), outside.revision)) - 1
+        first = outside.number
+        for change in self._changes("number < ? ORDER BY number DESC LIMIT 2", first):
+            if change.action not in OUTSIDE or change.revision != outside.revision:
+                break
+            first = change.number
+        return first - 1
 
     def undone_by(self, number: int) -> int:
         """The undo that reverted this change and is still in force, or 0."""
@@ -239,14 +243,17 @@ class History:
 
     def as_it_was(self, note: Note, after: int) -> Note | None:
         """How a present note read just after a change; None if it has come since."""
-        sql = "SELECT * FROM edits WHERE new_id = ? AND change > ? AND change < ?"
-        before = LARGEST
-        while rows := self._db.rows(f"{sql} ORDER BY change DESC LIMIT 1", note.id, after, before):
-            row = _Row(*rows[0])
+        while True:
+            sql = "SELECT min(change) FROM edits WHERE old_id = ? AND change > ?"
+            went = self._db.value(sql, note.id, after) or LARGEST  # Then it has come back.
+            sql = "SELECT * FROM edits WHERE new_id = ? AND change > ? AND change < ?"
+            if not (came := self._db.rows(f"{sql} ORDER BY change LIMIT 1", note.id, after, went)):
+                # What is found in an empty notebook comes without an edit.
+                return None if after < self.mark(STARTED_AFRESH) < went else note
+            row = _Row(*came[0])
             if not row.old_id:
                 return None
-            note, before = _old_note(row, note), row.change
-        return note if self.mark(STARTED_AFRESH) <= after else None
+            note = _old_note(row, note)
 
     def last_replaced(self, id: str) -> int:
         """The last change that reworded or removed the note with this id, or 0."""

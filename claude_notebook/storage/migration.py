@@ -19,7 +19,7 @@ from ..text.summary import Summary, summarise
 from . import disk
 from .database import FORMAT, Database
 from .folder import Folder
-from .history import History
+from .history import Change, History
 from .notices import told_mark
 from .updating import Updater
 
@@ -107,7 +107,8 @@ def _copy_changes(db: Database) -> None:
             edits = list(_edits(db, number, places))
             history.record_edits(number, edits)
             summary = summarise(edits)
-        row = (number, at, action, "", *summary, undoes, path, 0)
+        author, revision = "", 0  # Format 1 did not keep these.
+        row = Change(number, at, action, author, *summary, undoes, path, revision)
         db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
     # The numbers of purged and expired changes are not used again.
     db.execute("DELETE FROM sqlite_sequence WHERE name = 'changes'")

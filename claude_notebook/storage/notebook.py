@@ -33,12 +33,9 @@ def current(author: str = "") -> "Notebook":
     """The notebook that the settings name at this moment."""
     given = settings.notebook_path()
     real = os.path.realpath(given)
-    if real != given and os.path.islink(given) and not os.path.isdir(os.path.dirname(real)):
-        raise NotebookError(
-            f"{given} is a link to {real}, whose folder is not there. "
-            "Connect its drive or cloud service, or mend the link."
-        )
-    return _opened(real, author, os.path.expanduser("~"), os.getpid())
+    notebook = _opened(real, author, os.path.expanduser("~"), os.getpid())
+    notebook.link = given if real != given and os.path.islink(given) else ""
+    return notebook
 
 
 @functools.lru_cache(maxsize=8)
@@ -72,6 +69,7 @@ class Notebook:
     def __init__(self, path: Path, author: str = "") -> None:
         """With no `author`, this is a server, and has a name of its own in the history."""
         self.path = path
+        self.link = ""  # the symbolic link by which the user names the file, if any
         self.author = author or os.urandom(6).hex()
         self.folder = Folder(settings.state_folder(path))
         self.notices = Notices(TERMINAL if author == TERMINAL else "chat")
@@ -85,6 +83,7 @@ class Notebook:
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
         """Take the lock, and bring the snapshot up to date with the file."""
+        self.check_link()
         with self._locked() as db:
             tx = Transaction(self.path, db, self.author)
             tx.catch_up()
@@ -135,6 +134,13 @@ class Notebook:
         if self._was_refused:
             history.note_that_nothing_changed(self.author)
             self._was_refused = False
+
+    def check_link(self) -> None:
+        if self.link and not self.path.parent.is_dir():
+            raise NotebookError(
+                f"{self.link} is a link to {self.path}, whose folder is not there. "
+                "Connect its drive or cloud service, or mend the link."
+            )
 
     def take_notices(self) -> Untold:
         """What a reply must say before anything else. Each loss is given out once."""

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from unittest.mock import Mock
 
 import pytest
-from support import ROOT, change, ids, posix_only, refused, restart, texts
+from support import ROOT, change, ids, link, posix_only, refused, restart, texts
 
 from claude_notebook.errors import Changed, NotebookError
 from claude_notebook.storage import disk, locks
@@ -110,6 +110,18 @@ def test_undo_after_a_write_that_failed_changes_nothing(file, monkeypatch, cause
     add_note("third")
     undo()
     assert texts(file) == ["keep me"]
+
+
+def test_undo_after_a_write_to_a_drive_that_was_away_changes_nothing(file, home):
+    (drive := home / "drive").mkdir()
+    link(file, drive / "notes.txt")
+    add_note("keep me")
+    drive.rename(home / "away")
+    with refused("is a link to"):
+        add_note("second")
+    (home / "away").rename(drive)
+    with refused("changed nothing"):
+        undo()
 
 
 def test_undo_after_a_write_with_wrong_arguments_changes_nothing(launch, file):
@@ -346,7 +358,7 @@ def test_a_lost_note_returns_although_another_of_its_day_has_its_words(file):
     assert "paid plumber" in texts(file)
 
 
-@pytest.mark.parametrize("since", ["edited", "moved", "given a blank line"])
+@pytest.mark.parametrize("since", ["edited", "moved", "given a blank line", "away"])
 @pytest.mark.parametrize(
     ("lost", "beside"),
     [
@@ -362,6 +374,10 @@ def test_a_note_that_was_there_all_along_does_not_stand_for_a_lost_one(file, los
     number = change(notice())
     if since == "edited":
         by_hand(file, "gift", "book")
+    elif since == "away":
+        file.unlink()
+        read_notes()
+        file.write_text(beside + last)
     else:
         file.write_text(last + beside if since == "moved" else "\n" + beside + last)
     undo(number)
@@ -376,6 +392,32 @@ def test_one_of_several_identical_notes_returns_to_its_place(file, gone):
     file.write_text("".join(lines[:gone] + lines[gone + 1 :]))
     undo(change(notice()))
     assert file.read_text() == "".join(lines) and ids(read_notes()) == before
+
+
+def test_a_lost_line_returns_although_a_later_note_has_it_too(file):
+    add_note("- milk\n- bread", "Shop")
+    file.write_bytes(b"".join(file.read_bytes().splitlines(keepends=True)[::2]))
+    number = change(notice())
+    add_note("Pancakes need\n- milk")
+    undo(number)
+    assert texts(file) == ["# Shop\n- milk\n- bread", "Pancakes need\n- milk"]
+
+
+def test_a_lost_line_returns_to_a_note_that_has_been_corrected_since(file):
+    add_note("Dentist on Tuesday\nbring the keys")
+    by_hand(file, "bring the keys", "")
+    number = change(notice())
+    edit_note("Tuesday", "Friday", id=ids(read_notes())[0])
+    undo(number)
+    assert texts(file) == ["Dentist on Friday\nbring the keys"]
+
+
+def test_an_older_line_that_went_along_with_a_lost_one_is_named(file):
+    file.write_bytes(b"2020-01-01  # Shop\n  - eggs\n  - bread\n")
+    add_note("milk", "Shop")
+    file.write_bytes(b"2020-01-01  # Shop\n  - bread\n")
+    assert 'also removed "- eggs"' in undo(change(notice()))
+    assert texts(file) == ["# Shop\n- bread\n- milk"]
 
 
 def test_a_lost_note_that_another_has_gained_is_not_doubled_and_that_is_said(file):
@@ -528,6 +570,21 @@ def test_purge_also_erases_the_history_of_a_former_path(run, file, home, monkeyp
     assert [path for path in files if b"zq8z" in path.read_bytes()] == []
     monkeypatch.setenv("NOTEBOOK_FILE", str(home / "work.txt"))
     assert "another notebook" in undo(1)
+
+
+def test_purge_leaves_the_history_of_another_notebook_that_is_missing(run, file, home):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NOTEBOOK_FILE", str(work := home / "work.txt"))
+        work.write_text("My notes\n")
+        add_note("contract 4471")
+        work.unlink()
+        number = change(notice())
+    file.write_text("My notes\n")
+    assert "another notebook alone" in run("purge", "--yes")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NOTEBOOK_FILE", str(work))
+        undo(number)
+    assert texts(work) == ["My notes", "contract 4471"]
 
 
 def test_purge_reports_a_loss_and_stops(run, file):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -104,7 +105,9 @@ def test_a_kill_at_any_point_leaves_one_format_or_the_other(file):
     assert formats == {(1,), (FORMAT,)}
 
 
-def test_an_old_server_that_still_runs_is_refused_and_costs_no_note(launch, file, tmp_path):
+@pytest.fixture
+def old_server(launch, tmp_path):
+    """Starts a server of commit baf3cc2."""
     git = [shutil.which("git") or "git", "archive", "--format=zip", "baf3cc2"]
     if (
         not shutil.which("git")
@@ -112,7 +115,44 @@ def test_an_old_server_that_still_runs_is_refused_and_costs_no_note(launch, file
     ):
         pytest.skip("needs git, and the project's history")
     zipfile.ZipFile(io.BytesIO(done.stdout)).extractall(tmp_path / "old")
-    old = launch([sys.executable, str(tmp_path / "old" / "notebook.py")])
+    return lambda **variables: launch(
+        [sys.executable, str(tmp_path / "old" / "notebook.py")], **variables
+    )
+
+
+@pytest.mark.parametrize(
+    ("notes", "typed", "lost"),
+    [
+        (["call Bob", "call Bob about the boiler"], b"", rb"[^\n]*call Bob\r?\n"),
+        (["# Shop\n- milk\n- tea", "Pancakes need\n- milk"], b"", rb"  - milk\r?\n"),
+        (["gate code\nside door"], b" 4471", rb" 4471"),
+    ],
+)
+def test_a_loss_that_was_found_before_the_upgrade_is_undone(old_server, file, notes, typed, lost):
+    old = old_server()
+    for text in notes:
+        old.call("add_note", text=text)
+    file.write_bytes(before := file.read_bytes().replace(b"door", b"door" + typed))
+    old.call("read_notes")
+    file.write_bytes(re.sub(lost, b"", before, count=1))
+    undo(change(old.call("read_notes")))
+    assert file.read_bytes() == before
+
+
+def test_purge_knows_a_moved_notebook_of_the_usual_path_from_a_copy(old_server, run, file, home):
+    old_server().call("add_note", text="shared")
+    copy = shutil.copy(file, home / "copy.txt")
+    old_server(NOTEBOOK_FILE=str(copy)).call("add_note", text="only in the copy")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NOTEBOOK_FILE", str(file.rename(home / "moved.txt")))
+        report = run("purge", "--yes")
+        assert "Erased 1 change" in report and report.count("another notebook") == 1
+        patch.setenv("NOTEBOOK_FILE", str(copy))
+        assert "only in the copy" in undo(1)
+
+
+def test_an_old_server_that_still_runs_is_refused_and_costs_no_note(old_server, file):
+    old = old_server()
     old.call("add_note", text="kept")
     old.call("write_note", title="T", content="deleted")
     number = change(old.call("delete_note", title="T"))
