@@ -19,6 +19,7 @@ _DATE_LIKE = re.compile(
 
 
 def notebook() -> str:
+    current(TERMINAL).check_link()
     path = current(TERMINAL).path
     places.check_on_disk(path)
     disk.check_writable(path)

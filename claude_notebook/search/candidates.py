@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from .forms import Kind
@@ -34,6 +35,22 @@ def candidates(query: Query, scope: Scope, lookup: Lookup, limit: int) -> list[P
     if query.when:
         postings += _of_the_time(query, query.when, probes, scope, lookup, max(16, limit))
     return found + lookup.passages(postings)
+
+
+def more_candidates(
+    query: Query, kept: list[Passage], scope: Scope, lookup: Lookup, limit: int
+) -> list[int]:
+    """Postings for the places that are still free once only these passages have been kept.
+
+    The others may have been guesses, or only named the month; and one log can crowd out the rest.
+    """
+    if kept:
+        scope = scope.without({note_mark(passage.position) for passage in kept})
+    if query.when and query.only_a_time:
+        return _of_the_time(query, query.when, [], scope, lookup, 2 * limit)
+    subject = [term for term in query.terms if term.telling and not term.names_the_time]
+    words = [word for term in subject for word in term.words(Kind.SAME)]
+    return lookup.newest(any_of(words), scope, 2 * limit) if words else []
 
 
 def _with_every_term(query: Query, scope: Scope, lookup: Lookup) -> list[int]:
@@ -84,6 +101,10 @@ def _named_marks(period: Period) -> set[str]:
     first_month, last_month = period.first // 100 % 100, period.last // 100 % 100
     if period.first == period.last:
         return {named_mark(first_month, period.first % 100)}
+    if period.is_short:
+        first, last = (date.fromisoformat(str(day)) for day in period)
+        days = (first + timedelta(n) for n in range((last - first).days + 1))
+        return {named_mark(day.month, day.day) for day in days}
     return set(map(named_mark, [first_month, *range(first_month, last_month), last_month]))
 
 
@@ -141,10 +162,10 @@ def _best(probes: list[_Probe], scope: Scope, lookup: Lookup, wanted: int, room:
     rarer: list[str] = []
     rarest_first = sorted(probes, key=lambda probe: (probe.passages, probe.gain))
     for done, probe in enumerate(rarest_first):
-        share = max(2 * room // (len(probes) - done + 1), wanted)
-        is_common = probe.passages > share and len(scores) >= wanted
+        quota = max(2 * room // (len(probes) - done + 1), wanted)  # up to twice an even share
+        is_common = probe.passages > quota and len(scores) >= wanted
         among = scope.having(rarer) if is_common else scope
-        postings = lookup.newest(any_of(probe.words), among, share)
+        postings = lookup.newest(any_of(probe.words), among, quota)
         for posting in postings:
             scores[posting] += probe.gain
         room -= len(postings)

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from ..storage.notebook import Notebook
 from ..text.dates import Filter
-from .candidates import candidates
+from .candidates import candidates, more_candidates
 from .hits import Hit, choose
 from .index import Index
 from .lookup import Lookup
 from .matching import Matcher
 from .meaning import Meaning
 from .missing import missing, names_lacking
+from .passages import SERIAL
 from .query import Query, understand
 from .ranking import rank
 
@@ -66,7 +67,14 @@ class Finder:
 
         matcher = Matcher(query)
         distinct = {passage.serial: passage for passage in passages}
-        ranked = rank(query, list(map(matcher.match, distinct.values())), by_model)
+        matches = list(map(matcher.match, distinct.values()))
+        ranked = rank(query, matches, by_model)
+        kept = [match.passage for match in ranked]
+        if len({passage.position for passage in kept}) < limit:
+            postings = set(more_candidates(query, kept, scope, lookup, limit))
+            if unseen := [each for each in postings if each & SERIAL not in distinct]:
+                matches += map(matcher.match, lookup.passages(unseen))
+                ranked = rank(query, matches, by_model)
         hits = choose(query, ranked, limit, scope, lookup, self._notebook)
 
         if lookup.share < 1:

@@ -44,7 +44,7 @@ def forms_of(
     nearest = [
         near for near, *_ in process.extract(word, related, scorer=fuzz.ratio, limit=NEAREST)
     ]
-    longer = _longer(word, known, related)[:most]
+    longer = _first_in_use(_longer(word, known, related), most, lookup)
     others = [word, *nearest, *IRREGULAR.get(word, ())]
 
     kinds = {other: Kind.GUESSED for other in nearest if may_be_inflected(word, other)}
@@ -63,6 +63,14 @@ def forms_of(
             worth = INFLECTED if kind == Kind.SAME else STAND_IN
             forms[other] = Form(kind, 1 if other == word else worth, counts[other])
     return forms
+
+
+def _first_in_use(words: list[str], most: int, lookup: Lookup) -> list[str]:
+    """The index also knows the words of notes that are gone."""
+    if len(words) <= most or len(lookup.counts(words[:most])) == most:
+        return words[:most]
+    in_use = lookup.counts(words)
+    return [word for word in words if word in in_use][:most]
 
 
 def _is_latin(word: str) -> bool:

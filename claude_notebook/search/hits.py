@@ -69,9 +69,9 @@ def _core_of(match: Match, newest: list[Latest]) -> Terms:
     return match.found
 
 
-def _with_latest_prominent(positions: list[int], latest: list[int]) -> list[int]:
+def _with_latest_prominent(positions: list[int], newest: list[int]) -> list[int]:
     """The best match keeps its place among them."""
-    prominent = list(dict.fromkeys([*positions[:1], *latest, *positions]))[:PROMINENT]
+    prominent = list(dict.fromkeys([*positions[:1], *newest, *positions]))[:PROMINENT]
     return sorted(positions, key=lambda position: position not in prominent)
 
 

@@ -40,7 +40,7 @@ CREATE TABLE state (
     counted INT     -- whether `words` is up to date
 );
 CREATE TABLE passages (
-    position INT, day INT, start INT, text TEXT, title TEXT, words TEXT,
+    position INT, day INT, time TEXT, start INT, text TEXT, title TEXT, words TEXT,
     serial INTEGER PRIMARY KEY AUTOINCREMENT
 );
 CREATE INDEX passages_by_note ON passages (position, start);

@@ -73,7 +73,8 @@ def store(db: Connection, arrivals: Arrivals) -> None:
         _remove(db, gone)
     ((last_serial,),) = db.execute("SELECT ifnull(max(serial), 0) FROM passages")
     new.sort(key=lambda passage: passage.day)  # FTS5 is quick only while its ids go up.
-    insert(db, "passages (position, day, start, text, title, words)", _without_serials(new))
+    table = "passages (position, day, time, start, text, title, words)"
+    insert(db, table, _without_serials(new))
     db.execute(
         f"INSERT INTO postings (rowid, words) SELECT {POSTING}, words FROM passages "
         "WHERE serial > ?",

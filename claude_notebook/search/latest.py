@@ -1,18 +1,20 @@
 """Finds the latest word on a query's subject. People correct themselves by adding a note."""
 
+from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
 from .forms import Kind, may_be_inflected
 from .lookup import Lookup, Scope, all_of
 from .matching import Match, Matcher
-from .passages import day_number
+from .passages import day_number, day_of
 from .query import Query
 from .words import RUN
 
 CORE = 0.6  # the share of the terms, by number or by weight, that a correction repeats
 MOST_CORRECTIONS = 2
 FEW_WORDS = 4  # A query of more telling words is after a detail, not a subject.
+RIVALS = 20  # passages of one day, among which the newest is sought
 COUNTED = 500  # passages on a subject; past that, no single word is taken to stand for it
 
 Terms = dict[int, str]  # some of the query's terms by number, each with a note's word for it
@@ -35,14 +37,14 @@ def latest(query: Query, ranked: list[Match], scope: Scope, lookup: Lookup) -> l
         return []
     finder = _Newest(query, scope, lookup)
     postings = finder.postings(subject)
-    if not (newest := finder.first_with(subject, postings)):
+    if not (newest := finder.newest_with(subject, postings)):
         return []
     cores = [_shared_core(query, subject, ranked)]
     cores += _naming_the_subject(query, subject, len(postings))
     corrections: dict[int, Latest] = {}  # by the passage's serial
     for core in filter(None, cores):
-        found = finder.first_with(core, finder.postings(core))
-        if found and found.match.passage.recency > newest.match.passage.recency:
+        found = finder.newest_with(core, finder.postings(core))
+        if found and found.match.passage.is_newer_than(newest.match.passage):
             shared = {n: word for n, word in found.match.found.items() if n in subject}
             correction = Latest(found.match, shared, is_a_hint=len(core) == 1)
             corrections.setdefault(found.match.passage.serial, correction)
@@ -92,7 +94,8 @@ def groups(query: Query, terms: Terms) -> list[set[str]]:
     for n, word in terms.items():
         term = query.terms[n]
         inflected = [form for form in term.forms if may_be_inflected(term.word, form)]
-        found.append({word, *term.words(Kind.SAME), *inflected})
+        is_forgiven = term.forms[word].kind == Kind.FORGIVEN  # Then any such form would do.
+        found.append({word, *term.words(Kind.FORGIVEN if is_forgiven else Kind.SAME), *inflected})
     return found
 
 
@@ -105,11 +108,20 @@ class _Newest:
     def postings(self, terms: Terms) -> list[int]:
         return self._lookup.newest(all_of(groups(self._query, terms)), self._scope, COUNTED)
 
-    def first_with(self, terms: Terms, postings: list[int]) -> Latest | None:
-        for passage in self._lookup.each_passage(postings):
+    def newest_with(self, terms: Terms, postings: list[int]) -> Latest | None:
+        """The postings are in order of days, but not of times."""
+        if not (newest := next(self._matches(terms, postings), None)):
+            return None
+        that_day = [each for each in postings if day_of(each) == newest.passage.day]
+        for match in self._matches(terms, that_day[1:RIVALS]):
+            if match.passage.is_newer_than(newest.passage):
+                newest = match
+        return Latest(newest, {n: newest.found[n] for n in terms})
+
+    def _matches(self, terms: Terms, postings: list[int]) -> Iterator[Match]:
+        for passage in self._lookup.each_passage(postings) if postings else ():
             if passage.title and passage.start and passage.day > self._today:
                 continue  # An entry that lies ahead is a plan. When it was written is not known.
             match = self._matcher.match(passage)
             if terms.keys() <= match.found.keys():
-                return Latest(match, {n: match.found[n] for n in terms})
-        return None
+                yield match

@@ -15,7 +15,7 @@ from .words import without_punctuation, words_of
 LENGTH = 600  # characters; within what the recommended model reads at once
 # Only words and sentences: no title, tag, date or accent, and nothing joined
 _PLAIN = re.compile(r"(?:[a-zA-Z ,;!?\n]++|\.(?!\S))*+")
-_BREAK = re.compile(r".*(?:\n|[.!?] |[。！？])|.*\s", re.DOTALL)
+_BREAK = re.compile(r".*(?:\n|[.!?] |[。！？])|.*[\s，、；：]", re.DOTALL)
 
 
 class Passage(NamedTuple):
@@ -23,6 +23,7 @@ class Passage(NamedTuple):
 
     position: int  # of its note
     day: int  # 20260105, or 0
+    time: str  # "09:30", or "". A titled note is added to, so its time says nothing of a passage.
     start: int  # in the note's text
     text: str
     title: str  # of its note, which counts as part of every passage
@@ -41,6 +42,14 @@ class Passage(NamedTuple):
     @property
     def recency(self) -> tuple[int, int]:
         return self.day, self.serial
+
+    def is_newer_than(self, other: "Passage") -> bool:
+        """Within a day, the order of indexing is the last resort, since any edit upsets it."""
+        is_known = self.position == other.position or (self.time and other.time)
+        if self.day == other.day and is_known:
+            own, others = ((each.time, each.position, each.start) for each in (self, other))
+            return own > others
+        return self.recency > other.recency
 
     @property
     def without_marks(self) -> str:
@@ -88,7 +97,9 @@ def passages_of(note: Note) -> list[Passage]:
     """Of a note that is indexed whole."""
     if len(note.text) <= LENGTH and _PLAIN.fullmatch(note.text):  # What follows, in less time
         words = f"{without_punctuation(note.text.lower())} {WRITTEN_IN}{note.day[5:7]}"
-        return [Passage(note.position, day_number(note.day), 0, note.text, "", words)]
+        return [
+            Passage(note.position, day_number(note.day), note.date[11:], 0, note.text, "", words)
+        ]
     title, marks = note.title[:MAX_TITLE], tag_marks(note.tags)
     pieces = spans(note.text, entries(note) if title else [Entry(note.day, 0, len(note.text))])
     if len(pieces) > 1:
@@ -105,7 +116,8 @@ def passage(note: Note, span: Entry, title: str, marks: str) -> Passage:
         month, day_of_month = int(named.day[5:7]), int(named.day[8:])
         marks += f" {named_mark(month)} {named_mark(month, day_of_month)}"
     words = f"{words_of(titled)} {marks} {WRITTEN_IN}{day[5:7]}"
-    return Passage(note.position, day_number(day), start, text, title, words)
+    time = "" if title else note.date[11:]
+    return Passage(note.position, day_number(day), time, start, text, title, words)
 
 
 def _titled(title: str, start: int, text: str) -> str:

@@ -194,3 +194,31 @@ def test_one_slip_is_forgiven_wherever_it_is(word):
         if len(word) > 4:
             typos += [word[:at] + "x" + word[at:], word[:at] + "x" + word[at + 1 :]]
         assert [ids(search_notes(typo)) for typo in typos] == [saved] * len(typos), typos
+
+
+@pytest.mark.parametrize(
+    ("query", "crowd"), [("partner dinner", "the party was fun"), ("dinner 5 March", "rent, March")]
+)
+def test_candidates_that_are_no_match_do_not_push_out_those_that_are(file, query, crowd):
+    dinners = "2020-02-02  dinner at home\n" * (12 if "partner" in query else 100)
+    file.write_text("2020-01-01  My partner\n" + dinners + f"2020-04-04  {crowd}\n" * 60)
+    assert len(ids(search_notes(query))) == 10
+
+
+def test_each_of_many_words_finds_its_note(file):
+    words = [f"{letter}x{letter}{n}" for n, letter in enumerate("abcdefghijklmnop")]
+    file.write_text("".join(f"2020-01-01  {word}\n" for word in words))
+    assert len(ids(search_notes(" ".join(words), limit=20))) == len(words)
+
+
+def test_the_words_of_a_deleted_note_do_not_hide_those_that_are_left():
+    add_note("Order INV20260915 paid")
+    add_note(" ".join(f"INV2026{n:02}" for n in range(60)), "Old")
+    search_notes("order")
+    delete_note("Old")
+    assert "no note has" not in search_notes("INV2026 paid")
+
+
+def test_a_long_sentence_without_spaces_is_cut_at_a_comma():
+    add_note("天气很好，" * 119 + "我们去找护照然后回家")
+    assert "护照" in search_notes("护照") and ids(search_notes("护照"))

@@ -288,3 +288,39 @@ def test_newer_notes_do_not_push_the_best_match_out_of_the_first_three(file):
 def test_the_latest_is_named_in_half_width_kana_too(file):
     file.write_bytes("2020-01-01  ｶﾞｽ 1\n2020-02-01  ｶﾞｽ 2\n".encode())
     assert 'the latest with "ガス"' in search_notes("ｶﾞｽ")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_mending_an_earlier_note_of_the_day_does_not_make_it_the_latest(file, order):
+    lines = [
+        "2020-03-02 09:00  Garage code 1234, says Tmo\n",
+        "2020-03-02 17:00  Garage code 5678\n",
+    ]
+    file.write_text("".join(lines[::order]))
+    search_notes("garage")
+    file.write_text(file.read_text().replace("Tmo", "Tom"))
+    add_note("Garage code 0000", date="2020-03-02 08:00")
+    assert "5678\n(the latest with" in search_notes("garage code")
+
+
+def test_the_latest_may_have_the_word_in_another_compound(file):
+    notes = [
+        "Autoversicherung alt",
+        "Autoversicherung neu",
+        "Krankenversicherung gekündigt, leider",
+    ]
+    file.write_bytes("".join(f"2020-06-0{n}  {t}\n" for n, t in enumerate(notes, 1)).encode())
+    assert "leider\n(the latest with" in search_notes("Versicherung")
+
+
+def test_a_plan_for_next_week_is_found_among_many_for_its_month(file):
+    planned = date.today() + timedelta(9 - date.today().weekday())
+    other = planned.replace(day=28 if planned.day < 15 else 1)
+    file.write_text(f"2020-01-05  Dentist {planned}\n" + f"2020-02-02  Shift {other}\n" * 40)
+    assert "Dentist" in search_notes("next week")
+
+
+def test_one_log_does_not_crowd_the_other_notes_out_of_a_month(file):
+    entries = "".join(f"  2020-03-{n:02}  5 km\n" for n in range(3, 30))
+    file.write_text(f"2020-03-01  Bought a bike\n2020-03-02  # Running\n{entries}")
+    assert "bike" in search_notes("March 2020")
