@@ -8,8 +8,9 @@ import logging
 import threading
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import Any, ParamSpec
 
 from mcp.server import MCPServer
@@ -21,6 +22,7 @@ from . import settings
 from .actions import searching
 from .errors import NotebookError
 from .replies import pages
+from .storage.history import UNDO
 from .storage.notebook import current
 from .text.strings import readable
 
@@ -35,6 +37,7 @@ STILL_AT_WORK = (
 )
 log = logging.getLogger("notebook")
 _called = threading.Event()
+_threads = ThreadPoolExecutor(40)  # as many as the SDK has; Python waits for them at its exit
 _given_up: ContextVar[threading.Event] = ContextVar("given_up")  # on the call that is running
 # For each type in a schema, the values that can be read as it, and its name in an error
 _TYPES: dict[str, tuple[tuple[type, ...], str]] = {
@@ -51,7 +54,7 @@ class Tools:
     def __init__(self, server: MCPServer) -> None:
         self._server = server
         self._schemas: dict[str, Schema] = {}
-        self._writers: set[str] = set()  # the names of the tools that are not read-only
+        self._writers: set[str] = set()  # the tools whose failure an undo must know of
         server.middleware.append(self._middleware)
 
     def __call__(
@@ -86,7 +89,7 @@ class Tools:
                 if not (folders := _granted()):
                     return tool
                 description += f" Allowed folders: {folders}."
-            if not read_only:
+            if not read_only and function.__name__ != UNDO:
                 self._writers.add(function.__name__)
             self._server.add_tool(
                 _in_time(tool, ToolError),
@@ -113,14 +116,21 @@ class Tools:
             return await call_next(ctx)
         schema = self._schemas[name]
         if fault := _fault(schema, given):
-            if name in self._writers:
-                with suppress(NotebookError):
-                    current().note_refusal()
+            self._note_failure_of(name)
             valid = ", ".join(schema["properties"]) or "none"
             text = pages.reply([], f"{fault} The arguments of {name} are: {valid}.")
             return CallToolResult(content=[TextContent(type="text", text=text)], is_error=True)
-        arguments = _as_meant(schema, given)
-        return await call_next(dataclasses.replace(ctx, params={**params, "arguments": arguments}))
+        params = {**params, "arguments": _as_meant(schema, given)}
+        result = await call_next(dataclasses.replace(ctx, params=params))
+        if isinstance(result, dict) and result.get("isError"):
+            self._note_failure_of(name)
+        return result
+
+    def _note_failure_of(self, name: str) -> None:
+        """A write can fail here, or in the SDK's own checks, before its action has begun."""
+        if name in self._writers:
+            with suppress(NotebookError):
+                current().note_refusal()
 
 
 def as_resource(function: Callable[P, str]) -> Callable[P, Awaitable[str]]:
@@ -150,8 +160,7 @@ def _fault(schema: Schema, arguments: dict[str, object]) -> str:
         if name not in schema["properties"]:
             return f"Unknown argument {name[:100]!r}."
         types, wanted = _TYPES[schema["properties"][name]["type"]]
-        has_other_items = isinstance(value, list) and not all(type(each) is str for each in value)
-        if (value is not None and type(value) not in types) or has_other_items:
+        if value is not None and type(value) not in types:
             return f"{name} must be {wanted}."
     missing = [name for name in schema.get("required", []) if arguments.get(name) is None]
     return f"{missing[0]} is required." if missing else ""
@@ -225,26 +234,23 @@ def _in_time(function: Callable[P, str], failure: type[Exception]) -> Callable[P
 
     @functools.wraps(function)
     async def answer(*args: P.args, **kwargs: P.kwargs) -> str:
-        given_up = threading.Event()
-        token = _given_up.set(given_up)
+        given_up, context = threading.Event(), copy_context()
+        context.run(_given_up.set, given_up)
+        work = _threads.submit(lambda: context.run(function, *args, **kwargs))
         try:
             async with asyncio.timeout(DEADLINE):
-                return await asyncio.to_thread(function, *args, **kwargs)
+                return await asyncio.wrap_future(work)
         except TimeoutError:
             raise failure(STILL_AT_WORK) from None
         finally:
             given_up.set()
-            _given_up.reset(token)
 
     return answer
 
 
 def _notices() -> list[str]:
-    """Each is given out once, so none goes into a reply that nobody will read."""
-    if (given_up := _given_up.get(None)) and given_up.is_set():
-        return []
     with suppress(NotebookError):  # The reply itself says that the settings are at fault.
-        return pages.notices(current().take_notices())
+        return pages.notices(current().take_notices(_given_up.get(None)))
     return []
 
 

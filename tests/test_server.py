@@ -2,7 +2,9 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from urllib.parse import quote
 
@@ -153,6 +155,28 @@ def test_a_notice_waits_for_a_reply_that_will_be_read(launch, file, ending):
             assert server.receive()["isError"]
     time.sleep(0.5)
     assert 'removed "dropped"' in server.call("read_notes")
+
+
+def test_a_call_that_is_cancelled_while_it_waits_for_its_notices_leaves_them(file):
+    add_note("dropped")
+    file.write_bytes(b"")
+    with current().transaction():
+        given_up = threading.Event()
+    with ThreadPoolExecutor() as pool:
+        with locks.locked(current().folder.lock, 5):
+            untold = pool.submit(current().take_notices, given_up)
+            time.sleep(0.2)
+            given_up.set()
+        assert untold.result().losses == []
+    assert 'removed "dropped"' in read_notes()
+
+
+def test_calls_that_wait_for_the_lock_hold_up_no_other(launch):
+    server = launch()
+    with locks.locked(current().folder.lock, 5):
+        for _ in range(35):
+            server.send("tools/call", {"name": "read_notes", "arguments": {}})
+        assert str(date.today().year) in server.call("current_time")
 
 
 def test_a_save_is_finished_even_if_the_host_goes_away(launch, file):

@@ -102,7 +102,8 @@ def _with_its_words(line: str, text: str, start: int) -> str:
     if not found or line[found.end() :].strip("]*: "):
         return line
     under = line_at(text[start : start + 1000].partition("\n")[2].lstrip(), 0)
-    return line if ENTRY_LINE.match(under) else f"{line}  {under}".rstrip()
+    stands_by_itself = ENTRY_LINE.match(under) or item(under).box or named_days(under)
+    return line if stands_by_itself else f"{line}  {under}".rstrip()
 
 
 def _days(repeat: Repeat, period: Filter) -> Iterator[str]:

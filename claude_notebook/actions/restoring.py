@@ -11,7 +11,7 @@ from ..text.lines import extends, key, keys, overlap
 from ..text.note import Edit, Note, reword
 from ..text.putting_back import is_version_of, put_back
 from ..text.recent import Recent, lines_of
-from ..text.strings import decode, quoted
+from ..text.strings import decode, plural, quoted
 
 
 def restore(tx: Transaction, loss: Change) -> tuple[list[Edit], list[str]]:
@@ -20,7 +20,7 @@ def restore(tx: Transaction, loss: Change) -> tuple[list[Edit], list[str]]:
     restorer = _Restorer(tx, loss, [edit.old for edit in edits if edit.old])
     for edit in edits:
         restorer.take(edit)
-    return restorer.edits(), restorer.remarks[:10]
+    return restorer.edits(), restorer.remarks[:10] + restorer.about_what_is_left_out()
 
 
 class _Restorer:
@@ -28,9 +28,11 @@ class _Restorer:
         self.remarks: list[str] = []
         self._snapshot, self._history = tx.snapshot, tx.history
         self._with_title = functools.cache(tx.snapshot.by_title)
+        self._arrived_beside = functools.lru_cache(maxsize=2)(self._find_arrived_beside)
         self._loss = loss.number
         self._week_before = tx.history.week_before(loss.at)
         self._whole: list[Note] = []
+        self._left_out: list[str] = []  # older lines, most likely removed on purpose
         self._texts: dict[Note, str] = {}  # what each present note is to read
         self._versions: dict[Note, Note] = {}  # the lost note that each of them stands for
         self._lost_ids = {note.id for note in lost}
@@ -58,8 +60,13 @@ class _Restorer:
         self._all_lines |= lines
         if note.title:
             self._titled_texts.add(note.text)
-        elif not note.date or key(decode(note.raw.splitlines()[0])) in self._lost_lines():
+        elif self._may_be_split_off(note):
             self._split_off |= lines
+
+    def _may_be_split_off(self, note: Note) -> bool:
+        """Without its indentation, a line is an undated note; an entry, one of its own date."""
+        first_line_with_date = decode(note.raw.splitlines()[0])
+        return not note.date or key(first_line_with_date) in self._lost_lines()
 
     def edits(self) -> list[Edit]:
         edits = []
@@ -95,7 +102,11 @@ class _Restorer:
                 recent = Recent()
             elif not losses.is_cut_off(old, after_loss):
                 lines = lost
-                self._say_what_is_left_out(old, after_loss, lost, recent)
+                self._left_out += [
+                    line
+                    for _, line, became in recent.departures(old, after_loss)
+                    if not (became or line in lost or key(line) in self._all_lines)
+                ]
         elif present is descendant:  # It came back whole, and has changed since.
             lines = losses.lost_lines(old, present, recent, set())
         self._put_back(self._still_lost(lines, old, present), old, present, recent)
@@ -133,7 +144,7 @@ class _Restorer:
         notes = self._arrived_beside(old, old.date) if old.date else []
         return [note for note in notes if note.id not in self._lost_ids]
 
-    def _arrived_beside(self, old: Note, date: str) -> list[Note]:
+    def _find_arrived_beside(self, old: Note, date: str) -> list[Note]:
         """The arrivals of a date, but for those that were like the lost note all along."""
 
         def was_alike(note: Note) -> bool:
@@ -176,16 +187,15 @@ class _Restorer:
             if key(line) in own_keys or not (key(line) in settled or key(line) in self._split_off)
         }
 
-    def _say_what_is_left_out(
-        self, old: Note, after_loss: Note, lost: set[str], recent: Recent
-    ) -> None:
-        """An older line was most likely removed on purpose."""
-        for _, line, became in recent.departures(old, after_loss):
-            if not (became or line in lost or key(line) in self._all_lines):
-                self.remarks.append(
-                    f"The outside change also removed {quoted(line)}, which had not been written "
-                    "here lately. It was left out."
-                )
+    def about_what_is_left_out(self) -> list[str]:
+        if not self._left_out:
+            return []
+        first, *others = self._left_out
+        more = f" and {plural(len(others), 'more line')}" if others else ""
+        return [
+            f"The outside change also removed {quoted(first)}{more}, which had not been written "
+            "here lately. That was left out."
+        ]
 
     def _say_it_is_part_of_another(self, note: Note) -> None:
         self.remarks.append(f"{quoted(note.text)} is now part of another note, so was not added.")

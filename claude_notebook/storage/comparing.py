@@ -151,11 +151,15 @@ def _recognise(stretches: list[Stretch], leaving: set[str]) -> None:
         above = stretch.above.position if stretch.above else 0
         for index, note in enumerate(stretch.new[:-1]):
             if same := unclaimed.get((note.date, note.text)) or spare.get((note.date, note.text)):
-                # Of identical notes it is the next one down or, if there is none, the topmost.
-                further_down = bisect.bisect_left(same, -above, key=lambda old: -old.position)
-                old = same.pop(further_down - 1) if further_down else same.pop()
+                old = _pop_next(same, above)
                 stretch.new[index] = note._replace(id=old.id, position=old.position)
                 above = old.position
+
+
+def _pop_next(bottom_up: list[Note], position: int) -> Note:
+    """Take the nearest note below a position or, if there is none, the topmost."""
+    below = bisect.bisect_left(bottom_up, -position, key=lambda note: -note.position)
+    return bottom_up.pop(below - 1) if below else bottom_up.pop()
 
 
 def _loose(above: Note | None, notes: list[Note], staying: set[str]) -> Iterator[Loose]:

@@ -22,7 +22,6 @@ RECENT_DAYS = 7  # for so long, an outside change that takes back one of ours ge
 TYPED, LOST, RETURNED = "outside", "lost", "returned"
 OUTSIDE = (TYPED, LOST, RETURNED)
 UNDO = "undo"
-STARTED_AFRESH = "started afresh"  # marks when notes were last found in an empty notebook
 _MAY_HAVE_A_TITLE = "CAST(raw AS TEXT) GLOB '*#[^a-zA-Z0-9]*'"
 
 
@@ -116,6 +115,14 @@ class History:
         """The change after which this author last made a write that changed nothing."""
         return self.mark(f"idle {author}")
 
+    def note_a_fresh_start(self) -> None:
+        """Notes that are found in an empty notebook arrive without a change."""
+        self.set_mark(f"afresh {self.last_number()}", self.last_number())
+
+    def _started_afresh(self, after: int, before: int) -> bool:
+        sql = "SELECT 1 FROM marks WHERE name GLOB 'afresh *' AND change > ? AND change < ?"
+        return bool(self._db.value(sql, after, before))
+
     def mark(self, name: str) -> int:
         return self._db.value("SELECT change FROM marks WHERE name = ?", name) or 0
 
@@ -172,7 +179,7 @@ class History:
         return self._db.value(sql, moment) or 0
 
     def before_the_save(self, outside: Change) -> int:
-        """The last change before an outside one, and before any others found along with it."""
+        """The last change before an outside one, and before the up to two found along with it."""
         first = outside.number
         for change in self._changes("number < ? ORDER BY number DESC LIMIT 2", first):
             if change.action not in OUTSIDE or change.revision != outside.revision:
@@ -242,15 +249,18 @@ class History:
             id, after = row.new_id or id, row.change
 
     def as_it_was(self, note: Note, after: int) -> Note | None:
-        """How a present note read just after a change; None if it has come since."""
+        """How a present note read just after a change; None if it has come since.
+
+        A note may have left and come back, so only what precedes its first leaving counts.
+        """
         while True:
             sql = "SELECT min(change) FROM edits WHERE old_id = ? AND change > ?"
-            went = self._db.value(sql, note.id, after) or LARGEST  # Then it has come back.
+            left_at = self._db.value(sql, note.id, after) or LARGEST
             sql = "SELECT * FROM edits WHERE new_id = ? AND change > ? AND change < ?"
-            if not (came := self._db.rows(f"{sql} ORDER BY change LIMIT 1", note.id, after, went)):
-                # What is found in an empty notebook comes without an edit.
-                return None if after < self.mark(STARTED_AFRESH) < went else note
-            row = _Row(*came[0])
+            arrival = self._db.rows(f"{sql} ORDER BY change LIMIT 1", note.id, after, left_at)
+            if not arrival:
+                return None if self._started_afresh(after, left_at) else note
+            row = _Row(*arrival[0])
             if not row.old_id:
                 return None
             note = _old_note(row, note)

@@ -142,14 +142,22 @@ class Notebook:
                 "Connect its drive or cloud service, or mend the link."
             )
 
-    def take_notices(self) -> Untold:
-        """What a reply must say before anything else. Each loss is given out once."""
-        if self.author != TERMINAL:  # The extension's form is changed in the app, so tell that.
-            self.notices.left_behind = left_behind.take(self.folder)
+    def take_notices(self, given_up: threading.Event | None = None) -> Untold:
+        """What a reply must say before anything else.
+
+        Each is given out once, so none is given to a call whose caller has `given_up`.
+        """
         if self.notices.has_losses:
             with suppress(NotebookError), self._locked() as db:  # If not now, the next reply will.
-                return self.notices.take(History(db))
-        return self.notices.take(None)
+                return self._take_notices(History(db), given_up)
+        return self._take_notices(None, given_up)
+
+    def _take_notices(self, history: History | None, given_up: threading.Event | None) -> Untold:
+        if given_up and given_up.is_set():
+            return Untold([], None, None, [])
+        if self.author != TERMINAL:  # The extension's form is changed in the app, so tell that.
+            self.notices.left_behind = left_behind.take(self.folder)
+        return self.notices.take(history)
 
     def close(self) -> None:
         if self._db:
@@ -169,7 +177,7 @@ class Notebook:
             self._threads.release()
 
     @contextmanager
-    def _locked(self, timeout: float = 0) -> Iterator[Database]:
+    def _locked(self, timeout: float | None = None) -> Iterator[Database]:
         with self._turn(), ExitStack() as stack:
             try:
                 try:

@@ -10,7 +10,7 @@ from ..text.note import Edit, Note
 from ..text.recent import Recent
 from ..text.strings import line_at
 from ..text.titles import title_key
-from .history import LOST, OUTSIDE, RETURNED, STARTED_AFRESH, TYPED, History
+from .history import LOST, OUTSIDE, RETURNED, TYPED, History
 
 
 def record_outside(history: History, edits: list[Edit], is_starting_point: bool) -> None:
@@ -21,7 +21,7 @@ def record_outside(history: History, edits: list[Edit], is_starting_point: bool)
         by_action[judge.action_for(edit)].append(edit)
     if is_starting_point:
         by_action.pop(TYPED, None)
-        history.set_mark(STARTED_AFRESH, history.last_number())
+        history.note_a_fresh_start()
     for action in (TYPED, RETURNED, LOST):
         if by_action[action]:
             history.record(action, "", by_action[action])

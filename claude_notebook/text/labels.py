@@ -57,7 +57,8 @@ def general_tags(text: str) -> set[str]:
     first, *others = text.split("\n")
     unlisted = [line for line in others if not item(line).is_listed]
     lines = [line for line in unlisted if not named_days(line)]
-    is_one_of_the_plans = len(lines) < len(unlisted) and named_days(first) and not title_of(first)
+    tagged_plans = [line for line in unlisted if named_days(line) and tags_in(line)]
+    is_one_of_the_plans = tagged_plans and named_days(first) and not title_of(first)
     if not (item(first).is_listed or is_one_of_the_plans):
         lines.insert(0, first)
     front = front_matter(text)

@@ -38,16 +38,19 @@ def returned_lines(old: Note, new: Note, recent: Recent) -> list[str]:
     if not (recent.removed or any(written.dropped for written in recent.written.values())):
         return []
     departures = list(recent.departures(old, new))
-    returned = []
+    returned, removed = [], set(recent.removed)
     for _, line, became in departures:
-        dropped = recent.of(line).dropped
-        if dropped and dropped.issubset(words(became)):
+        written = recent.of(line)
+        if written.dropped and written.dropped.issubset(words(became)):
             returned.append(became)
+        elif not became:
+            removed.update(form for form in written.forms if written.dropped & set(words(form)))
     was = {became: line for _, line, became in departures}
     came = list(filter(None, arrivals(old, new)))
     removed_keys = set(map(key, recent.removed))
-    # A removed line may also come back with more words.
-    removed = recent.removed if len(recent.removed) * len(came) < MOST_PAIRS else set()
+    # A line that was removed or replaced may also come back with more words.
+    if len(removed) * len(came) >= MOST_PAIRS:
+        removed = set()
     for line in came:
         before = was.get(line, "")
         is_the_same = key(line) in removed_keys and key(line) != key(before)

@@ -20,7 +20,6 @@ _TODO = re.compile(
 _DUE_MARK = r"(?i)(?:\bdue:{0,2}|\bby|📅\ufe0f?)[ \[]*\Z"
 # When it was made, may be started, was done or was dropped
 _OTHER_MARK = r"(?i)(?:[➕🛫✅❌]\ufe0f?|\b(?:created|start|completion)::|\bcreated:?) *\Z"
-_WHEN = rf"(?:\b(?:due|by|on):? *|[📅🔁] *)?(?:{DATE})(?:\W*(?:every\b|at \d|T?\d|$).*)?|🔁.*"
 
 
 class Todo(NamedTuple):
@@ -69,8 +68,8 @@ def has_words(todo: str, wanted: str) -> bool:
 
 
 def is_whole(wanted: str, todo: str) -> bool:
-    """Whether the words are all of a todo, but for its tags and its due day, time and repeat."""
-    undated = re.sub(_WHEN, " ", todo)
+    """Whether the words are all of a todo, but for its tags, its due day and what follows that."""
+    undated = re.split(rf"(?:\b(?:due|by|on):? *|[📅🔁] *)?(?:{DATE})|🔁", todo)[0]
     untagged = re.sub(r"(?<!\S)#\S+", " ", undated)
     return words(wanted) in (words(todo), words(undated), words(untagged))
 

@@ -283,15 +283,21 @@ def test_an_edit_says_when_a_repeat_is_not_understood():
 
 def test_the_tag_of_one_plan_is_not_that_of_the_next():
     add_note(f"Dentist {day(2)} #health\nMeeting {day(3)} #work")
-    add_note(f"Check-up {day(4)} #health\n- [ ] fast from {day(3)}")
+    add_note(f"Check-up {day(4)} #health\nresults {day(9)}\n- [ ] fast from {day(3)}")
     reply = browse_notes("agenda", tag="health")
-    assert "Dentist" in reply and "fast" in reply and "Meeting" not in reply
+    assert all(word in reply for word in ("Dentist", "results", "fast")) and "Meeting" not in reply
 
 
 def test_a_plan_whose_date_is_a_heading_is_shown_with_its_words():
     write_note("Trip", f"## {day(2)}\n\nfly to Rome\n## {day(3)}\n## {day(4)}\nfly home")
     reply = browse_notes("agenda")
     assert f"## {day(2)}  fly to Rome  [" in reply and f"## {day(3)}  [" in reply
+
+
+@pytest.mark.parametrize(("under", "times"), [("- [x] pack", 0), ("pack by {}", 1)])
+def test_a_todo_or_a_plan_under_a_date_is_not_shown_as_its_words(under, times):
+    write_note("Trip", f"## {day(2)}\n{under.format(day(2))}")
+    assert browse_notes("agenda").count("pack") == times
 
 
 @pytest.mark.parametrize("offset", [100, 2**63])

@@ -128,13 +128,14 @@ def test_undo_after_a_write_with_wrong_arguments_changes_nothing(launch, file):
     server = launch()
     server.call("add_note", text="keep me")
     for tool, arguments in [("add_note", {"txt": "x"}), ("tick_todos", {"items": [1]})]:
-        with pytest.raises(NotebookError, match="The arguments of"):
+        with pytest.raises(NotebookError, match=r"Unknown argument|valid string"):
             server.call(tool, **arguments)
         with pytest.raises(NotebookError, match="changed nothing"):
             server.call("undo")
         server.call("add_note", text="and me")
-    with pytest.raises(NotebookError, match="The arguments of"):
-        server.call("read_notes", limit=1)
+    for no_write in ("read_notes", "undo"):
+        with pytest.raises(NotebookError, match="Unknown argument"):
+            server.call(no_write, limit=1)
     server.call("undo")
     assert texts(file) == ["keep me", "and me"]
 
@@ -394,6 +395,18 @@ def test_one_of_several_identical_notes_returns_to_its_place(file, gone):
     assert file.read_text() == "".join(lines) and ids(read_notes()) == before
 
 
+def test_a_note_that_came_back_longer_is_not_doubled_however_often_the_file_was_emptied(file):
+    file.write_text("2020-01-01  tea\n")
+    read_notes()
+    file.write_text("")
+    number = change(notice())
+    for text in ("2020-01-01  tea\n  jam\n", "", "2020-01-01  tea\n  jam\n"):
+        file.write_text(text)
+        read_notes()
+    undo(number)
+    assert texts(file) == ["tea\njam"]
+
+
 def test_a_lost_line_returns_although_a_later_note_has_it_too(file):
     add_note("- milk\n- bread", "Shop")
     file.write_bytes(b"".join(file.read_bytes().splitlines(keepends=True)[::2]))
@@ -413,10 +426,10 @@ def test_a_lost_line_returns_to_a_note_that_has_been_corrected_since(file):
 
 
 def test_an_older_line_that_went_along_with_a_lost_one_is_named(file):
-    file.write_bytes(b"2020-01-01  # Shop\n  - eggs\n  - bread\n")
+    file.write_bytes(b"2020-01-01  # Shop\n  - eggs\n  - jam\n  - bread\n")
     add_note("milk", "Shop")
     file.write_bytes(b"2020-01-01  # Shop\n  - bread\n")
-    assert 'also removed "- eggs"' in undo(change(notice()))
+    assert 'also removed "- eggs" and 1 more line' in undo(change(notice()))
     assert texts(file) == ["# Shop\n- bread\n- milk"]
 
 
@@ -479,6 +492,15 @@ def test_text_that_was_removed_here_and_comes_back_is_noticed_and_stays(file, re
     file.write_bytes(stale)
     assert "had been removed here" in (told := notice()) and "undo(" not in told
     assert texts(file) == [SHOPPING]
+
+
+def test_a_replaced_line_that_comes_back_with_more_words_is_noticed(file):
+    file.write_text("2020-01-01  # Shop\n  - buy ham\n  - buy oil\n")
+    write_note("Shop", "- buy jam\n- buy tea")
+    file.write_text("")
+    notice()
+    file.write_text("2020-01-01  # Shop\n  - buy ham or a cheese\n  - soap\n  - salt\n")
+    assert "had been removed here" in notice()
 
 
 def test_each_running_server_and_the_terminal_are_told_once(launch, run, file):

@@ -1,6 +1,5 @@
 """Listing and ticking todos."""
 
-from contextlib import nullcontext
 from datetime import date, timedelta
 
 import pytest
@@ -121,17 +120,10 @@ def test_a_todo_that_is_named_exactly_wins_over_the_same_with_a_due_day(file):
     assert texts(file) == [f"# House\n- [ ] pay rent due {day(9)}\n- [x] pay rent"]
 
 
-@pytest.mark.parametrize(
-    ("rest", "is_whole"),
-    [
-        *(("", True), (" at 15:30", True), (", every week #home", True), (" ⏫", True)),
-        *((" #home", True), (" the dentist", False), (" at home", False)),
-    ],
-)
-def test_words_after_a_due_day_are_part_of_the_todo(rest, is_whole):
-    write_note("Jobs", f"- [ ] call {day(2)}{rest}\n- [ ] call mum")
-    with nullcontext() if is_whole else refused("fits 2 todos"):
-        assert "mum" not in tick_todos(["call"])
+def test_a_done_todo_is_known_whatever_follows_its_day():
+    write_note("Jobs", f"- [x] dentist {day(2)} at noon\n- [ ] pay dentist")
+    with refused("done already"):
+        tick_todos(["dentist"])
 
 
 def test_an_item_whose_only_todo_another_has_taken_is_named():
