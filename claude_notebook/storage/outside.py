@@ -62,8 +62,8 @@ class _Judge:
     def action_for(self, edit: Edit) -> str:
         old, new = edit
         if not old:
-            is_back = self._was_replaced(edit.note) or self._brings_back(edit.note)
-            return RETURNED if is_back else TYPED
+            clues = (self._was_replaced, self._brings_back, self._has_deleted_lines)
+            return RETURNED if any(clue(edit.note) for clue in clues) else TYPED
         if not new:
             return TYPED if self._joined and keys([old]) <= self._joined else LOST
         if self._notes_went and losses.is_cut_off(old, new):
@@ -92,6 +92,11 @@ class _Judge:
         if not was or was.text == note.text:
             return False
         return bool(losses.returned_lines(was, note, self._recent(was)))
+
+    def _has_deleted_lines(self, note: Note) -> bool:
+        """Of a note with its title, whatever the date."""
+        deleted = self._deleted_lines.get(title_key(note.title), ())
+        return any(line in deleted for line in note.text.split("\n")[1:] if line)
 
     def _recent(self, note: Note) -> Recent:
         recent = self._history.recent(note, self._week_ago)

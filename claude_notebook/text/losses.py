@@ -38,17 +38,16 @@ def returned_lines(old: Note, new: Note, recent: Recent) -> list[str]:
     if not (recent.removed or any(written.dropped for written in recent.written.values())):
         return []
     departures = list(recent.departures(old, new))
-    returned, removed = [], set(recent.removed)
+    returned = []
     for _, line, became in departures:
-        written = recent.of(line)
-        if written.dropped and written.dropped.issubset(words(became)):
+        dropped = recent.of(line).dropped
+        if dropped and dropped.issubset(words(became)):
             returned.append(became)
-        elif not became:
-            removed.update(form for form in written.forms if written.dropped & set(words(form)))
     was = {became: line for _, line, became in departures}
     came = list(filter(None, arrivals(old, new)))
     removed_keys = set(map(key, recent.removed))
     # A line that was removed or replaced may also come back with more words.
+    removed = recent.removed | recent.replaced()
     if len(removed) * len(came) >= MOST_PAIRS:
         removed = set()
     for line in came:

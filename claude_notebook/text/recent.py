@@ -63,6 +63,11 @@ class Recent:
     def of(self, line: str) -> Written:
         return self.written.get(line, Written())
 
+    def replaced(self) -> set[str]:
+        """The lines that lost words when they were reworded here."""
+        rewordings = ((form, line.dropped) for line in self.written.values() for form in line.forms)
+        return {form for form, dropped in rewordings if not dropped.isdisjoint(words(form))}
+
     def _follow_by_hand(self, old: str, new: str) -> None:
         """Our words stay ours when the line is ticked or touched up by hand."""
         if old in self.written and new not in self.written and is_mostly_in(old, new):

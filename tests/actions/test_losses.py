@@ -503,6 +503,20 @@ def test_a_replaced_line_that_comes_back_with_more_words_is_noticed(file):
     assert "had been removed here" in notice()
 
 
+def test_a_replaced_line_that_comes_back_beside_its_replacement_is_noticed(file):
+    write_note("Shop", "- buy ham")
+    edit_note("ham", "jam", "Shop")
+    by_hand(file, "- buy jam", "- buy jam\n  - buy ham")
+    assert "had been removed here" in notice()
+
+
+@pytest.mark.parametrize(("line", "is_noticed"), [("- milk", True), ("- soap", False)])
+def test_a_deleted_list_that_comes_back_under_another_date_is_noticed(file, line, is_noticed):
+    add_note("other"), write_note("Shop", "- milk"), delete_note("Shop")
+    file.write_text(f"2020-01-01  # Shop\n  {line}\n{file.read_text()}")
+    assert ("Notice" in read_notes()) == is_noticed
+
+
 def test_each_running_server_and_the_terminal_are_told_once(launch, run, file):
     add_note("tea")
     running = [launch(), launch()]
