@@ -16,7 +16,9 @@ from pydantic import Field
 
 from claude_notebook.actions import files, reading, ticking, undoing, writing
 from claude_notebook.replies import lists, notes, overview, pages, saves, search, view
-from claude_notebook.server import Tools, as_resource, lifespan
+from claude_notebook.server.answers import as_resource
+from claude_notebook.server.background import lifespan
+from claude_notebook.server.tools import Tools
 from claude_notebook.storage.notebook import current as notebook
 from claude_notebook.text.dates import Filter
 

@@ -24,7 +24,7 @@ IMPATIENT = [
     sys.executable,
     "-c",
     f"import sys; sys.path.insert(0, {str(ROOT)!r}); import notebook;"
-    "sys.modules['claude_notebook.server'].DEADLINE = 2; notebook.main()",
+    "sys.modules['claude_notebook.server.answers'].DEADLINE = 2; notebook.main()",
 ]
 
 

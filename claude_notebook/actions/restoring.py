@@ -1,7 +1,6 @@
 """Undoes a loss by adding what was lost to what is there now. Nothing is removed or doubled."""
 
 import functools
-from collections import defaultdict
 
 from ..storage.history import Change
 from ..storage.transaction import Transaction
@@ -11,7 +10,8 @@ from ..text.lines import extends, key, keys, overlap
 from ..text.note import Edit, Note, reword
 from ..text.putting_back import is_version_of, put_back
 from ..text.recent import Recent, lines_of
-from ..text.strings import decode, plural, quoted
+from ..text.strings import plural, quoted
+from .since_a_loss import Since
 
 
 def restore(tx: Transaction, loss: Change) -> tuple[list[Edit], list[str]]:
@@ -28,45 +28,13 @@ class _Restorer:
         self.remarks: list[str] = []
         self._snapshot, self._history = tx.snapshot, tx.history
         self._with_title = functools.cache(tx.snapshot.by_title)
-        self._arrived_beside = functools.lru_cache(maxsize=2)(self._find_arrived_beside)
         self._loss = loss.number
         self._week_before = tx.history.week_before(loss.at)
         self._whole: list[Note] = []
         self._left_out: list[str] = []  # older lines, most likely removed on purpose
         self._texts: dict[Note, str] = {}  # what each present note is to read
         self._versions: dict[Note, Note] = {}  # the lost note that each of them stands for
-        self._lost_ids = {note.id for note in lost}
-        # Lost text may be back in another shape, among what has arrived since.
-        self._arrived: dict[str, list[Note]] = defaultdict(list)  # by date
-        self._bystanders: dict[str, Note] = {}  # by id: those that were there, as they were
-        self._titled_texts: set[str] = set()
-        self._all_lines: set[str] = set()  # keys; a lost note may have been joined to another
-        self._split_off: set[str] = set()  # keys; lost lines may have become notes of their own
-        self._lost_lines = functools.cache(lambda: keys(lost))
-        before = tx.history.before_the_save(loss)
-        for note in tx.snapshot.arrivals(loss.revision).notes:
-            self._take_arrival(note, tx.history.as_it_was(note, before))
-        self._any_arrived = bool(self._arrived)
-
-    def _take_arrival(self, note: Note, earlier: Note | None) -> None:
-        """Of a note that was there beside the lost ones, only what it has gained counts."""
-        lines = keys([note])
-        if earlier and earlier.id not in self._lost_ids:
-            if earlier.id == note.id:
-                return  # It has only moved.
-            self._bystanders[note.id] = earlier
-            lines -= keys([earlier])
-        self._arrived[note.date].append(note)
-        self._all_lines |= lines
-        if note.title:
-            self._titled_texts.add(note.text)
-        elif self._may_be_split_off(note):
-            self._split_off |= lines
-
-    def _may_be_split_off(self, note: Note) -> bool:
-        """Without its indentation, a line is an undated note; an entry, one of its own date."""
-        first_line_with_date = decode(note.raw.splitlines()[0])
-        return not note.date or key(first_line_with_date) in self._lost_lines()
+        self._since = Since(tx, loss, lost)
 
     def edits(self) -> list[Edit]:
         edits = []
@@ -81,7 +49,7 @@ class _Restorer:
     def take(self, edit: Edit) -> None:
         old, after_loss = edit
         assert old  # A loss adds no note.
-        if not (after_loss or old.title or self._any_arrived):
+        if self._since.is_empty and not (after_loss or old.title):
             self._whole.append(old)  # Nothing can stand for it, as when the file was deleted.
             return
         last_id = self._history.latest_id((after_loss or old).id, self._loss)
@@ -105,7 +73,7 @@ class _Restorer:
                 self._left_out += [
                     line
                     for _, line, became in recent.departures(old, after_loss)
-                    if not (became or line in lost or key(line) in self._all_lines)
+                    if not (became or line in lost or key(line) in self._since.lines)
                 ]
         elif present is descendant:  # It came back whole, and has changed since.
             lines = losses.lost_lines(old, present, recent, set())
@@ -113,9 +81,9 @@ class _Restorer:
 
     def _is_back(self, old: Note, in_its_place: Note | None) -> bool:
         """By itself, as when a sync service catches up; perhaps with more words."""
-        if self._snapshot.by_id(old.id) or old.text in self._titled_texts:
+        if self._snapshot.by_id(old.id) or old.text in self._since.titled_texts:
             return True
-        others = [note for note in self._of_its_minute(old) if note != in_its_place]
+        others = [note for note in self._since.of_its_minute(old) if note != in_its_place]
         return not old.title and ":" in old.date and any(extends(n.text, old.text) for n in others)
 
     def _put_back(self, lines: set[str], old: Note, present: Note, recent: Recent) -> None:
@@ -134,33 +102,18 @@ class _Restorer:
         """The note, if any, that now stands for a lost one."""
         namesakes = self._with_title(old.title) if old.title else []
         same_title = [note for note in namesakes if note.date == old.date] or namesakes[:1]
-        others = [*filter(None, [descendant]), *same_title, *self._of_its_minute(old)]
+        others = [*filter(None, [descendant]), *same_title, *self._since.of_its_minute(old)]
         if not old.title:  # Of two wordings that were both kept, it is the nearer.
             others.sort(key=lambda note: -overlap(old.text[:500], note.text[:500]))
         return next((note for note in others if is_version_of(old, note, recent)), None)
 
-    def _of_its_minute(self, old: Note) -> list[Note]:
-        """A lost note that is back as itself stands for no other."""
-        notes = self._arrived_beside(old, old.date) if old.date else []
-        return [note for note in notes if note.id not in self._lost_ids]
-
-    def _find_arrived_beside(self, old: Note, date: str) -> list[Note]:
-        """The arrivals of a date, but for those that were like the lost note all along."""
-
-        def was_alike(note: Note) -> bool:
-            if not (earlier := self._bystanders.get(note.id)):
-                return False
-            return extends(earlier.text, old.text) or is_version_of(old, earlier, Recent())
-
-        return [note for note in self._arrived[date][:100] if not was_alike(note)]
-
     def _restore_whole(self, old: Note, in_its_place: Note | None) -> None:
-        if keys([old]) <= self._all_lines:
+        if keys([old]) <= self._since.lines:
             self._say_it_is_part_of_another(old)
             return
         if not old.title and ":" not in old.date:  # It may have been split off, and now be joined.
             lines = old.text.split("\n")
-            missing = [line for line in lines if not line or key(line) not in self._all_lines]
+            missing = [line for line in lines if not line or key(line) not in self._since.lines]
             if not (text := "\n".join(missing).strip()):
                 self._say_it_is_part_of_another(old)
                 return
@@ -178,13 +131,14 @@ class _Restorer:
         own_keys = keys([present])
         if ":" in present.date and not present.title:
             # Two wordings that were both kept may be two notes of one minute.
-            others = [note for note in self._arrived_beside(old, present.date) if note != present]
+            others = [note for note in self._since.beside(old, present.date) if note != present]
             siblings = [line for note in others for line in lines_of(note)][:1000]
             lines = {line for line in lines if not any(extends(s, line) for s in siblings)}
         return {
             line
             for line in lines
-            if key(line) in own_keys or not (key(line) in settled or key(line) in self._split_off)
+            if key(line) in own_keys
+            or not (key(line) in settled or key(line) in self._since.split_off)
         }
 
     def about_what_is_left_out(self) -> list[str]:

@@ -62,8 +62,9 @@ def ticked(result: "Ticked", done: bool) -> str:
     left = fitting(outcome.remarks, PAGE // 2)
     if more := len(outcome.remarks) - len(left):
         left.append(f"(and {plural(more, 'more item')})")
-    lines = fitting(_ticked_lines(outcome.edits, done), PAGE - len("\n".join(left)))
-    if more := result.todos - len(lines):
+    all_lines = list(_ticked_lines(outcome.edits, done))
+    lines = fitting(all_lines, PAGE - len("\n".join(left)))
+    if more := len(all_lines) - len(lines):
         lines.append(f"(and {plural(more, 'more todo')})")
     if left:
         lines += ["Left as they were:", *left]
@@ -73,16 +74,14 @@ def ticked(result: "Ticked", done: bool) -> str:
 def _ticked_lines(edits: list[Edit], done: bool) -> Iterator[str]:
     """One for each todo. The first of a note's has the note's id and title above it."""
     for edit in edits:
-        assert edit.old and edit.new
-        pairs = zip(edit.old.text.split("\n"), edit.new.text.split("\n"), strict=True)
-        for number, line in enumerate(new for old, new in pairs if old != new):
+        for number, line in enumerate(change.new for change in changes_in(edit) if change.new):
             shown = shorten(line.strip(), 200) + (_about_repeating(line) if done else "")
             if number:
                 yield f"  {shown}"
-            elif edit.new.title:
-                yield listed(edit.new, f"# {shorten(edit.new.title, MAX_TITLE)}\n{shown}")
+            elif edit.note.title:
+                yield listed(edit.note, f"# {shorten(edit.note.title, MAX_TITLE)}\n{shown}")
             else:
-                yield listed(edit.new, shown)
+                yield listed(edit.note, shown)
 
 
 def _about_repeating(ticked: str) -> str:

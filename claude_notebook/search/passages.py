@@ -97,9 +97,8 @@ def passages_of(note: Note) -> list[Passage]:
     """Of a note that is indexed whole."""
     if len(note.text) <= LENGTH and _PLAIN.fullmatch(note.text):  # What follows, in less time
         words = f"{without_punctuation(note.text.lower())} {WRITTEN_IN}{note.day[5:7]}"
-        return [
-            Passage(note.position, day_number(note.day), note.date[11:], 0, note.text, "", words)
-        ]
+        day, time = day_number(note.day), note.date[11:]
+        return [Passage(note.position, day, time, 0, note.text, "", words)]
     title, marks = note.title[:MAX_TITLE], tag_marks(note.tags)
     pieces = spans(note.text, entries(note) if title else [Entry(note.day, 0, len(note.text))])
     if len(pieces) > 1:

@@ -1,44 +1,26 @@
-"""What stands between the SDK and a tool: argument checks, errors, notices and the deadline."""
+"""Makes a function a tool: its annotations and schema, and the checks on its arguments."""
 
-import asyncio
 import dataclasses
-import functools
-import gc
-import logging
-import threading
-import traceback
-from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
-from contextvars import ContextVar, copy_context
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, ParamSpec
 
 from mcp.server import MCPServer
 from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
-from mcp.server.mcpserver.exceptions import ResourceError, ToolError
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
-from . import settings
-from .actions import searching
-from .errors import NotebookError
-from .replies import pages
-from .storage.history import UNDO
-from .storage.notebook import current
-from .text.strings import readable
+from .. import settings
+from ..errors import NotebookError
+from ..replies import pages
+from ..storage.history import UNDO
+from ..storage.notebook import current
+from ..text.strings import readable
+from .answers import answering, for_the_chat, in_time
 
 P = ParamSpec("P")
 Schema = dict[str, Any]
 
-PAUSE = 1.0  # seconds
-DEADLINE = 50.0  # seconds; a host gives up on a call after about 60
-STILL_AT_WORK = (
-    "This is taking long, as it can when very many notes change at once. It may still be carried "
-    'out. Try again in a minute, but look at browse_notes(show="changes") before repeating a write.'
-)
-log = logging.getLogger("notebook")
-_called = threading.Event()
-_threads = ThreadPoolExecutor(40)  # as many as the SDK has; Python waits for them at its exit
-_given_up: ContextVar[threading.Event] = ContextVar("given_up")  # on the call that is running
 # For each type in a schema, the values that can be read as it, and its name in an error
 _TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     "string": ((str,), "a string"),
@@ -83,7 +65,7 @@ class Tools:
         )
 
         def register(function: Callable[P, str]) -> Callable[P, str]:
-            tool = _answering(function, ToolError, readable if for_the_view else _for_the_chat)
+            tool = answering(function, ToolError, readable if for_the_view else for_the_chat)
             description = " ".join((function.__doc__ or "").split())
             if files:
                 if not (folders := _granted()):
@@ -92,7 +74,7 @@ class Tools:
             if not read_only and function.__name__ != UNDO:
                 self._writers.add(function.__name__)
             self._server.add_tool(
-                _in_time(tool, ToolError),
+                in_time(tool, ToolError),
                 description=description,
                 annotations=hints,
                 meta=meta,
@@ -133,11 +115,6 @@ class Tools:
                 current().note_refusal()
 
 
-def as_resource(function: Callable[P, str]) -> Callable[P, Awaitable[str]]:
-    """Give a resource the notices, errors and deadline that a tool has."""
-    return _in_time(_answering(function, ResourceError, _for_the_chat), ResourceError)
-
-
 def _granted() -> str:
     with suppress(NotebookError):  # Unreadable settings must not stop the launch; calls report it.
         return readable(", ".join(map(str, settings.granted_folders())))
@@ -174,89 +151,3 @@ def _as_meant(schema: Schema, arguments: dict[str, object]) -> dict[str, object]
         if is_list and isinstance(value, str) and not value.startswith('["'):
             meant[name] = [value]
     return meant
-
-
-@asynccontextmanager
-async def lifespan(_: MCPServer) -> AsyncIterator[None]:
-    """While the server runs, have search made ready a moment after launch and after calls."""
-    stopping = threading.Event()
-
-    def in_the_background() -> None:
-        if not (stopping.wait(PAUSE) or _called.is_set()):
-            with suppress(NotebookError):  # The next call will report it.
-                searching.get_ready(current())
-        while not stopping.is_set():
-            with suppress(NotebookError):
-                searching.embed_later(current())
-            _called.wait()
-            stopping.wait(PAUSE)
-            _called.clear()
-
-    with suppress(NotebookError):
-        current()  # From now on, this server's chat is told of every loss.
-    # Reading a large notebook in makes many objects and no cycles; looking for some is wasted.
-    gc.set_threshold(50_000)
-    threading.Thread(target=in_the_background, daemon=True).start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        _called.set()
-
-
-def _for_the_chat(text: str) -> str:
-    """A reply of bounded length, with any notices at its top."""
-    return pages.reply(_notices(), text)
-
-
-def _answering(
-    function: Callable[P, str], failure: type[Exception], finish: Callable[[str], str]
-) -> Callable[P, str]:
-    """Have a function's reply finished for its reader, and raise its errors as `failure`."""
-
-    @functools.wraps(function)
-    def answer(*args: P.args, **kwargs: P.kwargs) -> str:
-        _called.set()
-        for name in [name for name in kwargs if kwargs[name] is None]:
-            del kwargs[name]  # From Python as from a model, None stands for the default.
-        try:
-            text = function(*args, **kwargs)
-        except Exception as error:
-            raise failure(finish(_message(error))) from None
-        _called.set()  # A slow call may have outlasted the pause.
-        return finish(text)
-
-    return answer
-
-
-def _in_time(function: Callable[P, str], failure: type[Exception]) -> Callable[P, Awaitable[str]]:
-    """Run a function in a thread. If it is cancelled or late, it finishes with nobody waiting."""
-
-    @functools.wraps(function)
-    async def answer(*args: P.args, **kwargs: P.kwargs) -> str:
-        given_up, context = threading.Event(), copy_context()
-        context.run(_given_up.set, given_up)
-        work = _threads.submit(lambda: context.run(function, *args, **kwargs))
-        try:
-            async with asyncio.timeout(DEADLINE):
-                return await asyncio.wrap_future(work)
-        except TimeoutError:
-            raise failure(STILL_AT_WORK) from None
-        finally:
-            given_up.set()
-
-    return answer
-
-
-def _notices() -> list[str]:
-    with suppress(NotebookError):  # The reply itself says that the settings are at fault.
-        return pages.notices(current().take_notices(_given_up.get(None)))
-    return []
-
-
-def _message(error: Exception) -> str:
-    if isinstance(error, NotebookError):
-        return str(error)
-    kind = type(error).__name__  # Its own message may quote a note, so only its place is logged.
-    log.error("%s\n%s", kind, "".join(traceback.format_tb(error.__traceback__)))
-    return f"Internal error ({kind}). The app's log says where. Try again, or restart the app."

@@ -148,3 +148,8 @@ def test_a_tag_in_front_matter_counts_for_every_todo(field):
     write_note("Job", f"---\n{field}\n---\n- [ ] report due {day(2)}")
     assert "report" in browse_notes("todos", tag="work")
     assert "report" in browse_notes("agenda", tag="work")
+
+
+def test_a_todo_above_a_line_of_unusual_space_is_ticked(file):
+    file.write_bytes("2020-01-01  # Shop\n  - [ ] milk\n  \u2003\n".encode())
+    assert tick_todos(["milk"]).endswith("- [x] milk")

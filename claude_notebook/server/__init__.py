@@ -1,0 +1,1 @@
+"""What the SDK needs around the tools in notebook.py."""
