@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from ..errors import NotebookError
+from ..errors import Changed, NotebookError
 from ..text import format
 from ..text.note import END, UNPLACED, Edit
 from . import disk, splicing
@@ -160,10 +160,16 @@ class Transaction:
                 "UPDATE file SET signature = '', pending = ?, appended_at = ?, appended = ?",
                 (number, None if appended is None else size, appended),
             )
-        if appended is None:
-            self._signature = disk.splice(self.path, splices, self._signature)
-        else:
-            self._signature = disk.append(self.path, size, appended, self._signature)
+        try:
+            if appended is None:
+                self._signature = disk.splice(self.path, splices, self._signature)
+            else:
+                self._signature = disk.append(self.path, size, appended, self._signature)
+        except Changed:  # It was not made, even if the other program has done just the same.
+            with self.db.atomically():
+                self.history.forget(number, number)
+                self._settle("")
+            raise
         self.file_is_missing = False
         # The change is safe by now. If this fails, the next transaction finds it in the file.
         with suppress(sqlite3.Error), self.db.atomically():

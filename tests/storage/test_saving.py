@@ -293,3 +293,17 @@ def test_a_stray_byte_order_mark_at_the_end_joins_no_note(file):
     file.write_bytes("top\n2020-01-01  # Last\n\ufeff".encode())
     delete_note("Last")
     assert texts(file) == ["top"]
+
+
+def test_a_write_that_starts_over_is_not_taken_for_what_got_in_its_way(file, monkeypatch):
+    add_note("kept")
+    stale, splice = file.read_bytes(), disk.splice
+    number = change(add_note("added"))
+
+    def after_a_stale_save(*arguments):
+        file.write_bytes(stale)
+        return splice(*arguments)
+
+    monkeypatch.setattr(disk, "splice", after_a_stale_save)
+    reply = undo(number)
+    assert reply.startswith("Notice") and "nothing left to undo" in reply
