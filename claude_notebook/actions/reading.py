@@ -50,7 +50,7 @@ def _linking_to(note: Note, snapshot: Snapshot) -> list[int]:
     """The positions of the other notes that do, from the bottom up."""
     key = title_key(note.title)
     linking = snapshot.positions(labels.LINK, key)
-    if len(snapshot.positions(labels.TITLE, key)) > 1:  # as for `🏠 Jobs` and `💼 Jobs`
+    if linking and len(snapshot.positions(labels.TITLE, key)) > 1:  # `🏠 Jobs` and `💼 Jobs`
         others = snapshot.at(linking)
         linking = [other.position for other in others if links_to(other.text, note.title)]
     return [position for position in reversed(linking) if position != note.position]

@@ -30,12 +30,13 @@ class Since:
 
     def _take(self, note: Note, earlier: Note | None) -> None:
         """Of a note that was there beside the lost ones, only what it has gained counts."""
-        lines = keys([note])
+        had: set[str] = set()
         if earlier and earlier.id not in self._lost:
             if earlier.id == note.id:
                 return  # It has only moved.
             self._bystanders[note.id] = earlier
-            lines -= keys([earlier])
+            had = keys([earlier])
+        lines = keys([note]) - had
         self._by_date[note.date].append(note)
         self.lines |= lines
         if note.title:

@@ -105,10 +105,9 @@ def todo_lines(page: list[todos.Listed]) -> Iterator[str]:
         line = shorten(todo.item, WIDTH)
         if todo.due and todo.due < today:
             line += "  (overdue)"
-        first_line = line_at(note.text, 0)
         if note is previous:
             yield f"  {line}"
-        elif todos_in(first_line):  # That is no heading.
+        elif todos_in(first_line := line_at(note.text, 0)):  # That is no heading.
             yield f"{_start(note)}{line}"
         else:
             yield f"{_start(note)}{shorten(first_line, MAX_TITLE)}\n  {line}"

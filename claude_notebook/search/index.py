@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from ..storage import locks
 from ..storage.notebook import Notebook, Progress
+from ..storage.snapshot import Landmark
 from . import indexing
 from .index_file import IndexFile, connect
 from .indexing import State, read_state
@@ -137,9 +138,12 @@ class Index:
             _create_tables(db, identity)
         state = read_state(db)
         with self._notebook.snapshot() as snapshot:
-            if state.follows(snapshot):
-                return state, snapshot.version().revision
-        raise sqlite3.DatabaseError("The index was made for another history.")
+            identity, goal = snapshot.version()
+            has_passed = snapshot.has_passed(Landmark(state.change, state.change_at))
+        # The history may have been purged, or replaced by another or by a backup of itself.
+        if identity != state.identity or goal < state.revision or not has_passed:
+            raise sqlite3.DatabaseError("The index was made for another history.")
+        return state, goal
 
     def _take_turn(
         self, db: sqlite3.Connection, done: int, goal: int, progress: Progress | None

@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from ..storage.database import EACH, insert
-from ..storage.snapshot import Arrivals, Landmark, Snapshot
+from ..storage.snapshot import Arrivals
 from ..text.entries import Entry, dated_entries, entries
 from ..text.note import Note
 from ..text.strings import encode, readable
@@ -43,12 +43,6 @@ class State(NamedTuple):
     build: str
     passages: int
     counted: bool
-
-    def follows(self, snapshot: Snapshot) -> bool:
-        """Not if that was purged, or has been replaced by another or by a backup of itself."""
-        identity, revision = snapshot.version()
-        has_passed = snapshot.has_passed(Landmark(self.change, self.change_at))
-        return identity == self.identity and revision >= self.revision and has_passed
 
 
 def read_state(db: Connection) -> State:

@@ -63,10 +63,12 @@ def _give_ids(stretches: list[Stretch], updater: Updater, expected: set[str]) ->
 
 def _with_ids(notes: list[Note], ids: set[str]) -> list[Note]:
     """Each of the ids goes to a note that it fits."""
+    if not ids:
+        return notes
     by_first_id = defaultdict(list)
     for id in sorted(ids, reverse=True):
         by_first_id[id[:ID_LENGTH]].append(id)
-    for index, note in enumerate(notes if ids else []):
+    for index, note in enumerate(notes):
         if fitting := by_first_id[first_id(note)]:
             notes[index] = note._replace(id=fitting.pop())
     return notes

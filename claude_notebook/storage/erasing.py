@@ -3,7 +3,6 @@
 import os
 import time
 from contextlib import closing, suppress
-from pathlib import Path
 
 from .. import settings
 from ..errors import Busy
@@ -12,6 +11,7 @@ from .database import FORMAT, LARGEST, Database
 from .folder import Folder
 from .history import DAY, KEPT_DAYS, History
 from .imports import Imports
+from .left_behind import folder_of
 from .snapshot import Snapshot
 
 
@@ -97,8 +97,8 @@ def _notebook_of(folder: Folder, db: Database) -> str:
     """Format 1 did not keep the path. Then it is known only if it is the usual one."""
     if path := db.value("SELECT path FROM file"):
         return os.fsdecode(path)
-    usual = os.path.realpath(os.path.expanduser(f"~/{settings.FILE_NAME}"))
-    return usual if settings.state_folder(Path(usual)) == folder.path else ""
+    usual = settings.absolute(f"~/{settings.FILE_NAME}")
+    return usual if folder_of(usual).path == folder.path else ""
 
 
 def _forget_up_to(last: int, db: Database) -> int:

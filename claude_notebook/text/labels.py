@@ -56,9 +56,9 @@ def general_tags(text: str) -> set[str]:
     """The tags that count for all of a note. One in a list item or a plan is that line's alone."""
     first, *others = text.split("\n")
     unlisted = [line for line in others if not item(line).is_listed]
-    lines = [line for line in unlisted if not named_days(line)]
-    tagged_plans = [line for line in unlisted if named_days(line) and tags_in(line)]
-    is_one_of_the_plans = tagged_plans and named_days(first) and not title_of(first)
+    plans = set(filter(named_days, unlisted))
+    lines = [line for line in unlisted if line not in plans]
+    is_one_of_the_plans = any(map(tags_in, plans)) and named_days(first) and not title_of(first)
     if not (item(first).is_listed or is_one_of_the_plans):
         lines.insert(0, first)
     front = front_matter(text)
