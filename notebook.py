@@ -14,13 +14,14 @@ from mcp.server.mcpserver.resources import ResourceSecurity
 from mcp.types import Completion, CompletionArgument
 from pydantic import Field
 
-from claude_notebook.actions import files, reading, ticking, undoing, writing
-from claude_notebook.replies import lists, notes, overview, pages, saves, search, view
-from claude_notebook.server.answers import as_resource
-from claude_notebook.server.background import lifespan
-from claude_notebook.server.tools import Tools
-from claude_notebook.storage.notebook import current as notebook
+from claude_notebook.actions import files, lists, notes, saves, ticks
+from claude_notebook.actions import undo as undos
+from claude_notebook.search import searches
+from claude_notebook.server import Tools, as_resource, lifespan
+from claude_notebook.storage.notebooks import current as notebook
 from claude_notebook.text.dates import Filter
+from claude_notebook.view import overview
+from claude_notebook.view import requests as view
 
 INSTRUCTIONS = (
     "The user's own notebook: notes, lists, logs, todos and plans. Save what they want kept with "
@@ -54,7 +55,7 @@ def add_note(
     log; no need to read it first. For a plan or due day, put the date in the text: "Dentist
     2026-12-08 15:30", "- [ ] bins 2026-11-05 every week". No reminder will ring.
     """
-    return saves.saved(writing.add(notebook(), text, title, date), "Saved", "Added to the note")
+    return saves.save_reply(saves.add(notebook(), text, title, date), "Saved", "Added to the note")
 
 
 @tool(read_only=True)
@@ -62,7 +63,7 @@ def read_note(
     title: Title = "", id: Id = "", offset: Offset = 0, since: Since = "", until: Until = ""
 ) -> str:
     """Read one note; with no name, the newest. since and until pick a log's entries by date."""
-    return notes.note(notebook(), title, id, offset, Filter.of(since, until))
+    return notes.note_reply(notebook(), title, id, offset, Filter.of(since, until))
 
 
 @tool(read_only=True)
@@ -76,7 +77,7 @@ def read_notes(
     """The newest notes and log entries: "what did I do yesterday?". since and until mean when they
     were written; a period that reaches past today adds its agenda.
     """
-    return notes.notes(notebook(), last, Filter.of(since, until, tag), offset)
+    return notes.notes_reply(notebook(), last, Filter.of(since, until, tag), offset)
 
 
 @tool(read_only=True)
@@ -90,7 +91,7 @@ def search_notes(
     """Find notes, best first; forgives typos and word forms. Search before saying that you do not
     know something the user may have noted. since and until mean when it was written.
     """
-    return search.search(notebook(), query, limit, Filter.of(since, until, tag))
+    return searches.search_reply(notebook(), query, limit, Filter.of(since, until, tag))
 
 
 @tool(read_only=True)
@@ -117,13 +118,13 @@ def tick_todos(
     done: Annotated[bool, Field(description="False reopens them.")] = True,
 ) -> str:
     """Tick todos in any note, as one change, with no read first. A repeating one moves on."""
-    return saves.ticked(ticking.tick(notebook(), items, title, done), done)
+    return ticks.ticks_reply(ticks.tick(notebook(), items, title, done), done)
 
 
 @tool(read_only=True, view=view.URI)
 def show_todos(title: Annotated[str, Field(description="Only this list.")] = "") -> str:
     """Show the user what is overdue, the coming days and their lists, to tick in the chat."""
-    return overview.todos(notebook(), title)
+    return overview.todos_reply(notebook(), title)
 
 
 @tool(for_the_view=True)
@@ -140,7 +141,7 @@ def edit_note(
     id: Id = "",
 ) -> str:
     """Replace text in one note: to correct or retitle it, or drop a list item. Its id changes."""
-    return saves.saved(writing.edit(notebook(), old, new, title, id), "Edited", "Edited")
+    return saves.save_reply(saves.edit(notebook(), old, new, title, id), "Edited", "Edited")
 
 
 @tool(destructive=True, idempotent=True)
@@ -148,21 +149,21 @@ def write_note(
     title: Title, content: Annotated[str, Field(description="All the text under the title.")]
 ) -> str:
     """Create a titled note, or replace all of its text. To keep any, use add_note or edit_note."""
-    return saves.written(writing.write(notebook(), title, content))
+    return saves.write_reply(saves.write(notebook(), title, content))
 
 
 @tool(destructive=True, idempotent=True)
 def delete_note(title: Title = "", id: Id = "") -> str:
     """Remove one whole note. undo brings it back."""
-    return saves.saved(writing.delete(notebook(), title, id), "Deleted")
+    return saves.save_reply(saves.delete(notebook(), title, id), "Deleted")
 
 
-@tool(destructive=True)
+@tool(destructive=True, is_undo=True)
 def undo(change: Annotated[int, Field(description="Its number, from a reply.")] = 0) -> str:
     """Revert a change of the last 90 days; later ones stay. Give the number: without it, the newest
     of the last hour goes, which may be another chat's.
     """
-    return saves.undone(undoing.undo(notebook(), change))
+    return undos.undo_reply(undos.undo(notebook(), change))
 
 
 @tool(read_only=True)
@@ -175,7 +176,7 @@ def current_time() -> str:
 @tool(read_only=True, files=True)
 def read_file(path: FilePath, offset: Offset = 0) -> str:
     """Read a text file of the user's, or list a folder."""
-    return pages.file(files.read(path), path, offset)
+    return files.file_reply(files.read(path), path, offset)
 
 
 @tool(destructive=True, idempotent=True, files=True)
@@ -191,14 +192,14 @@ def write_file(
 @as_resource
 def recent_notes() -> str:
     """The twenty newest notes."""
-    return notes.notes(notebook(), 20, Filter(), 0)
+    return notes.notes_reply(notebook(), 20, Filter(), 0)
 
 
 @mcp.resource("notebook://note/{title}", mime_type="text/plain", security=TITLES_ARE_NOT_PATHS)
 @as_resource
 def note_by_title(title: str) -> str:
     """The note with this title."""
-    return notes.note(notebook(), title, "", 0, Filter())
+    return notes.note_reply(notebook(), title, "", 0, Filter())
 
 
 @mcp.resource(view.URI, mime_type=APP_MIME_TYPE, meta={"ui": {"prefersBorder": True}})
@@ -209,7 +210,7 @@ def todo_page() -> str:
 
 @mcp.completion()  # type: ignore[no-untyped-call, untyped-decorator]
 async def complete_title(_: object, argument: CompletionArgument, __: object) -> Completion:
-    titles = await asyncio.to_thread(reading.completions, notebook(), argument.value)
+    titles = await asyncio.to_thread(lists.completions, notebook(), argument.value)
     return Completion(values=titles)
 
 

@@ -22,12 +22,14 @@ from pathlib import Path
 
 from harness import own_notebook
 
-from claude_notebook.actions import importing, reading, ticking, undoing, writing
+from claude_notebook.actions import saves, ticks, undo
+from claude_notebook.actions.notes import recent
 from claude_notebook.errors import NotebookError
 from claude_notebook.storage import database, disk, transaction
-from claude_notebook.storage.notebook import TERMINAL, Notebook
+from claude_notebook.storage.notebooks import TERMINAL, Notebook
 from claude_notebook.text import format
 from claude_notebook.text.dates import Filter
+from claude_notebook.transfer import importer
 
 PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 # Seconds between outside edits, at most. A write starts over if the file changes under it.
@@ -41,7 +43,7 @@ def import_one(notebook):
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "other.txt")
         source.write_bytes(b"2019-01-01  old\n")
-        importing.import_notes(notebook, source, False, lambda *_: None)
+        importer.import_notes(notebook, source, False, lambda *_: None)
 
 
 def with_note(texts, new, above):
@@ -52,34 +54,34 @@ def with_note(texts, new, above):
 
 # Each write path, with the notes that it should leave, given those before it
 WRITES = {
-    "add": (lambda notebook: writing.add(notebook, BIG), lambda was: [*was, BIG]),
+    "add": (lambda notebook: saves.add(notebook, BIG), lambda was: [*was, BIG]),
     "add to the last note": (
-        lambda notebook: writing.add(notebook, "more", "Last"),
+        lambda notebook: saves.add(notebook, "more", "Last"),
         lambda was: [text.replace("- three", "- three\n- more") for text in was],
     ),
     "add on an earlier day": (
-        lambda notebook: writing.add(notebook, "earlier", date="2021-01-01"),
+        lambda notebook: saves.add(notebook, "earlier", date="2021-01-01"),
         lambda was: with_note(was, "earlier", "# Last"),
     ),
     "write": (
-        lambda notebook: writing.write(notebook, "Middle", "dos"),
+        lambda notebook: saves.write(notebook, "Middle", "dos"),
         lambda was: [text.replace("\ntwo", "\ndos") for text in was],
     ),
     "edit": (
-        lambda notebook: writing.edit(notebook, "# First", "# First\nuno", "First"),
+        lambda notebook: saves.edit(notebook, "# First", "# First\nuno", "First"),
         lambda was: [text.replace("# First", "# First\nuno") for text in was],
     ),
     "tick": (
-        lambda notebook: ticking.tick(notebook, ["one"]),
+        lambda notebook: ticks.tick(notebook, ["one"]),
         lambda was: [text.replace("[ ]", "[x]") for text in was],
     ),
     "delete": (
-        lambda notebook: writing.delete(notebook, "Middle"),
+        lambda notebook: saves.delete(notebook, "Middle"),
         lambda was: [text for text in was if not text.startswith("# Middle")],
     ),
     "import": (import_one, lambda was: with_note(was, "old", "# First")),
 }
-PATHS = WRITES | {"undo": (undoing.undo, lambda was: was[:-1])}
+PATHS = WRITES | {"undo": (undo.undo, lambda was: was[:-1])}
 
 
 def texts(path):
@@ -92,14 +94,14 @@ def started(folder=None):
     with own_notebook(folder) as notebook:
         dated = (format.compose("2020-01-01 09:00", text, b"\n") for text in START[1:-1])
         notebook.path.write_bytes(b"MY LIST\n" + b"".join(dated))
-        writing.add(notebook, START[-1])
+        saves.add(notebook, START[-1])
         notebook.close()  # A connection must not cross a fork.
         yield notebook
 
 
 def judge(notebook, allowed, counts):
     """After one more call, the file must hold one of the allowed lists of notes, and be alone."""
-    listed = [note.text for note in reversed(reading.recent(notebook, 10**6, Filter()).notes)]
+    listed = [note.text for note in reversed(recent(notebook, 10**6, Filter()).notes)]
     found = texts(notebook.path)
     counts["trials"] += 1
     if found not in allowed or listed != found:
@@ -211,7 +213,7 @@ def full(quick):
                     counts["damaged"] += notebook.path.read_bytes() != before
                 judge(notebook, [state], counts)
             os.unlink(folder / "ballast")
-            writing.add(notebook, "room again")
+            saves.add(notebook, "room again")
             judge(notebook, [[*state, "room again"]], counts)
             notebook.close()
     assert counts["refused"]
@@ -240,14 +242,14 @@ def writer(number, path, rounds):
             for write in [
                 rng.choice(
                     [
-                        lambda: writing.add(notebook, word),  # noqa: B023
-                        lambda: writing.add(notebook, word, title),  # noqa: B023
-                        lambda: writing.write(notebook, title, word),  # noqa: B023
-                        lambda: writing.edit(notebook, title, f"{title}\n{word}", title),  # noqa: B023
-                        lambda: writing.delete(notebook, title),  # noqa: B023
+                        lambda: saves.add(notebook, word),  # noqa: B023
+                        lambda: saves.add(notebook, word, title),  # noqa: B023
+                        lambda: saves.write(notebook, title, word),  # noqa: B023
+                        lambda: saves.edit(notebook, title, f"{title}\n{word}", title),  # noqa: B023
+                        lambda: saves.delete(notebook, title),  # noqa: B023
                     ]
                 ),
-                *[lambda: undoing.undo(notebook, last.change).outcome] * (rng.random() < 0.2),  # noqa: B023
+                *[lambda: undo.undo(notebook, last.change).outcome] * (rng.random() < 0.2),  # noqa: B023
             ]:
                 last = write()
                 confirmed += 1

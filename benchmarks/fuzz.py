@@ -13,14 +13,16 @@ import zipfile
 
 from harness import SERVER, own_notebook, scratch_home
 
-from claude_notebook.actions import importing, searching, undoing, writing
+from claude_notebook.actions import saves, undo
+from claude_notebook.actions.replies import MAX_REPLY
 from claude_notebook.errors import NotebookError
 from claude_notebook.install.probe import Probe
-from claude_notebook.replies.pages import MAX_REPLY
-from claude_notebook.replies.search import search
+from claude_notebook.search import searches
+from claude_notebook.search.searches import search_reply
 from claude_notebook.text import format
 from claude_notebook.text.dates import Filter
 from claude_notebook.text.note import END
+from claude_notebook.transfer import importer
 
 SAMPLES = {
     "notes.txt": "LIST\n2026-01-05 09:30  Müller #a\n  - [ ] 東京\n\n2026/1/6 9:30 PM # T\n- x\n",
@@ -92,13 +94,13 @@ def parser(rng, rounds):
             expected = contents(format.parse(data))
             assert contents(found) == expected, data
             if found:
-                writing.delete(notebook, id=found[at := rng.randrange(len(found))].id)
+                saves.delete(notebook, id=found[at := rng.randrange(len(found))].id)
                 assert (
                     contents(format.parse(notebook.path.read_bytes()))
                     == expected[:at] + expected[at + 1 :]
                 ), data
-                undoing.undo(notebook)
-            writing.add(notebook, "tea")
+                undo.undo(notebook)
+            saves.add(notebook, "tea")
             assert contents(listed(notebook)) == contents(format.parse(notebook.path.read_bytes()))
             assert contents(format.parse(notebook.path.read_bytes()))[:-1] == expected, data
 
@@ -114,9 +116,9 @@ def queries(rng, rounds):
             )
             if query.strip():
                 only = Filter.of(rng.choice(["", "2026"]), "", rng.choice(["", "", "a", query]))
-                assert len(search(notebook, query, 10, only)) <= MAX_REPLY, query
+                assert len(search_reply(notebook, query, 10, only)) <= MAX_REPLY, query
         # This raises if a query made us give up the index on disk.
-        searching.index_words(notebook, lambda *_: None)
+        searches.index_words(notebook, lambda *_: None)
 
 
 def imports(rng, rounds):
@@ -128,7 +130,7 @@ def imports(rng, rounds):
     def take_in(source):
         count = len(contents(format.parse(notebook.path.read_bytes())))
         try:
-            result = importing.import_notes(notebook, source, False, lambda *_: None)
+            result = importer.import_notes(notebook, source, False, lambda *_: None)
         except NotebookError as error:
             assert str(error).startswith("Cannot import"), source.read_bytes()
             return 0
@@ -136,7 +138,7 @@ def imports(rng, rounds):
         assert len(stored) == count + len(result.added), source.read_bytes()
         for outcome in result.added + result.updated:
             assert (outcome.date, outcome.text) in stored, source.read_bytes()
-        again = importing.import_notes(notebook, source, False, lambda *_: None)
+        again = importer.import_notes(notebook, source, False, lambda *_: None)
         assert not again.change, source.read_bytes()
         return result.change
 
@@ -161,7 +163,7 @@ def imports(rng, rounds):
             name = rng.choice(list(SAMPLES))
             changes = [take_in(mangled_source(name)) for _ in range(2)]
             for change in filter(None, reversed(changes)):
-                undoing.undo(notebook, change)
+                undo.undo(notebook, change)
                 made += 1
             assert contents(format.parse(notebook.path.read_bytes())) == before, name
     assert made

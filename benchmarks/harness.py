@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from claude_notebook.storage.notebook import TERMINAL as TERMINAL_AUTHOR
-from claude_notebook.storage.notebook import Notebook
+from claude_notebook.storage.notebooks import TERMINAL as TERMINAL_AUTHOR
+from claude_notebook.storage.notebooks import Notebook
 
 ROOT = Path(__file__).resolve().parent.parent
 SERVER = [sys.executable, str(ROOT / "notebook.py")]

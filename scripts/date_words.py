@@ -1,4 +1,4 @@
-"""Writes claude_notebook/search/date_words.json from the Unicode CLDR.
+"""Writes claude_notebook/text/date_words.json from the Unicode CLDR.
 
     npm pack cldr-dates-full
     uv run scripts/date_words.py cldr-dates-full-*.tgz
@@ -11,7 +11,7 @@ import sys
 import tarfile
 from pathlib import Path
 
-TARGET = Path(__file__).parents[1] / "claude_notebook" / "search" / "date_words.json"
+TARGET = Path(__file__).parents[1] / "claude_notebook" / "text" / "date_words.json"
 LOCALES = """en ar bn cs da de el es fa fi fr he hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi
 zh zh-Hant""".split()
 

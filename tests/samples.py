@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from claude_notebook.errors import NotebookError
-from claude_notebook.formats import sources
+from claude_notebook.transfer import sources
 
 FILE_TIME = "2023-02-03 04:05"
 

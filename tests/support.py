@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from mcp.server.mcpserver.exceptions import ToolError
 
-from claude_notebook.storage import notebook
+from claude_notebook.storage import notebooks
 from claude_notebook.text.format import parse
 
 ROOT = Path(__file__).parent.parent
@@ -19,7 +19,7 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="Windows does not have t
 
 def restart():
     """Forget all that this process holds in memory, as a new one would."""
-    notebook._opened.cache_clear()
+    notebooks._opened.cache_clear()
     gc.collect()  # A notebook that is gone lets go of its locks.
 
 
@@ -61,9 +61,9 @@ def ordinary_user(home):
         yield
         return
     restart()
-    closed = {path: path.stat().st_mode for path in home.parents[:3]}  # pytest's own folders
-    for path, mode in closed.items():
-        path.chmod(mode | 0o011)
+    for path in home.parents:
+        if "pytest-of-" in str(path):  # They stay open, as other workers may need that too.
+            path.chmod(path.stat().st_mode | 0o011)
     for path in [home, *home.rglob("*")]:
         os.chown(path, 65534, 65534)
     os.seteuid(65534)
@@ -71,5 +71,3 @@ def ordinary_user(home):
         yield
     finally:
         os.seteuid(0)
-        for path, mode in closed.items():
-            path.chmod(mode)

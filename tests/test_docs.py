@@ -5,7 +5,7 @@ import pytest
 from support import ROOT
 
 import notebook
-from claude_notebook.cli.arguments import COMMANDS
+from claude_notebook.cli.options import COMMANDS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)

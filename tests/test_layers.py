@@ -4,13 +4,12 @@ import ast
 import re
 from importlib.util import resolve_name
 
-import pytest
 from support import ROOT
 
 # From the top down. Any other module of the package is at the bottom, for all to use.
-LAYERS = ["cli", "install", "server", "replies", "actions", "formats", "search", "storage", "text"]
+LAYERS = ["cli", "install", "server", "view", "transfer", "search", "actions", "storage", "text"]
 SOURCES = sorted((ROOT / "claude_notebook").rglob("*.py"))
-each_source = pytest.mark.parametrize("path", SOURCES, ids=lambda path: "/".join(path.parts[-2:]))
+FOR_ALL = [["install", "hosts"]]  # It imports nothing of ours.
 
 
 def layer_of(path):
@@ -32,20 +31,21 @@ def imports(path):
             yield from ([*module.split("."), alias.name] for alias in node.names)
 
 
-@each_source
-def test_imports_run_downward(path):
-    for package, *inside in imports(path):
-        assert package != "notebook"
-        if package == "claude_notebook":
-            assert depth(inside[0]) >= depth(layer_of(path)), inside
-        elif package in ("mcp", "rich", "argparse"):
-            assert layer_of(path) in ("cli", "server"), package
+def test_imports_run_downward():
+    for path in SOURCES:
+        for package, *inside in imports(path):
+            assert package != "notebook", path
+            if package == "claude_notebook" and inside[:2] not in FOR_ALL:
+                assert depth(inside[0]) >= depth(layer_of(path)), (path, inside)
+            elif package in ("mcp", "rich", "argparse"):
+                assert layer_of(path) in ("cli", "server"), (path, package)
 
 
-@each_source
-def test_text_is_pure_and_sql_stays_with_its_database(path):
-    if layer_of(path) == "text":
-        used = {name for parts in imports(path) for name in parts[:2]}
-        assert not used & {"os", "io", "pathlib", "sqlite3", "subprocess", "settings"}
-    if layer_of(path) not in ("storage", "search"):
-        assert not re.search(r"\b(SELECT|INSERT|UPDATE|PRAGMA) ", path.read_text(encoding="utf-8"))
+def test_text_is_pure_and_sql_stays_with_its_database():
+    for path in SOURCES:
+        if layer_of(path) == "text":
+            used = {name for parts in imports(path) for name in parts[:2]}
+            assert not used & {"os", "io", "pathlib", "sqlite3", "subprocess", "settings"}, path
+        if layer_of(path) not in ("storage", "search"):
+            source = path.read_text(encoding="utf-8")
+            assert not re.search(r"\b(SELECT|INSERT|UPDATE|PRAGMA) ", source), path

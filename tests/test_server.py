@@ -16,7 +16,7 @@ from support import ROOT, SERVER, texts
 from claude_notebook.errors import NotebookError
 from claude_notebook.install.probe import host_environment
 from claude_notebook.storage import locks
-from claude_notebook.storage.notebook import current
+from claude_notebook.storage.notebooks import current
 from notebook import add_note, mcp, read_note, read_notes
 
 TYPES = ("string", "integer", "boolean", "array")
@@ -24,7 +24,7 @@ IMPATIENT = [
     sys.executable,
     "-c",
     f"import sys; sys.path.insert(0, {str(ROOT)!r}); import notebook;"
-    "sys.modules['claude_notebook.server.answers'].DEADLINE = 2; notebook.main()",
+    "sys.modules['claude_notebook.server'].DEADLINE = 2; notebook.main()",
 ]
 
 

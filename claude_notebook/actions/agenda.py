@@ -6,8 +6,9 @@ from datetime import date, timedelta
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from ..advice import call
 from ..storage.database import LARGEST
-from ..storage.notebook import Notebook, retried
+from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Snapshot
 from ..text import labels
 from ..text.dates import Filter
@@ -15,11 +16,13 @@ from ..text.days import Repeat, named_days, occurrences
 from ..text.entries import ENTRY_LINE, dated_entries
 from ..text.markup import item, tags_in
 from ..text.note import Note
-from ..text.strings import line_at, line_start
+from ..text.strings import line_at, line_start, quoted, shorten
 from ..text.todos import todos_in
+from .replies import MOST_LINES, PAGE, arguments_for, fitting, scope
 from .todos import Todos, find_open
 
 DAYS_AHEAD = 14
+MOST_OVERDUE = 10  # in the agenda, so that what is coming up stays in view
 
 
 class Line(NamedTuple):
@@ -109,3 +112,51 @@ def _with_its_words(line: str, text: str, start: int) -> str:
 def _days(repeat: Repeat, period: Filter) -> Iterator[str]:
     days = map(str, occurrences(repeat, period.since or date.min))
     return takewhile(period.admits_day, days)
+
+
+def agenda_reply(notebook: Notebook, only: Filter, offset: int, room: int = PAGE) -> str:
+    found = agenda(notebook, only, MOST_LINES, 0 if offset else MOST_OVERDUE, offset)
+    if offset and not found.lines:
+        return f"The agenda{scope(found.period)} is not that long. Use a smaller offset."
+    lines = overdue_lines(found)
+    if 0 < len(found.overdue.page) < found.overdue.total:
+        older = found.overdue.total - len(found.overdue.page)
+        all_todos = call("browse_notes", show="todos", tag=only.tag)
+        lines.append(f"  ({older:,} more are overdue: {all_todos})")
+    shown = fitting(day_lines(found), room - sum(map(len, lines)))
+    lines += [agenda_heading(found), *shown]
+    if found.has_more or len(shown) < len(found.lines):
+        rest = {"offset": offset + len(shown), **arguments_for(found.period)}
+        lines.append(f"(More: {call('browse_notes', show='agenda', **rest)})")
+    return "\n".join(lines)
+
+
+def agenda_heading(found: Agenda) -> str:
+    period = scope(found.period)
+    return f"Agenda{period}:" if found.lines else f"Nothing is planned{period}."
+
+
+def overdue_lines(found: Agenda) -> list[str]:
+    lines = [_with_its_note(todo.item, note) for note, todo in found.overdue.page]
+    return ["Overdue:", *lines] if lines else []
+
+
+def day_lines(found: Agenda) -> Iterator[str]:
+    """One for each line of the agenda. The first of each day has that day above it."""
+    previous = ""
+    for day, note, text in found.lines:
+        line = _with_its_note(text, note)
+        if day != previous:
+            line = f"{day_heading(day)}\n{line}"
+        previous = day
+        yield line
+
+
+def day_heading(day: str) -> str:
+    heading = f"{date.fromisoformat(day):%A} {day}"
+    return f"{heading} (today)" if day == str(date.today()) else heading
+
+
+def _with_its_note(line: str, note: Note) -> str:
+    where = f" in {quoted(note.title)}" if note.title else ""
+    return f"  {shorten(line, 200)}  [{note.id}]{where}"

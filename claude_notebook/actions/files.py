@@ -8,15 +8,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .. import hosts, settings
+from .. import settings
 from ..errors import NotebookError, explain
+from ..install import hosts
 from ..storage import disk
 from ..storage.history import Change, FileEdit
-from ..storage.notebook import Notebook
+from ..storage.notebooks import Notebook, retried
 from ..storage.transaction import Transaction
 from ..text.note import MAX_NOTE
 from ..text.strings import check_text
-from .writing import SPLIT_IT, a_write
+from .replies import rest_of, window
+from .saves import SPLIT_IT
 
 MAX_FILE = 5 * 2**20
 _LIMIT = "the file tools' limit of 5 MiB"
@@ -45,7 +47,7 @@ def _listed(entry: os.DirEntry[str]) -> str:
     return name if name.isprintable() else repr(name)
 
 
-@a_write
+@retried
 def write(notebook: Notebook, given: str, content: str) -> Change:
     with notebook.transaction() as tx, _explained(given):
         check_text("content", content, MAX_NOTE, SPLIT_IT)
@@ -153,3 +155,8 @@ def _is_protected(path: Path) -> bool:
 def _folded(path: Path) -> str:
     """The disks of macOS and Windows take these spellings for one name."""
     return unicodedata.normalize("NFC", path.as_posix()).casefold()
+
+
+def file_reply(text: str, path: str, offset: int) -> str:
+    part = window(text, offset)
+    return "\n".join([part, *rest_of(text, offset + len(part), "read_file", path=path)])

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from ..storage.notebook import Notebook, retried
+from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Label, Snapshot
 from ..text import labels
 from ..text.dates import Filter
 from ..text.markup import tags_in
 from ..text.note import Note
+from ..text.strings import line_at, shorten
+from ..text.titles import MAX_TITLE
 from ..text.todos import Todo, todos_in
+from .replies import WIDTH
 
 
 class Listed(NamedTuple):
@@ -86,3 +89,23 @@ def _tagged(snapshot: Snapshot, only: Filter) -> list[Listed]:
             ):
                 found.append(Listed(note, todo))
     return sorted(found, key=lambda listed: listed.todo.due or str(date.max))
+
+
+def todo_lines(page: list[Listed]) -> Iterator[str]:
+    """One for each todo. The first of a note's has the note's id and title above it."""
+    today, previous = str(date.today()), None
+    for note, todo in page:
+        line = shorten(todo.item, WIDTH)
+        if todo.due and todo.due < today:
+            line += "  (overdue)"
+        if note is previous:
+            yield f"  {line}"
+        elif todos_in(first_line := line_at(note.text, 0)):  # That is no heading.
+            yield f"{short_heading(note)}{line}"
+        else:
+            yield f"{short_heading(note)}{shorten(first_line, MAX_TITLE)}\n  {line}"
+        previous = note
+
+
+def short_heading(note: Note) -> str:
+    return f"[{note.id}] {note.day or 'undated'}  "

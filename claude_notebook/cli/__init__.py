@@ -5,10 +5,12 @@ import gc
 import importlib
 import io
 import sys
+from typing import Any
 
+from .. import advice
 from ..errors import NotebookError, explain
-from . import arguments
-from .output import warn
+from . import options
+from .output import as_command, notebook, warn
 
 
 def main() -> None:
@@ -19,10 +21,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe would use the ANSI code page.
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")
     status = 1
+    usual_spelling = advice.spelling.set(as_command)
     try:
-        command, options = arguments.parse(sys.argv[1:])
-        module, function = command.function.split(".")
-        status = getattr(importlib.import_module(f".{module}", __name__), function)(**options)
+        status = _run(*options.parse(sys.argv[1:]))
         warn()
     except NotebookError as error:
         warn(str(error))
@@ -33,4 +34,16 @@ def main() -> None:
     except KeyboardInterrupt:
         warn("Interrupted.")
         status = 130
+    finally:
+        advice.spelling.reset(usual_spelling)
     sys.exit(status)
+
+
+def _run(command: options.Command, arguments: dict[str, Any]) -> int:
+    module, name = command.function.split(".")
+    try:
+        return getattr(importlib.import_module(f".{module}", __name__), name)(**arguments) or 0
+    except NotebookError:
+        if command.writes and not arguments.get("dry_run"):
+            notebook().note_refusal()
+        raise

@@ -8,24 +8,19 @@ import tempfile
 from pathlib import Path
 
 from .. import settings
-from ..actions import changes, writing
+from ..actions import saves
+from ..actions.lists import last_number
 from ..errors import NotebookError
 from ..storage import disk
 from ..text.dates import Filter
 from ..text.format import check_encoding
 from ..text.strings import decode, encode
 from .output import notebook
-from .reading import look_up
-from .writing import confirm
+from .reads import look_up
 
 
-def edit(name: str, json: bool) -> None:
-    with notebook().noting_refusal():
-        confirm(_edited(name), json, "Edited", "Edited")
-
-
-def _edited(name: str) -> writing.Outcome:
-    last_change = changes.last_number(notebook())
+def edited(name: str) -> saves.Outcome:
+    last_change = last_number(notebook())
     note = look_up(name, Filter()).note
     disk.make_private(settings.private_folder())
     handle, path = tempfile.mkstemp(".md", "draft-", settings.private_folder())
@@ -36,7 +31,7 @@ def _edited(name: str) -> writing.Outcome:
         _run_editor(draft)
         data = draft.read_bytes()
         check_encoding("The edited note", data)
-        outcome = writing.revise(notebook(), note, decode(data).removeprefix("\ufeff"), last_change)
+        outcome = saves.revise(notebook(), note, decode(data).removeprefix("\ufeff"), last_change)
     except NotebookError as error:
         if draft.read_bytes() == encode(note.text + "\n"):
             draft.unlink()

@@ -2,14 +2,15 @@
 
 import json
 import re
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from ..actions.replies import notices
+from ..advice import Call
 from ..errors import NotebookError
-from ..replies import pages
-from ..storage.history import LOST, Change
-from ..storage.notebook import TERMINAL, Notebook, current
+from ..storage.notebooks import TERMINAL, Notebook, current
 from ..text.note import Note
 from ..text.strings import readable
 
@@ -21,14 +22,14 @@ _STYLES = {
     r"(?m)^ok\b": "green",
     r"(?m)^FAIL\b": "bold red",
 }
-# Advice is worded for a model, which calls tools. At a terminal, it names the command instead.
 _COMMANDS = {
-    r"undo\(change=(\d+)\)": r"`claude-notebook undo \1`",
-    r'browse_notes\(show="(\w+)"\)': r"`claude-notebook \1`",
-    r"read_notes": "`claude-notebook list`",
-    r"(edit|delete)_note": r"`claude-notebook \1`",
-    r'read_note\(id="(\w+)"[^)]*\)': r"claude-notebook show \1",
-    r"search_notes": "`claude-notebook search`",
+    "add_note": "add",
+    "read_note": "show",
+    "read_notes": "list",
+    "search_notes": "search",
+    "tick_todos": "done",
+    "edit_note": "edit",
+    "delete_note": "delete",
 }
 
 
@@ -58,36 +59,22 @@ def show(text: str) -> None:
     return Console().print(styled, soft_wrap=True)
 
 
-def in_commands(advice: str) -> str:
-    """Reword advice for a terminal. What it quotes of a note stays as it is."""
-
-    def reword(found: re.Match[str]) -> str:
-        for pattern, command in _COMMANDS.items():
-            if call := re.fullmatch(pattern, found[0]):
-                return call.expand(command)
-        return found[0]
-
-    return re.sub("|".join([r'(?m)^[\[ ].*|"[^"\n]*"', *_COMMANDS]), reword, advice)
+def as_command(advised: Call) -> str:
+    """The command that does what a tool call would. None needs an offset, as none cuts its text."""
+    words = [] if advised.tool == "browse_notes" else [_COMMANDS.get(advised.tool, advised.tool)]
+    for name, value in advised.arguments.items():
+        if name != "offset":
+            option = f"--{name} " if name in ("since", "until", "tag", "last") else ""
+            words.append(option + shlex.quote(str(value)))
+    return f"`claude-notebook {' '.join(words)}`"
 
 
 def warn(*lines: str) -> None:
     """To standard error, after any notices."""
-    for line in (*_notices(), *lines):
-        print(inert(in_commands(line)), file=sys.stderr, flush=True)
-
-
-def _notices() -> Iterator[str]:
     with suppress(NotebookError):  # The command itself says that the settings are at fault.
-        untold = notebook().take_notices()
-        yield from map(_loss, untold.losses)
-        yield from pages.troubles(untold)
-
-
-def _loss(change: Change) -> str:
-    said = pages.what_was_lost(change)
-    if change.action != LOST:
-        return f"{said} That brought back text which was removed here."
-    return f"{said} If that was not meant, undo(change={change.number}) brings it back."
+        lines = (*notices(notebook().take_notices(), for_a_model=False), *lines)
+    for line in lines:
+        print(inert(line), file=sys.stderr, flush=True)
 
 
 def dump(value: object) -> None:

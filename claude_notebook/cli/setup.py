@@ -1,6 +1,7 @@
-"""The commands that connect the notebook to an app, and check that."""
+"""The commands that connect the notebook to an app or to the API, and check that."""
 
-from .. import hosts
+from ..errors import NotebookError
+from ..install import hosts
 from ..install import install as installer
 from ..install.doctor import examine
 from .output import dump, say, show
@@ -28,3 +29,14 @@ def doctor(client: str, json: bool) -> int:
     if json:
         dump([finding._asdict() for finding in findings])
     return 0 if all(finding.ok for finding in findings) else 1
+
+
+def chat(prompt: str, model: str) -> None:
+    try:
+        from .chat import chat
+    except ModuleNotFoundError:
+        raise NotebookError(
+            "chat needs the assistant extra. In the project's folder, run "
+            '`uv run --extra assistant claude-notebook chat` or `uv tool install ".[assistant]"`.'
+        ) from None
+    chat(prompt, model)

@@ -4,11 +4,11 @@ import os
 from collections import Counter
 from pathlib import Path
 
-from ..actions import exporting, importing
-from ..actions.importing import PRESENT, Imported, Plan
 from ..errors import NotebookError
-from ..formats.sources import ATTACHMENT, SECOND_COPY
 from ..text.strings import plural, readable, shorten
+from ..transfer import exporter, importer
+from ..transfer.importer import PRESENT, Imported, Plan
+from ..transfer.sources import ATTACHMENT, SECOND_COPY
 from .output import dump, notebook, progress, say
 
 _BOTH_KEPT = "the same words were changed here and there, so the note has both lines"
@@ -16,7 +16,7 @@ _BOTH_KEPT = "the same words were changed here and there, so the note has both l
 
 def import_notes(path: str, dry_run: bool, json: bool) -> None:
     with progress("Importing") as report:
-        result = importing.import_notes(notebook(), _given(path), dry_run, report)
+        result = importer.import_notes(notebook(), _given(path), dry_run, report)
     if json:
         dump(_as_json(result, dry_run))
     else:
@@ -25,7 +25,7 @@ def import_notes(path: str, dry_run: bool, json: bool) -> None:
 
 def export(folder: str, json: bool) -> None:
     with progress("Exporting") as report:
-        result = exporting.export(notebook(), _given(folder), report)
+        result = exporter.export(notebook(), _given(folder), report)
     if json:
         return dump(result._asdict())
     lines = [f"Wrote {name}, as its name was taken" for name in result.renamed]

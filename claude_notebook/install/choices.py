@@ -8,7 +8,8 @@ from pathlib import Path
 from .. import settings
 from ..errors import NotebookError
 from ..settings import absolute
-from ..storage import disk, left_behind, locks
+from ..storage import disk, locks
+from ..storage.folder import note_left_behind
 
 
 def from_options(file: str, model: str, allow: list[str]) -> dict[str, str]:
@@ -79,7 +80,7 @@ def save(chosen: dict[str, str]) -> None:
         if values == settings.saved():
             return
         old = settings.saved_notebook()
-        left_behind.record(old, chosen.get(settings.FILE, old))
+        note_left_behind(old, chosen.get(settings.FILE, old))
         disk.replace(settings.saved_path(), [as_text(values).encode(errors="backslashreplace")])
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import Changed, NotebookError
-from ..hosts import Host
 from ..storage import disk
 from . import jsonc, runtime
+from .hosts import Host
 
 ENTRY = "notebook"
 Entry = dict[str, Any]  # "command", "args", and whatever else the host or the user put there

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..errors import NotebookError, explain
-from ..hosts import Host
 from . import notebook_checks
 from .host_checks import HostChecks
+from .hosts import Host
 
 Check = Callable[[], str]
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..hosts import Host
 from . import choices, runtime
+from .hosts import Host
 
 
 class Extension(NamedTuple):

@@ -8,9 +8,9 @@ from typing import Any
 
 from .. import settings
 from ..errors import NotebookError
-from ..hosts import Host
 from . import extension, places, trial
 from .config import ENTRY, Config
+from .hosts import Host
 
 _LOG_ERROR = re.compile(r"\[error\](?!.*Server disconnected)|Traceback|ENOENT|Error:|^error:")
 _LOG_NAME = "mcp-server-[Nn]otebook.log"  # after the entry, or the extension's display name

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from .. import settings
 from ..errors import NotebookError
-from ..hosts import Host
-from ..storage import left_behind
+from ..storage.folder import folder_of, take_left_behind
 from . import choices, extension, places, runtime, semantic, trial
 from .config import ENTRY, Config, Entry
 from .extension import Extension
+from .hosts import Host
 
 
 class Options(NamedTuple):
@@ -135,7 +135,7 @@ def _save_settings(chosen: dict[str, str], dry_run: bool) -> Iterator[str]:
         return
     choices.save(chosen)
     yield f"Your notes go to {settings.saved_notebook()}."
-    for path in left_behind.take(left_behind.folder_of(settings.saved_notebook())):
+    for path in take_left_behind(folder_of(settings.saved_notebook())):
         yield f"Your earlier notes are still in {path}. `claude-notebook import` brings them over."
     if folders := values.get(settings.FOLDERS):
         yield f"Claude may read and write files in: {', '.join(folders.split(os.pathsep))}"

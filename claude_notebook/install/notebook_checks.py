@@ -3,13 +3,13 @@
 import os
 import re
 
-from ..actions import searching
 from ..errors import NotebookError
-from ..formats.copies import is_copy_of
+from ..search import searches
 from ..storage import disk
-from ..storage.notebook import TERMINAL, current
+from ..storage.notebooks import TERMINAL, current
 from ..storage.transaction import MAX_SIZE, TOO_LARGE
 from ..text import format
+from ..transfer.copies import is_copy_of
 from . import places
 
 _DATE_LIKE = re.compile(
@@ -67,7 +67,7 @@ def copies() -> str:
 
 
 def index() -> str:
-    searching.index_words(current(TERMINAL), lambda done, total: None)
+    searches.index_words(current(TERMINAL), lambda done, total: None)
     return "up to date"
 
 

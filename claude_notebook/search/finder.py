@@ -3,7 +3,7 @@
 import threading
 from typing import NamedTuple
 
-from ..storage.notebook import Notebook
+from ..storage.notebooks import Notebook
 from ..text.dates import Filter
 from .candidates import candidates, more_candidates
 from .hits import Hit, choose

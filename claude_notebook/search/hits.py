@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..storage.notebook import Notebook
+from ..storage.notebooks import Notebook
 from ..text.note import Note
 from ..text.strings import readable
 from .forms import Kind

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from ..storage import locks
-from ..storage.notebook import Notebook, Progress
+from ..storage.notebooks import Notebook, Progress
 from ..storage.snapshot import Landmark
 from . import indexing
 from .index_file import IndexFile, connect

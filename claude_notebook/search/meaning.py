@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .. import settings
 from ..errors import Busy
 from ..storage import locks
-from ..storage.notebook import Notebook, Progress
+from ..storage.notebooks import Notebook, Progress
 from ..storage.snapshot import Version
 from ..text.strings import shorten
 from .index import Index

@@ -172,7 +172,7 @@ def _period(first: date | str, last: date | str) -> Period:
 @functools.cache
 def _names() -> dict[str, list[_Name]]:
     """The Unicode CLDR's words for months and days."""
-    data = json.loads(Path(__file__).with_name("date_words.json").read_bytes())
+    data = json.loads(Path(__file__).parents[1].joinpath("text", "date_words.json").read_bytes())
     names: dict[str, list[_Name]] = {}
     for locale, words in data["locales"].items():
         language = "da" if locale == "no" else locale[:2]  # They share their function words.

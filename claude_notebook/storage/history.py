@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..advice import call
 from ..errors import NotebookError
 from ..text import diff, format
 from ..text.note import Edit, Note
@@ -136,7 +137,7 @@ class History:
             return found[0]
         raise NotebookError(
             f"There is no change {number}: the history keeps {KEPT_DAYS} days, or until it is "
-            'purged. browse_notes(show="changes") lists those that can be undone.'
+            f"purged. {call('browse_notes', show='changes')} lists those that can be undone."
         )
 
     def last_number(self) -> int:

@@ -21,7 +21,7 @@ from .database import FORMAT, Database
 from .folder import Folder
 from .history import Change, History
 from .notices import told_mark
-from .updating import Updater
+from .updater import Updater
 
 _TABLES = ("state", "blocks", "contents", "notes", "labels", "totals", "gone", "changes", "edits")
 

@@ -10,11 +10,12 @@ from typing import BinaryIO, NamedTuple
 from ..errors import Changed, NotebookError
 from ..text import format
 from ..text.note import END, UNPLACED, Edit
-from . import disk, splicing
+from . import disk
 from .database import Database
 from .history import History, Ids
 from .snapshot import Snapshot
-from .updating import Updater
+from .splices import appended_by, splices_of, stretches_of, usual_line_end
+from .updater import Updater
 
 MAX_SIZE = 512 * 2**20
 TOO_LARGE = "the limit of 512 MiB. Move older notes to another file"
@@ -71,7 +72,7 @@ class Transaction:
 
     def _take_in(self, file: BinaryIO, pending: int) -> None:
         # These are loaded when first needed, to keep the terminal quick.
-        from .comparing import compare
+        from .comparison import compare
         from .outside import record_outside
 
         expected = self.history.ids(pending)
@@ -144,14 +145,14 @@ class Transaction:
             with self.db.atomically():
                 return Saved(self.history.record(action, self.author, [], undoes), [])
         disk.check_writable(self.path)
-        eol = splicing.line_end(self.snapshot)
+        eol = usual_line_end(self.snapshot)
         edits = self._completed(edits, eol)
-        stretches = list(splicing.stretches(self.snapshot, edits, eol))
+        stretches = list(stretches_of(self.snapshot, edits, eol))
         size = disk.size_of(self.path)
-        splices = splicing.splices(self.snapshot, stretches, size)
+        splices = splices_of(self.snapshot, stretches, size)
         if size + sum(len(splice.new) - len(splice.old) for splice in splices) > MAX_SIZE:
             raise NotebookError(f"That would take the notebook past {TOO_LARGE}.")
-        appended = splicing.appended(splices, size)
+        appended = appended_by(splices, size)
 
         # Text that is about to leave the file must first be safely on disk in the history.
         with self.db.atomically(durable=appended is None):

@@ -11,7 +11,7 @@ from support import ROOT, change, ids, link, posix_only, refused, restart, texts
 
 from claude_notebook.errors import Changed, NotebookError
 from claude_notebook.storage import disk, locks
-from claude_notebook.storage.notebook import current
+from claude_notebook.storage.notebooks import current
 from notebook import (
     add_note,
     delete_note,
@@ -94,7 +94,7 @@ def test_undo_after_a_write_that_failed_changes_nothing(file, monkeypatch, cause
     add_note("keep me")
     before = file.read_bytes()
     with monkeypatch.context() as patch, ExitStack() as stack:
-        patch.setattr("claude_notebook.storage.notebook.TIMEOUT", 0.05)
+        patch.setattr("claude_notebook.storage.notebooks.TIMEOUT", 0.05)
         if cause == "UTF-16":
             file.write_bytes(before.decode().encode("utf-16"))
         elif cause == "locked":

@@ -6,7 +6,7 @@ import pytest
 from support import ROOT, TERMINAL, ids, many, posix_only, texts
 
 from claude_notebook import __version__
-from claude_notebook.storage.notebook import current
+from claude_notebook.storage.notebooks import current
 from notebook import add_note, delete_note, edit_note, search_notes, write_note
 
 HOSTILE = "[bold red]x[/] \x1b]0;title\x07\x1b[2J \x9b1m \u202eend"

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from claude_notebook import hosts
+from claude_notebook.install import hosts
 
 HOST_PROGRAMS = ("claude", "codex", "gemini")
 

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 import pytest
 from support import SERVER
 
-from claude_notebook import errors, hosts
-from claude_notebook.install import doctor, places
-from claude_notebook.storage.notebook import current
+from claude_notebook import errors
+from claude_notebook.install import doctor, hosts, places
+from claude_notebook.storage.notebooks import current
 from notebook import add_note
 
 GOOD = {"command": SERVER[0], "args": SERVER[1:]}

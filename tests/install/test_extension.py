@@ -14,9 +14,9 @@ import other_tools
 import pytest
 from support import ROOT, link, texts
 
-from claude_notebook import __version__, hosts, settings
+from claude_notebook import __version__, settings
 from claude_notebook.errors import NotebookError
-from claude_notebook.install import runtime
+from claude_notebook.install import hosts, runtime
 
 ID = "local.mcpb.claude-notebook.claude-notebook"
 BLANK = ["${user_config.folder}", "${user_config.granted}"]

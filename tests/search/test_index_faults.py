@@ -11,7 +11,7 @@ import pytest
 from support import ids, many, ordinary_user, posix_only, texts
 
 from claude_notebook.search import index
-from claude_notebook.storage.notebook import current
+from claude_notebook.storage.notebooks import current
 from notebook import add_note, delete_note, search_notes
 
 

@@ -10,8 +10,8 @@ from contextlib import closing
 import pytest
 from support import ids, many
 
-from claude_notebook.actions.searching import finder
-from claude_notebook.storage.notebook import current
+from claude_notebook.search.searches import finder
+from claude_notebook.storage.notebooks import current
 from notebook import add_note, delete_note, search_notes, write_note
 
 MODEL = "Xenova/all-MiniLM-L6-v2"

@@ -4,8 +4,8 @@ from datetime import date, timedelta
 import pytest
 from support import ids, many, refused
 
-from claude_notebook.actions.searching import finder
-from claude_notebook.storage.notebook import current
+from claude_notebook.search.searches import finder
+from claude_notebook.storage.notebooks import current
 from notebook import add_note, delete_note, edit_note, search_notes, write_note
 
 FILLER = "The weather stayed mild and nothing much went on. "

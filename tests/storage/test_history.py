@@ -10,8 +10,8 @@ from unittest.mock import Mock
 import pytest
 from support import change, ids, many, refused, texts
 
-from claude_notebook.storage import comparing, disk, metadata, updating
-from claude_notebook.storage.notebook import current
+from claude_notebook.storage import comparison, disk, metadata, updater
+from claude_notebook.storage.notebooks import current
 from notebook import (
     add_note,
     browse_notes,
@@ -119,8 +119,8 @@ def test_a_clock_set_back_erases_nothing(monkeypatch):
 
 @pytest.mark.parametrize("at", range(1, 8))
 def test_an_impossible_date_counts_with_the_note_above_wherever_it_lies(file, monkeypatch, at):
-    monkeypatch.setattr(comparing, "LONG_RUN", 5)
-    monkeypatch.setattr(comparing, "SHORT_RUN", 2)
+    monkeypatch.setattr(comparison, "LONG_RUN", 5)
+    monkeypatch.setattr(comparison, "SHORT_RUN", 2)
     lines = [b"2026-01-%02d note\n" % day for day in range(1, 9)]
     file.write_bytes(b"".join(lines))
     read_notes()
@@ -133,8 +133,8 @@ def test_an_impossible_date_counts_with_the_note_above_wherever_it_lies(file, mo
 
 
 def test_notes_keep_their_order_when_the_room_between_two_runs_out(file, monkeypatch):
-    monkeypatch.setattr(updating, "STEP", 8)
-    monkeypatch.setattr(updating, "ROOMY", 2)
+    monkeypatch.setattr(updater, "STEP", 8)
+    monkeypatch.setattr(updater, "ROOMY", 2)
     file.write_bytes(b"2020-01-01 first\n" + b"".join(b"2020-03-01 #t n%d\n" % n for n in range(9)))
     for number in range(20):
         add_note(f"between {number}", date="2020-02-01")
@@ -191,7 +191,7 @@ def test_an_interrupted_write_of_a_duplicate_stands_if_the_file_has_it(file, mon
     delete_note(id=second)
     deleted = change(delete_note(id=fourth))
     with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(updating.Updater, "replace", Mock(side_effect=Killed))
+        patch.setattr(updater.Updater, "replace", Mock(side_effect=Killed))
         if write == "add":
             add_note("pill", date="2020-01-01")
         elif write == "delete":

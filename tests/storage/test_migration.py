@@ -15,10 +15,10 @@ from pathlib import Path
 import pytest
 from support import ROOT, change, refused, restart, texts
 
-from claude_notebook.actions.reading import recent
+from claude_notebook.actions.notes import recent
 from claude_notebook.errors import NotebookError
 from claude_notebook.storage.database import FORMAT
-from claude_notebook.storage.notebook import current
+from claude_notebook.storage.notebooks import current
 from claude_notebook.text.dates import Filter
 from notebook import add_note, browse_notes, delete_note, read_note, read_notes, undo
 
@@ -27,7 +27,7 @@ EXPECTED = json.loads(ARCHIVE.read("expected.json"))
 BEFORE = [state.encode("latin-1") for state in EXPECTED["before"]]
 DIES_AT_A_STATEMENT = """
 import itertools, os, sqlite3, sys
-from claude_notebook.storage.notebook import current
+from claude_notebook.storage.notebooks import current
 connect, statements = sqlite3.connect, itertools.count()
 def watched(*arguments, **keywords):
     db = connect(*arguments, **keywords)

@@ -5,10 +5,10 @@ import random
 import pytest
 from support import change, ids, restart, texts
 
-from claude_notebook.actions.changes import last_number
-from claude_notebook.actions.reading import recent
-from claude_notebook.storage import comparing
-from claude_notebook.storage.notebook import current
+from claude_notebook.actions.lists import last_number
+from claude_notebook.actions.notes import recent
+from claude_notebook.storage import comparison
+from claude_notebook.storage.notebooks import current
 from claude_notebook.text import format, labels
 from claude_notebook.text.dates import Filter
 from claude_notebook.text.note import END
@@ -58,8 +58,8 @@ def edit_by_hand(rng, file, word):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_random_runs_agree_with_a_simple_model(file, monkeypatch, seed):
-    monkeypatch.setattr(comparing, "LONG_RUN", 5)
-    monkeypatch.setattr(comparing, "SHORT_RUN", 2)
+    monkeypatch.setattr(comparison, "LONG_RUN", 5)
+    monkeypatch.setattr(comparison, "SHORT_RUN", 2)
     rng = random.Random(seed)
     file.write_bytes(STARTS[seed % 3])
     model, earlier = [note.text for note in listed()], []

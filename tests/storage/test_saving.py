@@ -9,8 +9,8 @@ from support import ROOT, SERVER, change, ids, link, many, ordinary_user, posix_
 
 from claude_notebook.errors import NotebookError
 from claude_notebook.storage import disk, locks, transaction
-from claude_notebook.storage import notebook as storage
-from claude_notebook.storage.notebook import current
+from claude_notebook.storage import notebooks as storage
+from claude_notebook.storage.notebooks import current
 from notebook import add_note, delete_note, edit_note, read_note, read_notes, undo, write_note
 
 

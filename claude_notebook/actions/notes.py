@@ -1,0 +1,231 @@
+"""Reading notes: one by its name, or the newest."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from ..advice import call
+from ..errors import check_at_least
+from ..storage.notebooks import Notebook, retried
+from ..storage.snapshot import Snapshot
+from ..text import labels
+from ..text.dates import Filter
+from ..text.entries import Entry, dated_entries, written_entries
+from ..text.format import broken_lines
+from ..text.note import Note, clean_id
+from ..text.strings import plural, quoted, readable, shorten
+from ..text.titles import MAX_TITLE, links_to, title_key
+from .agenda import agenda_reply
+from .names import named
+from .replies import (
+    EXCERPT,
+    LONE_EXCERPT,
+    PAGE,
+    QUOTED_PAGE,
+    arguments_for,
+    excerpt,
+    fitting,
+    heading,
+    indented,
+    listed,
+    rest_of,
+    scope,
+    window,
+)
+
+MOST_LINKS = 10
+
+
+class Page(NamedTuple):
+    notes: list[Note]  # newest first
+    total: int | None  # None if there are more, and they were not counted
+
+
+class Reading(NamedTuple):
+    note: Note
+    linked_from: list[Note]  # the newest few
+    links: int  # how many notes link to it in all
+
+
+@retried
+def read(notebook: Notebook, title: str, id: str, only: Filter) -> Reading | None:
+    """The named note or, with no name, the newest that the filter admits."""
+    with notebook.reading() as tx:
+        if title.strip() or id.strip():
+            note = named(tx, title, id)
+        elif newest := tx.snapshot.at(tx.snapshot.newest(only, 1)):
+            note = newest[0]
+        else:
+            return None
+        linking = _linking_to(note, tx.snapshot) if note.title else []
+        return Reading(note, tx.snapshot.at(linking[:MOST_LINKS]), len(linking))
+
+
+def _linking_to(note: Note, snapshot: Snapshot) -> list[int]:
+    """The positions of the other notes that do, from the bottom up."""
+    key = title_key(note.title)
+    linking = snapshot.positions(labels.LINK, key)
+    if linking and len(snapshot.positions(labels.TITLE, key)) > 1:  # `🏠 Jobs` and `💼 Jobs`
+        others = snapshot.at(linking)
+        linking = [other.position for other in others if links_to(other.text, note.title)]
+    return [position for position in reversed(linking) if position != note.position]
+
+
+@retried
+def title_and_id(notebook: Notebook, name: str) -> tuple[str, str]:
+    """A name that may be either, as the one that it is and ""."""
+    if id := clean_id(name):
+        with notebook.reading() as tx:
+            if tx.snapshot.by_id(id) or tx.history.last_replaced(id):
+                return "", id
+    return name, ""
+
+
+@retried
+def recent(
+    notebook: Notebook, last: int, only: Filter, offset: int = 0, count: bool = False
+) -> Page:
+    check_at_least("last", last, 1)
+    check_at_least("offset", offset, 0)
+    with notebook.reading() as tx:
+        positions = tx.snapshot.newest(only, offset + last + 1)
+        notes = tx.snapshot.at(positions[offset : offset + last])
+        if len(positions) <= offset + last:
+            return Page(notes, len(positions))
+        return Page(notes, tx.snapshot.count(only) if count or only.is_set else None)
+
+
+@retried
+def unreadable_lines(notebook: Notebook, notes: list[Note]) -> list[int]:
+    """The numbers, in the file, of these notes' lines that are not UTF-8."""
+    numbers = []
+    for note in notes:
+        with notebook.snapshot() as snapshot:
+            above = snapshot.bytes_above(note.position) + note.gap
+        first = len((above + b".").splitlines())
+        numbers += [first + index for index in broken_lines(note.raw)]
+    return sorted(numbers)
+
+
+EMPTY = "The notebook has no notes yet."
+MOST_NOTES = 500
+SHORT_LOG = 500  # characters; a longer log is listed by its newest entries
+# How the lines of our own replies start, and the call that a notice offers
+_LIKE_OUR_WORDS = re.compile(r"(?im)^\W{0,3}notice\b|^\[\w{8,}\] |^\(.*\w\(\w+=|undo\(change")
+_LINE_BREAKS = "([\n\x0b\x0c\x85\u2028\u2029])"
+
+
+def note_reply(notebook: Notebook, title: str, id: str, offset: int, only: Filter) -> str:
+    """One note as it was saved or, for a period, its entries in it."""
+    if not (found := read(notebook, title, id, only)):
+        return f"There are no notes{scope(only)}." if only.is_set else EMPTY
+    shown, remarks = found.note, []
+    text = shown.text
+    is_newest = not (title.strip() or id.strip() or offset)
+    if only.has_period:
+        if not (text := within(shown, only)):
+            days = [entry.day for entry in written_entries(shown) if entry.day] or ["no date"]
+            name = quoted(shown.title or shown.text)
+            return f"{name} has no entries{scope(only)}. They run from {min(days)} to {max(days)}."
+    elif is_newest and dated_entries(text) and len(text) > EXCERPT:
+        return "\n".join([_newest_entries(shown), *linked_from(found)])
+
+    part = window(text, offset)
+    body = part
+    if _LIKE_OUR_WORDS.search(re.sub(_LINE_BREAKS, "\n", part)):
+        part = window(text, offset, QUOTED_PAGE)
+        body = re.sub(_LINE_BREAKS, r"\1> ", f"\n{part}")
+        remarks.append('(Each line of this note is shown after "> ", which is not part of it.)')
+    remarks += linked_from(found) + encoding_remarks(notebook, [shown])
+    remarks += rest_of(text, offset + len(part), "read_note", id=shown.id, **arguments_for(only))
+    return "\n".join([heading(shown) + body, *remarks])
+
+
+def notes_reply(notebook: Notebook, last: int, only: Filter, offset: int) -> str:
+    """The newest notes and, for a period that reaches past today, its agenda."""
+    today = date.today()
+    ahead = ""
+    if max(only.since or today, only.until or today) > today and not offset:
+        period = only._replace(since=max(only.since or today, today))
+        ahead = agenda_reply(notebook, period, 0, room=PAGE // 4)
+    return "\n".join(filter(None, [_page(notebook, last, only, offset, PAGE - len(ahead)), ahead]))
+
+
+def _page(notebook: Notebook, last: int, only: Filter, offset: int, room: int) -> str:
+    is_cut = last > MOST_NOTES  # Then the reply says how many are left, which takes a count.
+    found, total = recent(notebook, min(last, MOST_NOTES), only, offset, count=is_cut)
+    if not found:
+        if total:
+            return f"There are only {plural(total, 'note')}{scope(only)}. Use a smaller offset."
+        return f"There are no notes{scope(only)}." if only.is_set else EMPTY
+    shown = fitting((_in_a_list(note, only, min(room, LONE_EXCERPT)) for note in found), room)
+    if len(shown) < len(found):
+        shown = fitting((_in_a_list(note, only, EXCERPT) for note in found), room)
+    lines = shown[::-1] + encoding_remarks(notebook, found[: len(shown)])
+    if only.is_set:
+        lines.insert(0, f"{plural(total or 0, 'note')}{scope(only)}:")
+    end = offset + len(shown)
+    if total is None and len(shown) < len(found):
+        total = recent(notebook, 1, only, count=True).total
+    if total is None or end < total:
+        older = plural(total - end, "older note") if total else "Older notes"
+        lines.append(
+            f"({older}: {call('read_notes', last=last, **arguments_for(only), offset=end)})"
+        )
+    return "\n".join(lines)
+
+
+def _in_a_list(note: Note, only: Filter, most: int) -> str:
+    if not dated_entries(note.text):
+        return excerpt(note, most)
+    if not only.has_period:
+        return _newest_entries(note) if len(note.text) > SHORT_LOG else excerpt(note, most)
+    text = indented(within(note, only))
+    if len(text) <= most:
+        return heading(note) + text
+    rest = call("read_note", id=note.id, **arguments_for(only._replace(tag="")))
+    return f"{heading(note)}{shorten(text, most)}\n  (the rest of these entries: {rest})"
+
+
+def within(note: Note, only: Filter) -> str:
+    """The note's title and its entries in the period; "" if it has none there."""
+    first, last = only.first_day, only.last_day
+    return _under_title(note, [e for e in written_entries(note) if first <= e.day <= last])
+
+
+def _newest_entries(log: Note) -> str:
+    """Those of its last day, not counting days that lie ahead."""
+    entries, today = written_entries(log), str(date.today())
+    days = {entry.day for entry in entries}
+    day = max((day for day in days if day <= today), default=min(days))
+    newest = [entry for entry in entries if entry.day == day]
+    text = listed(log, shorten(_under_title(log, newest), EXCERPT))
+    others = len(entries) - len(newest)
+    return f"{text}\n  ({others:,} other entries, and all its text: {call('read_note', id=log.id)})"
+
+
+def _under_title(note: Note, entries: Sequence[Entry]) -> str:
+    parts = [note.text[entry.start : entry.end].rstrip() for entry in entries]
+    if entries and entries[0].start:
+        parts.insert(0, f"# {shorten(note.title, MAX_TITLE)}")
+    return "\n".join(parts)
+
+
+def linked_from(found: Reading) -> list[str]:
+    if not found.links:
+        return []
+    names = [f"[{note.id}] {quoted(note.title or note.text, 40)}" for note in found.linked_from]
+    more = f" and {found.links - len(names):,} more" if found.links > len(names) else ""
+    return [f"(Linked from {', '.join(names)}{more}.)"]
+
+
+def encoding_remarks(notebook: Notebook, shown: list[Note]) -> list[str]:
+    broken = [note for note in shown if readable(note.text) != note.text]
+    if not (lines := unreadable_lines(notebook, broken[:5]) if broken else []):
+        return []
+    numbers = ", ".join(map(str, lines[:20])) + (" and more" if lines[20:] or broken[5:] else "")
+    return [
+        f"(\ufffd marks text that is not UTF-8, on line {numbers} of {notebook.path.name}. "
+        "Its bytes are kept; retype it in an editor that saves UTF-8.)"
+    ]

@@ -1,0 +1,167 @@
+"""What every reply shares: its bounds, how a note is listed, notices, and how to go on."""
+
+from collections.abc import Iterable
+
+from ..advice import call
+from ..errors import NotebookError, check_at_least
+from ..storage.history import LOST, Change
+from ..storage.notices import Untold
+from ..text.dates import Filter
+from ..text.lines import overlap
+from ..text.note import Note
+from ..text.strings import readable, shorten
+
+EXCERPT = 2000  # characters of a note among others
+PAGE = 18_000  # characters of a reply's body; headings and notices come on top
+QUOTED_PAGE = PAGE // 3  # of a note whose lines are each shown after "> "
+LONE_EXCERPT = PAGE - 1000  # of a note among others, if there is room
+
+
+def heading(note: Note) -> str:
+    return f"[{note.id}] {note.date or 'undated'}  "
+
+
+def listed(note: Note, text: str) -> str:
+    """Further lines are indented, so that none can pose as another note or as words of ours."""
+    return heading(note) + indented(text)
+
+
+def indented(text: str) -> str:
+    return text.replace("\n", "\n  ")
+
+
+def excerpt(note: Note, most: int = EXCERPT) -> str:
+    """A listed note cut to about `most` characters, with the call that gives the rest."""
+    shown = _shown(note.text, most)
+    if shown == len(note.text):
+        return listed(note, note.text)
+    left = len(note.text) - shown
+    rest = f"({left:,} more characters: {call('read_note', id=note.id, offset=shown)})"
+    return f"{listed(note, note.text[:shown])}\n  {rest}"
+
+
+def _shown(text: str, most: int) -> int:
+    """How many of a text's characters fit, since its indents take room too."""
+    return min(max(most // 3, most - 2 * text.count("\n", 0, most)), len(text))
+
+
+def is_a_cut_copy(copy: str, text: str) -> bool:
+    """Whether `copy` is what a reply shows of a longer text, give or take a few corrections."""
+    if "more characters: read_note(" in copy and "more characters: read_note(" not in text:
+        return True
+    cuts = [_shown(text, EXCERPT), _shown(text, LONE_EXCERPT)]
+    cuts += range(QUOTED_PAGE, len(text), QUOTED_PAGE)
+    has = _plain(copy)
+    if _plain(text[-60:]) not in has and any(_ends_at(cut, has, text) for cut in cuts):
+        return True
+    # A text that repeats itself, or was corrected just there, can only be told by its length.
+    cut = min(cuts, key=lambda cut: abs(cut - len(copy)))
+    is_as_long = abs(cut - len(copy)) < min(cut // 20, 300, abs(len(text) - len(copy)))
+    return is_as_long and overlap(text[:EXCERPT], copy[:EXCERPT]) > 0.8
+
+
+def _ends_at(cut: int, copy: str, text: str) -> bool:
+    """Whether the copy has what comes shortly before this point, and not what follows it."""
+    before, after = text[max(cut - 260, 0) : cut - 200], text[cut : cut + 60]
+    return len(text) > cut > 260 and _plain(before) in copy and _plain(after) not in copy
+
+
+def _plain(text: str) -> str:
+    """Without the indentation or quote marks that a reply adds."""
+    return "".join(text.replace(">", "").split())
+
+
+MAX_REPLY = 20_000
+MOST_LINES = 100  # of a list, in one reply
+WIDTH = 500  # characters of one line
+_FULL_NOTICES = 3  # Further losses are given by number alone.
+
+
+def reply(notices: list[str], text: str) -> str:
+    return readable("\n".join([*notices, text]))[:MAX_REPLY]
+
+
+def notices(untold: Untold, for_a_model: bool = True) -> list[str]:
+    """Only these lines of a reply start with "Notice"."""
+    in_full = _FULL_NOTICES if for_a_model else len(untold.losses)
+    lines = [_loss(change, for_a_model) for change in untold.losses[:in_full]]
+    if further := untold.losses[in_full:]:
+        calls = [call("undo", change=each.number) for each in further if each.action == LOST]
+        lines.append(
+            f"Notice: {len(further)} more outside changes took back text; "
+            f"{call('browse_notes', show='changes')} lists them."
+            + (f" Ask the user before calling {', '.join(calls)}." if calls else "")
+        )
+    return lines + _troubles(untold)
+
+
+def _loss(change: Change, for_a_model: bool) -> str:
+    said = f"Notice: a change made outside the notebook tools {shorten(change.summary, 300)}."
+    if change.action != LOST:
+        ask = " Ask the user whether it should stay." if for_a_model else ""
+        return f"{said} That text had been removed here.{ask}"
+    doubt = "If that was not meant"
+    if for_a_model:
+        doubt = "It may have been meant, so ask the user first; if it was not"
+    return f"{said} {doubt}, {call('undo', change=change.number)} adds back what was lost."
+
+
+def _troubles(untold: Untold) -> list[str]:
+    lines = []
+    if untold.missing_file:
+        lines.append(
+            f"Notice: the notebook's file is missing from {untold.missing_file}. If it was moved "
+            "or renamed, or its drive is not connected, put it back there."
+        )
+    if untold.damaged_history:
+        lines.append(
+            f"Notice: the history was damaged and has been moved to {untold.damaged_history}. "
+            "The notes are whole, but earlier changes cannot be undone."
+        )
+    for path in untold.left_behind:
+        lines.append(
+            "Notice: another file has been chosen for the notebook. Tell the user that their "
+            f"earlier notes are still in {path}. To bring them over, they can paste that file's "
+            "text into the new one."
+        )
+    return lines
+
+
+def arguments_for(only: Filter) -> dict[str, str]:
+    return {"since": str(only.since or ""), "until": str(only.until or ""), "tag": only.tag}
+
+
+def scope(only: Filter) -> str:
+    """Such as ` tagged #work from Monday 2026-01-05`."""
+    words = f" tagged #{only.tag}" if only.tag else ""
+    if only.since:
+        words += f" from {only.since:%A} {only.since}"
+    if only.until:
+        words += f" until {only.until:%A} {only.until}"
+    return words
+
+
+def fitting(parts: Iterable[str], room: int = PAGE) -> list[str]:
+    """As many as a reply has room for."""
+    taken = []
+    for part in parts:
+        room -= len(part) + 1
+        if room < 0:
+            break
+        taken.append(part)
+    return taken
+
+
+def window(text: str, offset: int, size: int = PAGE) -> str:
+    """One reply's worth of a long text."""
+    check_at_least("offset", offset, 0)
+    if offset and offset >= len(text):
+        raise NotebookError(f"offset must be below {len(text)}, the length of the text.")
+    return text[offset : offset + size]
+
+
+def rest_of(text: str, end: int, tool: str, **arguments: object) -> list[str]:
+    """The line that says how to go on from a window, if it ended before the text did."""
+    if end >= len(text):
+        return []
+    return [f"({len(text) - end:,} more characters: {call(tool, **arguments, offset=end)})"]

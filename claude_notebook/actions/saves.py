@@ -1,0 +1,292 @@
+"""Adding, replacing, editing and deleting notes."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..advice import call
+from ..errors import NotebookError
+from ..storage.notebooks import Notebook, retried
+from ..storage.transaction import Transaction
+from ..text import format, labels
+from ..text.additions import append
+from ..text.dates import relative_day
+from ..text.days import named_days, repeats_otherwise
+from ..text.merge import merge
+from ..text.note import END, MAX_NOTE, Edit, Note, reword
+from ..text.replacement import replace_once
+from ..text.strings import (
+    check_length,
+    check_text,
+    encode,
+    line_at,
+    plural,
+    quoted,
+    shorten,
+    trim,
+    unix_lines,
+)
+from ..text.summary import changes_in, differing
+from ..text.titles import (
+    body_of,
+    clean_title,
+    links_in,
+    quoted_title,
+    relink,
+    same_title,
+    title_key,
+    title_of,
+    titled,
+)
+from .names import look_alike, named, with_title
+from .replies import excerpt, indented, is_a_cut_copy, listed
+
+SPLIT_IT = "Shorten it, or split it."
+
+
+class Outcome(NamedTuple):
+    change: int  # 0 if all was already as asked
+    edits: list[Edit]  # the named note's comes first
+    remarks: list[str]
+
+
+@retried
+def add(notebook: Notebook, text: str, title: str = "", date: str = "") -> Outcome:
+    with notebook.transaction() as tx:
+        text, title, now = _clean_text(text), clean_title(title), _now()
+        when = _past_date(date, now)
+        if not (when or title):
+            when, text = _without_leading_date(text, now)
+        text = titled(title, text) if title else _without_stray_indent(text)
+        note = with_title(tx.snapshot, title_of(text)) if title_of(text) else None
+        if not note:
+            return _create(tx, "add", when or now, text, is_back_dated=bool(when))
+        appended = append(note, trim(body_of(text)), when or now[:10], bool(when))
+        remarks = [
+            f"Already open, so not added again: {quoted(t)}" for t in appended.already_open[:20]
+        ]
+        if when and appended.is_list:
+            remarks.append("Todos carry no date of writing. For a due day, name it in the text.")
+        return save(tx, "add", [reword(note, appended.text)], remarks)
+
+
+@retried
+def write(notebook: Notebook, title: str, content: str) -> Outcome:
+    with notebook.transaction() as tx:
+        content, title = _clean_text(content), clean_title(title)
+        if not title:
+            raise NotebookError(
+                f"The title is empty. Give one, or save the text with {call('add_note')}."
+            )
+        if not (note := with_title(tx.snapshot, title)):
+            return _create(tx, "write", _now(), titled(title, content))
+        text = titled(note.title, content)
+        if is_a_cut_copy(text, note.text):
+            raise NotebookError(
+                f"Nothing was changed: the note has {len(note.text):,} characters, and this is "
+                "only the start of it, as a cut reply shows it. Writing it would drop the rest. "
+                f"Use {call('edit_note')} to change or remove a part."
+            )
+        return save(tx, "write", [reword(note, text)])
+
+
+@retried
+def edit(notebook: Notebook, old: str, new: str, title: str = "", id: str = "") -> Outcome:
+    with notebook.transaction() as tx:
+        check_text("old text", old, MAX_NOTE, SPLIT_IT)
+        check_text("new text", new, MAX_NOTE, SPLIT_IT)
+        if not old:
+            raise NotebookError(
+                f"old is empty. Give the text to replace; {call('add_note')} adds to a note."
+            )
+        note = named(tx, title, id)
+        try:
+            text = replace_once(note.text, unix_lines(old), unix_lines(new))
+        except NotebookError as error:
+            raise NotebookError(f"{error} The note reads:\n{excerpt(note)}") from None
+        return _change_text(tx, note, text)
+
+
+@retried
+def revise(notebook: Notebook, opened: Note, text: str, last_change: int) -> Outcome:
+    """Save what an editor made of a note, keeping what has changed it since `last_change`."""
+    with notebook.transaction() as tx:
+        check_length("text", text, MAX_NOTE, SPLIT_IT)
+        if not (note := tx.snapshot.by_id(tx.history.latest_id(opened.id, last_change))):
+            raise NotebookError("The note was removed while it was being edited.")
+        merged = merge(opened.text, trim(unix_lines(text)), note.text)
+        if merged is None:
+            raise NotebookError("The same words were changed elsewhere while it was being edited.")
+        return _change_text(tx, note, merged)
+
+
+@retried
+def delete(notebook: Notebook, title: str = "", id: str = "") -> Outcome:
+    with notebook.transaction() as tx:
+        return save(tx, "delete", [Edit(named(tx, title, id), None)])
+
+
+def save(tx: Transaction, action: str, edits: list[Edit], remarks: Sequence[str] = ()) -> Outcome:
+    """Commit the edits that change something."""
+    for old, new in edits:
+        # A note that was typed past the limit by hand can still be shortened.
+        if new and len(new.text) > (len(old.text) if old else 0):
+            check_length("note, so changed,", new.text, MAX_NOTE, "Start another note.")
+    real = [(old, new) for old, new in edits if not (old and new and old.text == new.text)]
+    if not real:
+        tx.history.note_that_nothing_changed(tx.author)
+        return Outcome(0, [Edit(edit.old, edit.old) for edit in edits], list(remarks))
+    saved = tx.commit(action, list(map(Edit._make, real)))
+    return Outcome(saved.change, saved.edits, [*remarks, *_about_repeats(action, saved.edits[0])])
+
+
+def _create(
+    tx: Transaction, action: str, date: str, text: str, is_back_dated: bool = False
+) -> Outcome:
+    remarks = []
+    if title_of(text) and (other := look_alike(tx.snapshot, title_of(text))):
+        remarks.append(
+            f"This is a new note, apart from {quoted_title(other)}. To add to that one, give its "
+            "title."
+        )
+    # With no time of day, it goes after the notes that its day has already.
+    moment = date if ":" in date else f"{date} 24:00"
+    place = tx.snapshot.place_for(moment) if is_back_dated else END
+    return save(tx, action, [Edit(None, Note(date, text, position=place))], remarks)
+
+
+def _about_repeats(action: str, edit: Edit) -> list[str]:
+    if action == "tick":  # Its reply says that of each todo.
+        return []
+    if not edit.new:
+        return []
+    lines = [change.new for change in changes_in(edit)[:100] if change.new]
+    if not (line := next(filter(repeats_otherwise, lines), "")):
+        return []
+    return [
+        f"{quoted(line)} will not repeat as it says. A repeat is a date, then 'every' and day, "
+        "weekday, week, month, year or the like of 3 weeks, and perhaps 'until' a date. It counts "
+        "from that first date. For other patterns, write a line for each day."
+    ]
+
+
+def _change_text(tx: Transaction, note: Note, text: str) -> Outcome:
+    """If that gives the note another title, the links to it follow in the same change."""
+    if not text.strip():
+        raise NotebookError(
+            f"That would leave the note empty. Use {call('delete_note')} to remove it."
+        )
+    title = title_of(text.strip())
+    if not title or title == note.title:
+        return save(tx, "edit", [reword(note, text)])
+    if not same_title(title, note.title) and tx.snapshot.by_title(clean_title(title)):
+        raise NotebookError(f"Another note is titled {quoted_title(title)}. Choose another title.")
+    if not note.title or len(tx.snapshot.by_title(note.title)) > 1:  # The links may mean the other.
+        return save(tx, "edit", [reword(note, text)])
+    if links_in(f"[[{title}]]") != {title_key(title)}:
+        remark = "No link can lead to that title, so any links to the old one are as they were."
+        return save(tx, "edit", [reword(note, text)], [remark])
+    edits = [reword(note, relink(text, note.title, title))]
+    for other in tx.snapshot.at(tx.snapshot.positions(labels.LINK, title_key(note.title))):
+        if other.id != note.id:
+            edits.append(reword(other, relink(other.text, note.title, title)))
+    return save(tx, "edit", edits)
+
+
+def _now() -> str:
+    return time.strftime("%Y-%m-%d %H:%M")
+
+
+def _clean_text(text: str) -> str:
+    check_text("text", text, MAX_NOTE, SPLIT_IT)
+    if not (text := trim(unix_lines(text))):
+        raise NotebookError("The text is empty. Give the words to save.")
+    return re.sub(r"^ (?=\S)", "", text)  # One space is a slip, not indentation.
+
+
+def _without_stray_indent(text: str) -> str:
+    """A note of one line has nothing to line up with."""
+    return text if "\n" in text else text.lstrip()
+
+
+def _past_date(typed: str, now: str) -> str:
+    """When something happened, as a day or a day and time; "" if that is now."""
+    check_text("date", typed, 100)
+    word, _, clock = typed.strip().partition(" ")
+    if not word or word.lower() == "now":
+        return ""
+    stamp = format.read(encode(f"{relative_day(word) or word} {clock}"))
+    if stamp.text or not stamp.date:
+        raise NotebookError(
+            f"date={typed!r} is not a date. Use 2026-01-05, 2026-01-05 18:00 or yesterday. "
+            f"Today is {time.strftime('%A %Y-%m-%d')}."
+        )
+    if stamp.date > now:
+        raise NotebookError(
+            f"date={typed!r} is in the future; it is now {now}. date is when something happened. "
+            f'For a plan, leave it out and name the day in the text: "Dentist {stamp.date}".'
+        )
+    return "" if stamp.date == now[:10] else stamp.date
+
+
+def _without_leading_date(text: str, now: str) -> tuple[str, str]:
+    """The past date that starts a text, as it would start a note in the file, and the rest."""
+    first_line, line_end, rest = text.partition("\n")
+    stamp = format.read(encode(first_line)) if first_line[:1] in "[12" else Note("", "")
+    remainder = trim(stamp.text + line_end + rest)
+    is_repeat = stamp.date and any(day.repeat for day in named_days(first_line)[:1])
+    if not stamp.date or stamp.date > now or not remainder or is_repeat:
+        return "", text
+    return "" if stamp.date == now[:10] else stamp.date, remainder
+
+
+WHOLE = 500  # the longest reworded note that is shown whole
+MOST_DIFFERING = 12  # that differ, in one note
+
+
+def save_reply(outcome: Outcome, created: str, changed: str = "") -> str:
+    """`created` or `changed` is the word for what was done."""
+    edit, *others = outcome.edits
+    if not outcome.change:
+        return "\n".join(
+            ["Nothing changed. The note reads:", excerpt(edit.note, WHOLE), *outcome.remarks]
+        )
+    lines = [
+        f"{changed if edit.old and edit.new else created} (change {outcome.change}):",
+        shown_edit(edit),
+    ]
+    if others:
+        lines.append(f"The links to it in {plural(len(others), 'note')} follow its new title.")
+    return "\n".join(lines + outcome.remarks)
+
+
+def write_reply(outcome: Outcome) -> str:
+    """As `save_reply`, and says what a replacement removed: another chat may have put it there."""
+    old, new = outcome.edits[0]
+    reply = save_reply(outcome, "Created", "Replaced")
+    if not (old and new):
+        return reply
+    gone = Counter(old.text.split("\n")) - Counter(new.text.split("\n"))
+    lines = [line for line in gone.elements() if line.strip()]
+    if not lines:
+        return reply
+    shown = [shorten(line, 100) for line in lines[:5]] + (["…"] if lines[5:] else [])
+    back = f"{call('undo', change=outcome.change)}"
+    what = f"That removed {plural(len(lines), 'line')}, which {back} brings back:"
+    return f"{reply}\n" + indented("\n".join([what, *shown]))
+
+
+def shown_edit(edit: Edit, most: int = 1500) -> str:
+    """A short note whole; of a long one that was reworded, the lines that differ."""
+    note = edit.note
+    if not edit.new:
+        return listed(note, shorten(note.text, most))
+    if not edit.old or len(note.text) <= WHOLE:
+        return excerpt(note, most)
+    lines = differing(changes_in(edit)[: MOST_DIFFERING + 1])
+    if len(lines) > MOST_DIFFERING:
+        lines[MOST_DIFFERING:] = ["… and more"]
+    first_line = shorten(line_at(note.text, 0), 100)
+    return listed(note, "\n".join([first_line, "(the lines that differ)", *lines]))

@@ -1,0 +1,185 @@
+"""Reverts one change, note by note, leaving later changes as they are."""
+
+import time
+from typing import NamedTuple
+
+from ..advice import call
+from ..errors import NotebookError, check_at_least
+from ..storage.history import LOST, UNDO, Change
+from ..storage.notebooks import TERMINAL, Notebook, retried
+from ..storage.transaction import Transaction
+from ..text import format
+from ..text.additions import with_days_kept
+from ..text.merge import merge
+from ..text.note import Edit, Note, reword
+from ..text.strings import plural
+from ..text.summary import verb
+from ..text.titles import quoted_title
+from . import files
+from .lists import with_undos
+from .restoring import restore
+from .saves import WHOLE, Outcome, shown_edit
+
+HOUR = 3600  # seconds
+MOST_NOTES = 10  # that a reply shows
+
+
+class Undone(NamedTuple):
+    target: Change
+    outcome: Outcome
+    blocked_by: list[int]  # for each note left as it is, the later change that is in the way
+
+
+@retried
+def undo(notebook: Notebook, number: int = 0) -> Undone:
+    check_at_least("change", number, 0)
+    with notebook.transaction() as tx:
+        change = tx.history.get(number) if number else _just_made(tx, notebook)
+        if by := tx.history.undone_by(change.number):
+            raise NotebookError(
+                f"Change {number} is already undone. To have it back, "
+                f"call {call('undo', change=by)}."
+            )
+        if change.path:
+            return Undone(change, Outcome(files.revert(tx, change), [], []), [])
+        if change.action == LOST:
+            edits, remarks = restore(tx, change)
+            return Undone(change, Outcome(*tx.commit(UNDO, edits, change.number), remarks), [])
+
+        inverse = _Inverse(tx, change)
+        if inverse.blocked_by and not inverse.edits:
+            later = max(inverse.blocked_by)
+            raise NotebookError(
+                f"Change {change.number} cannot be undone alone: change {later} came later and "
+                f"touched the same text. Call {call('undo', change=later)} first, "
+                f"or edit the note instead."
+            )
+        # An undo in part leaves the change open, so that the rest can follow later.
+        saved = tx.commit(UNDO, inverse.edits, 0 if inverse.blocked_by else change.number)
+        remarks = inverse.remarks + _shared_titles(tx, saved.edits)
+        return Undone(change, Outcome(saved.change, saved.edits, remarks), inverse.blocked_by)
+
+
+def _just_made(tx: Transaction, notebook: Notebook) -> Change:
+    """What an undo with no number means: this author's newest change, if it is of the last hour.
+
+    One who has made none, such as a server that was just restarted, means the newest of all.
+    But a server never takes that of another which is still running: that is another chat's.
+    """
+    has_own = tx.history.has_changes_by(tx.author)
+    why = "there is nothing left to undo of the changes made here in the last hour"
+    for change in tx.history.made_here():
+        if abs(time.time() - change.at) > HOUR:
+            break
+        if change.number <= tx.history.last_idle_write(tx.author):
+            why = "the last write here changed nothing"
+            break
+        if change.action == UNDO or tx.history.undone_by(change.number):
+            continue
+        if change.author == tx.author:
+            return change
+        if not has_own:
+            if tx.author != TERMINAL and notebook.folder.is_running(change.author):
+                break
+            return change
+    message = f"Nothing was undone: {why}."
+    if newest := "\n".join(map(str, with_undos(tx.history, tx.history.newest(5)))):
+        message += f" To undo one of the newest changes, give its number:\n{newest}"
+    raise NotebookError(message)
+
+
+class _Inverse:
+    """The edits that take a change back."""
+
+    def __init__(self, tx: Transaction, change: Change) -> None:
+        self.edits: list[Edit] = []
+        self.blocked_by: list[int] = []
+        self.remarks: list[str] = []
+        self._tx = tx
+        self._number = change.number
+        for edit in tx.history.edits(change.number):
+            self._invert(edit)
+
+    def _invert(self, edit: Edit) -> None:
+        old, new = edit
+        if not new:
+            has_come_back = self._tx.snapshot.by_id(edit.note.id) or self._present(edit.note)
+            if not has_come_back:
+                self.edits.append(Edit(None, old))
+            return
+        present = self._present(new)
+        if present and old:
+            self._reword(present, old, new)
+        elif present and present.text == new.text:
+            self.edits.append(Edit(present, None))
+        elif present or old:
+            self.blocked_by.append(self._last_change_to(new))
+        else:
+            self._say_it_is_gone(new, "removed what it added")
+
+    def _say_it_is_gone(self, note: Note, how: str) -> None:
+        later = self._last_change_to(note)
+        if later != self._number and not self.remarks:
+            self.remarks.append(
+                f"Change {later} had already {how}; {call('undo', change=later)} brings that back."
+            )
+
+    def _reword(self, present: Note, old: Note, new: Note) -> None:
+        text = merge(new.text, old.text, present.text)
+        if text and text != old.text:
+            text = with_days_kept(present.text, text)
+        date = old.date if present.date == new.date else present.date
+        if not text:
+            self.blocked_by.append(self._last_change_to(new))
+        elif (date, text) == (present.date, present.text):
+            self._say_it_is_gone(new, "taken that back")
+        elif (date, text) == (old.date, old.text):  # It gets its bytes back, and its id if free.
+            is_taken = self._tx.snapshot.by_id(old.id)
+            self.edits.append(Edit(present, old._replace(id="") if is_taken else old))
+        elif date != present.date:
+            self.edits.append(Edit(present, Note(date, text, format.rewrite(old, text, b"\n"))))
+        else:
+            self.edits.append(reword(present, text))
+
+    def _present(self, note: Note) -> Note | None:
+        """The note that this one has become, if any."""
+        return self._tx.snapshot.by_id(self._tx.history.latest_id(note.id, self._number))
+
+    def _last_change_to(self, note: Note) -> int:
+        """The last one in force, not counting those that undid another."""
+        history = self._tx.history
+        for step in reversed(history.steps(note.id, self._number)):
+            undid_a_later_one = history.get(step.change).undoes > self._number
+            if not (undid_a_later_one or history.undone_by(step.change)):
+                return step.change
+        return self._number
+
+
+def _shared_titles(tx: Transaction, edits: list[Edit]) -> list[str]:
+    titles = [edit.new.title for edit in edits[:10] if edit.new and edit.new.title]
+    return [
+        f"Another note is also titled {quoted_title(title)}. Rename one of them, by its id."
+        for title in titles
+        if len(tx.snapshot.by_title(title)) > 1
+    ]
+
+
+def undo_reply(result: Undone) -> str:
+    target, outcome, blocked_by = result
+    lines = [
+        f"Undid change {target.number}, which {target.summary} (this is change {outcome.change})."
+    ]
+    if not outcome.edits and not target.path:
+        lines = [f"Change {target.number} ({target.summary}) had nothing left to undo."]
+    if blocked_by:
+        later = ", ".join(map(str, sorted(set(blocked_by))[:10]))
+        lines.append(
+            f"Left {plural(len(blocked_by), 'note')} alone, reworded since by change {later}. "
+            f"To revert the rest, undo that first, then change {target.number} again."
+        )
+    words = {"added": "Restored", "changed": "Now", "removed": "Removed"}
+    for edit in outcome.edits[:MOST_NOTES]:
+        lines += [f"{words[verb(edit)]}:", shown_edit(edit, WHOLE)]
+    if len(outcome.edits) > MOST_NOTES:
+        lines.append(f"(and {plural(len(outcome.edits) - MOST_NOTES, 'more note')})")
+    return "\n".join(lines + outcome.remarks)

@@ -1,0 +1,160 @@
+"""The commands that show notes, todos, the agenda, titles, tags and changes."""
+
+import time
+from collections.abc import Iterable
+
+from ..actions import agenda as agendas
+from ..actions import lists
+from ..actions.notes import (
+    EMPTY,
+    Reading,
+    encoding_remarks,
+    linked_from,
+    read,
+    recent,
+    title_and_id,
+    within,
+)
+from ..actions.replies import heading, listed, scope
+from ..actions.todos import Listed, open_todos, todo_lines
+from ..errors import NotebookError, check_at_least
+from ..storage.history import OUTSIDE
+from ..text.dates import Filter
+from ..text.entries import dated_entries, written_entries
+from ..text.note import Note
+from ..text.strings import readable
+from .output import as_json, dump, notebook, show, warn
+
+
+def list_notes(last: int, since: str, until: str, tag: str, json: bool) -> None:
+    only = Filter.of(since, until, tag)
+    found, total = recent(notebook(), last, only)
+    if json:
+        dump([_with_entries(note, only) for note in reversed(found)])
+    elif found:
+        show("\n".join(listed(note, _text(note, only)) for note in reversed(found)))
+    else:
+        warn(f"There are no notes{scope(only)}.")
+    if total and total > len(found):
+        warn(f"(the last {len(found):,} of {total:,}{scope(only)}; --last shows more)")
+    warn(*encoding_remarks(notebook(), found))
+
+
+def show_note(name: str, since: str, until: str, json: bool) -> None:
+    only = Filter.of(since, until)
+    found = look_up(name, only)
+    if json:
+        dump(_with_entries(found.note, only))
+    elif text := _text(found.note, only):
+        show(heading(found.note) + text)
+    else:
+        warn(f"That note has no entries{scope(only)}.")
+    warn(*linked_from(found), *encoding_remarks(notebook(), [found.note]))
+
+
+def look_up(name: str, only: Filter) -> Reading:
+    """By title or id; with no name, the newest."""
+    title, id = title_and_id(notebook(), name)
+    if not (found := read(notebook(), title, id, only)):
+        raise NotebookError(f"There are no notes{scope(only)}." if only.is_set else EMPTY)
+    return found
+
+
+def _text(note: Note, only: Filter) -> str:
+    return within(note, only) if only.has_period else note.text
+
+
+def _with_entries(note: Note, only: Filter) -> dict[str, object]:
+    """For a period, a log also lists the entries that fall in it."""
+    if not (only.has_period and dated_entries(note.text)):
+        return as_json(note)
+    entries = [
+        {"date": entry.day, "text": readable(note.text[entry.start : entry.end])}
+        for entry in written_entries(note)
+        if only.admits_day(entry.day)
+    ]
+    return as_json(note) | {"entries": entries}
+
+
+EVERYTHING = 10**9
+MOST_DAYS = 10_000  # lines of an agenda, since a repeat has no end
+
+
+def todos(since: str, until: str, tag: str, json: bool) -> None:
+    only = Filter.of(since, until, tag)
+    found = open_todos(notebook(), only, EVERYTHING).page
+    if json:
+        return dump(list(map(_todo, found)))
+    return _show(todo_lines(found), f"No open todos{scope(only)}.")
+
+
+def agenda(since: str, until: str, tag: str, json: bool) -> None:
+    found = agendas.agenda(notebook(), Filter.of(since, until, tag), MOST_DAYS, EVERYTHING)
+    if json:
+        lines = [
+            {
+                "day": day,
+                "id": note.id,
+                "title": readable(note.title) or None,
+                "text": readable(text),
+            }
+            for day, note, text in found.lines
+        ]
+        dump({"overdue": list(map(_todo, found.overdue.page)), "days": lines})
+    else:
+        overdue, days = agendas.overdue_lines(found), agendas.day_lines(found)
+        show("\n".join([*overdue, agendas.agenda_heading(found), *days]))
+    if found.has_more:
+        warn(f"(the first {MOST_DAYS:,} lines; a later --since shows more)")
+
+
+def titles(since: str, until: str, tag: str, json: bool) -> None:
+    only = Filter.of(since, until, tag)
+    found = lists.with_titles(notebook(), only, EVERYTHING).notes
+    if json:
+        return dump(
+            [{"id": n.id, "date": n.date or None, "title": readable(n.title)} for n in found]
+        )
+    return _show(map(lists.title_line, found), f"No titles{scope(only)}.")
+
+
+def tags(since: str, until: str, tag: str, json: bool) -> None:
+    only = Filter.of(since, until, tag)
+    found = lists.tags(notebook(), only)
+    if json:
+        return dump([{"tag": each.name, "count": each.notes} for each in found])
+    return _show(map(lists.tag_line, found), f"No tags{scope(only)}.")
+
+
+def changes(last: int, since: str, until: str, json: bool) -> None:
+    check_at_least("last", last, 1)
+    only = Filter.of(since, until)
+    found = lists.changes(notebook(), only, last).page
+    if json:
+        return dump(list(map(_change, found)))
+    return _show(map(lists.change_lines, found), f"No changes{scope(only)}.")
+
+
+def _show(lines: Iterable[str], if_none: str) -> None:
+    if text := "\n".join(lines):
+        show(text)
+    else:
+        warn(if_none)
+
+
+def _todo(listed: Listed) -> dict[str, object]:
+    fields: dict[str, object] = {"id": listed.note.id, "text": readable(listed.todo.words).strip()}
+    if listed.todo.due:
+        fields["due"] = listed.todo.due
+    return fields
+
+
+def _change(listed: lists.ListedChange) -> dict[str, object]:
+    change = listed.change
+    return {
+        "change": change.number,
+        "time": time.strftime("%Y-%m-%dT%H:%M:%S", time.localtime(change.at)),
+        "summary": change.summary,
+        "outside": change.action in OUTSIDE,
+        "undone_by": listed.undone_by or None,
+    }

@@ -1,0 +1,81 @@
+"""The commands that change the notebook."""
+
+import sys
+
+from ..actions import saves, ticks
+from ..actions import undo as undos
+from ..actions.notes import title_and_id
+from ..actions.purge import purge_all
+from ..actions.saves import Outcome
+from ..errors import NotebookError
+from ..text.note import MAX_NOTE
+from ..text.strings import plural
+from .output import as_json, dump, notebook, say, show, warn
+
+
+def add(text: str, title: str, date: str, json: bool) -> None:
+    if text in ("", "-"):
+        if sys.stdin.isatty():
+            warn(f"Type the note, then {'Ctrl-Z, Enter' if sys.platform == 'win32' else 'Ctrl-D'}.")
+        text = sys.stdin.read(2 * MAX_NOTE).removeprefix("\ufeff")
+    confirm(saves.add(notebook(), text, title, date), json, "Saved", "Added to the note")
+
+
+def delete(name: str, json: bool) -> None:
+    title, id = title_and_id(notebook(), name)
+    confirm(saves.delete(notebook(), title, id), json, "Deleted")
+
+
+def confirm(outcome: Outcome, json: bool, created: str, changed: str = "") -> None:
+    if json:
+        dump({"change": outcome.change, **as_json(outcome.edits[0].note)})
+    else:
+        say(saves.save_reply(outcome, created, changed))
+
+
+def done(items: list[str], title: str, reopen: bool, json: bool) -> None:
+    try:  # `done call mum` may name one todo, and `done milk eggs` two.
+        result = ticks.tick(notebook(), [" ".join(items)], title, done=not reopen)
+    except NotebookError:
+        if len(items) == 1:
+            raise
+        result = ticks.tick(notebook(), items, title, done=not reopen)
+    if json:
+        notes = [as_json(edit.note) for edit in result.outcome.edits]
+        dump({"change": result.outcome.change, "notes": notes, "left": result.outcome.remarks})
+    else:
+        show(ticks.ticks_reply(result, done=not reopen))
+
+
+def undo(change: int, json: bool) -> None:
+    result = undos.undo(notebook(), change)
+    if json:
+        blocked_by = sorted(set(result.blocked_by))
+        dump(
+            {
+                "undid": result.target.number,
+                "change": result.outcome.change,
+                "blocked_by": blocked_by,
+            }
+        )
+    else:
+        show(undos.undo_reply(result))
+
+
+def purge(yes: bool) -> None:
+    if not yes:
+        warn(
+            "Erase the history? Removed notes will be gone for good, and past changes final. [y/N]"
+        )
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise NotebookError("Aborted.")
+    erased, left = purge_all(notebook())
+    say(f"Erased {plural(erased, 'change')} and the search index.")
+    for folder in left:
+        say(f"Left the history of another notebook alone: {folder.path}")
+
+
+def edit(name: str, json: bool) -> None:
+    from .editor import edited
+
+    confirm(edited(name), json, "Edited", "Edited")

@@ -1,1 +1,0 @@
-"""Other apps' files: a small reader for each format, and the Markdown that `export` writes."""

@@ -1,1 +1,0 @@
-"""What the SDK needs around the tools in notebook.py."""

@@ -1,0 +1,173 @@
+"""Finds the edits that turn the snapshot into the file: what a hand edit did."""
+
+import bisect
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+from ..text.format import ends_a_note, parse
+from ..text.note import END, ID_LENGTH, UNPLACED, Edit, Note, first_id
+from ..text.pairing import Loose, rewordings
+from .disk import read_part
+from .history import History, Ids
+from .snapshot import Run, Snapshot
+from .splices import Stretch
+from .updater import Updater
+
+LONG_RUN, SHORT_RUN = 1500, 100  # notes that are compared with the file at once
+LOOK_AHEAD = 1 << 20  # how far a hand edit may push a run before we stop looking for it
+EDGE = 400  # bytes that show whether a note begins at some point
+
+
+class Difference(NamedTuple):
+    stretches: list[Stretch]  # for the snapshot, which also follows moves and blank lines
+    edits: list[Edit]  # for the history
+
+
+def compare(
+    snapshot: Snapshot, history: History, updater: Updater, file: BinaryIO, expected: Ids
+) -> Difference:
+    """Among identical notes, those `expected` of an interrupted write are the ones that differ."""
+    stretches = list(_changed_stretches(snapshot, file))
+    _recognise(stretches, expected.went)
+    staying = {note.id for stretch in stretches for note in stretch.new}
+    arrived = _give_ids(stretches, updater, expected.came - staying)
+    removed = [loose for each in stretches for loose in _loose(each.above, each.old, staying)]
+    added = [loose for each in stretches for loose in _loose(each.above, each.new, staying)]
+    old_by_new_id = rewordings(removed, added)
+
+    positions = _former_positions(snapshot, history, arrived)
+    # A reworded note keeps its own.
+    positions |= {id: old.position for id, old in old_by_new_id.items()}
+    _give_positions(stretches, positions)
+
+    became = {old_by_new_id[note.id].id: note for note in arrived if note.id in old_by_new_id}
+    edits = [Edit(loose.note, became.get(loose.note.id)) for loose in removed]
+    edits += [Edit(None, note) for note in arrived if note.id not in old_by_new_id]
+    return Difference(stretches, edits)
+
+
+def _give_ids(stretches: list[Stretch], updater: Updater, expected: set[str]) -> list[Note]:
+    """To the notes that were not recognised. Returns those."""
+    places = [
+        (stretch.new, index)
+        for stretch in stretches
+        for index, note in enumerate(stretch.new)
+        if note.position == UNPLACED
+    ]
+    named = updater.named(_with_ids([notes[index] for notes, index in places], expected))
+    for (notes, index), note in zip(places, named, strict=True):
+        notes[index] = note
+    return named
+
+
+def _with_ids(notes: list[Note], ids: set[str]) -> list[Note]:
+    """Each of the ids goes to a note that it fits."""
+    if not ids:
+        return notes
+    by_first_id = defaultdict(list)
+    for id in sorted(ids, reverse=True):
+        by_first_id[id[:ID_LENGTH]].append(id)
+    for index, note in enumerate(notes):
+        if fitting := by_first_id[first_id(note)]:
+            notes[index] = note._replace(id=fitting.pop())
+    return notes
+
+
+def _give_positions(stretches: list[Stretch], by_id: dict[str, int]) -> None:
+    for stretch in stretches:
+        for index, note in enumerate(stretch.new):
+            if note.id in by_id:
+                stretch.new[index] = note._replace(position=by_id[note.id])
+
+
+def _former_positions(snapshot: Snapshot, history: History, notes: list[Note]) -> dict[str, int]:
+    """By id, for those that come back. In an emptied file, a changed one is known by its date."""
+    by_date = history.last_positions_by_date() if snapshot.is_empty() else {}
+    positions = {note.id: by_date[note.date] for note in notes if note.date in by_date}
+    return positions | history.last_positions([note.id for note in notes])
+
+
+def _changed_stretches(snapshot: Snapshot, file: BinaryIO) -> Iterator[Stretch]:
+    """Skip each run of notes that is still in the file, and parse what lies between."""
+    position = offset = 0  # up to which the snapshot and the file agree
+    for run, found in _runs_in_the_file(snapshot, file):
+        if found > offset or snapshot.size_between(position, run.first):
+            yield _stretch(snapshot, position, run.first, read_part(file, offset, found - offset))
+        position, offset = run.end, found + len(run.data)
+    yield _stretch(snapshot, position, END, read_part(file, offset))
+
+
+def _runs_in_the_file(snapshot: Snapshot, file: BinaryIO) -> Iterator[tuple[Run, int]]:
+    """Each with its offset. Where a long run is not there, most of its short ones may be."""
+    offset = 0
+    for long_run in snapshot.runs(0, END, LONG_RUN):
+        if (found := _find(long_run, file, offset)) >= 0:
+            yield long_run, found
+            offset = found + len(long_run.data)
+            continue
+        for run in snapshot.runs(long_run.first, long_run.end, SHORT_RUN):
+            if (found := _find(run, file, offset)) >= 0:
+                yield run, found
+                offset = found + len(run.data)
+
+
+def _find(run: Run, file: BinaryIO, start: int) -> int:
+    """Where the run is in the file, as the same notes; -1 if it is not there."""
+    pushed = 0
+    if read_part(file, start, len(run.data)) != run.data:
+        pushed = read_part(file, start, len(run.data) + LOOK_AHEAD).find(run.data)
+    at = start + pushed
+    if pushed >= 0 and _is_between_notes(file, at) and _is_between_notes(file, at + len(run.data)):
+        return at
+    return -1
+
+
+def _is_between_notes(file: BinaryIO, offset: int) -> bool:
+    if offset == 0:
+        return True
+    around = read_part(file, offset - 1, EDGE)
+    if len(around) == EDGE:
+        around += b"x"  # so that where we stopped reading is not taken for the file's end
+    return ends_a_note(around, 1)
+
+
+def _stretch(snapshot: Snapshot, first: int, end: int, data: bytes) -> Stretch:
+    """The notes from position `first` up to `end`, and those in `data` that stand for them."""
+    above, old = snapshot.above(first), snapshot.between(first, end)
+    new = list(parse(data, above.day if above else ""))
+    blank_lines = data[sum(len(note.gap) + len(note.raw) for note in new) :]
+    below = old[-1]
+    new.append(below._replace(gap=blank_lines if end == END else blank_lines + below.gap))
+    return Stretch(above, old, new)
+
+
+def _recognise(stretches: list[Stretch], leaving: set[str]) -> None:
+    """A note whose date and text are still there keeps its id and position."""
+    unclaimed: dict[tuple[str, str], list[Note]] = defaultdict(list)  # from the bottom up
+    spare: dict[tuple[str, str], list[Note]] = defaultdict(list)
+    for stretch in reversed(stretches):
+        for note in reversed(stretch.old[:-1]):
+            (spare if note.id in leaving else unclaimed)[note.date, note.text].append(note)
+    for stretch in stretches:
+        above = stretch.above.position if stretch.above else 0
+        for index, note in enumerate(stretch.new[:-1]):
+            if same := unclaimed.get((note.date, note.text)) or spare.get((note.date, note.text)):
+                old = _pop_next(same, above)
+                stretch.new[index] = note._replace(id=old.id, position=old.position)
+                above = old.position
+
+
+def _pop_next(bottom_up: list[Note], position: int) -> Note:
+    """Take the nearest note below a position or, if there is none, the topmost."""
+    below = bisect.bisect_left(bottom_up, -position, key=lambda note: -note.position)
+    return bottom_up.pop(below - 1) if below else bottom_up.pop()
+
+
+def _loose(above: Note | None, notes: list[Note], staying: set[str]) -> Iterator[Loose]:
+    under = above.id if above else ""
+    for note in notes[:-1]:
+        if note.id in staying:
+            under = note.id
+        else:
+            yield Loose(note, under)

@@ -1,0 +1,199 @@
+"""Writes the snapshot: gives notes their ids and positions, and keeps their labels in step."""
+
+import itertools
+import json
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ..text.entries import is_log
+from ..text.labels import labels_of
+from ..text.note import END, ID_LENGTH, UNPLACED, Note, first_id
+from .database import EACH, Database, insert
+from .snapshot import Snapshot
+from .splices import Stretch
+
+Row = tuple[Any, ...]
+STEP = 2**32  # between the positions of notes that are added at the end
+ROOMY = 2**16  # between those of notes that have had to make room
+BATCH = 2048  # notes in memory at once, when a whole file is read in
+
+
+class Updater:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._snapshot = Snapshot(db)
+
+    def _free_ids(
+        self, notes: list[Note], avoid: Callable[[str], list[str]] | None = None
+    ) -> list[str]:
+        """An id for each note: the one that it has, or else its first id or a duplicate's.
+
+        `avoid` gives, for a first id, those of its kind that must not be used although free.
+        """
+        ids = [note.id or first_id(note) for note in notes]
+        taken = self._snapshot.taken_ids(ids) | {note.id for note in notes}
+        last_numbers: dict[str, int] = {}
+        for index, note in enumerate(notes):
+            first = ids[index]
+            if note.id:
+                continue
+            if first not in last_numbers:
+                avoided = avoid(first) if avoid else []
+                if not (first in taken or avoided):
+                    taken.add(first)
+                    continue
+                last_numbers[first] = self._last_number(first, avoided)
+            while (id := f"{first}{last_numbers[first] + 1}") in taken:
+                last_numbers[first] += 1
+            ids[index] = id
+            taken.add(id)
+        return ids
+
+    def _last_number(self, first_id: str, others: list[str]) -> int:
+        """The highest that any duplicate of this id has, in the snapshot or among the others."""
+        ids = [first_id, *self._snapshot.duplicates(first_id), *others]
+        return max(int(id[ID_LENGTH:] or 0) for id in ids)
+
+    def named(
+        self, notes: list[Note], avoid: Callable[[str], list[str]] | None = None
+    ) -> list[Note]:
+        ids = self._free_ids(notes, avoid)
+        return [note._replace(id=id) for note, id in zip(notes, ids, strict=True)]
+
+    def load(self, notes: Iterator[Note], file: bytes) -> None:
+        """Fill an empty snapshot with the notes of a file, a batch at a time."""
+        position, revision = self._last_position(), self._snapshot.version().revision
+        while batch := list(itertools.islice(notes, BATCH)):
+            rows, labels = [], []
+            for note, id in zip(batch, self._free_ids(batch), strict=True):
+                position += STEP
+                revision += 1
+                rows.append(_row(note, id, position, revision))
+                labels += _label_rows(note, position)
+            self._insert(rows, labels, position, revision)
+        end = self._snapshot.below(END - 1)
+        self._swap([end], [end._replace(gap=file[self._snapshot.size_between(0, END) :])])
+
+    def label_again(self) -> None:
+        """For when the rules of what a note's text means have changed."""
+        self._db.execute("DELETE FROM labels")
+        revision = 0
+        while notes := self._snapshot.arrivals(revision, 2**20).notes:
+            rows = [row for note in notes for row in _label_rows(note, note.position)]
+            insert(self._db, "labels", rows)
+            revision = notes[-1].revision
+
+    def replace(self, stretches: list[Stretch]) -> None:
+        """Put each stretch's new notes, which have ids, in place of its old ones."""
+        placed: list[Note] = []
+        unplaced: dict[str, list[Note]] = {}  # by the id of the note above them
+        for stretch in stretches:
+            above = stretch.above
+            for note, keeps_position in _keeping_positions(stretch):
+                if keeps_position:
+                    placed.append(note)
+                    above = note
+                else:
+                    unplaced.setdefault(above.id if above else "", []).append(note)
+        self._swap([note for stretch in stretches for note in stretch.old], placed)
+        for above_id, notes in unplaced.items():
+            self._insert_under(self._snapshot.by_id(above_id), notes)
+        for stretch in stretches:
+            if stretch.old[-1].day != stretch.new[-1].day:
+                self._hand_down_day(stretch.new[-1].id)
+
+    def _insert_under(self, above: Note | None, notes: list[Note]) -> None:
+        """If the positions there are used up, the notes below move down to make room."""
+        low = above.position if above else 0
+        below = self._snapshot.below(low)
+        moved: list[Note] = []
+        while below.position < END:
+            step = (below.position - low) // (len(notes) + len(moved) + 1)
+            if step >= (ROOMY if moved else 1):
+                break
+            moved.append(below)
+            below = self._snapshot.below(below.position)
+        if below.position == END:  # No position is used twice, so a removed note can have its own.
+            low, step = max(low, self._last_position()), STEP
+        positions = itertools.count(low + step, step)
+        self._swap(moved, [note._replace(position=next(positions)) for note in notes + moved])
+
+    def _hand_down_day(self, id: str) -> None:
+        """Give the undated notes under this one its day."""
+        if not (first := self._snapshot.by_id(id)):
+            return
+        stale = []
+        note = self._snapshot.below(first.position)
+        while note.position < END and not note.date and note.day != first.day:
+            stale.append(note)
+            note = self._snapshot.below(note.position)
+        self._swap(stale, [note._replace(day=first.day) for note in stale])
+
+    def _last_position(self) -> int:
+        return int(self._db.value("SELECT last_position FROM snapshot"))
+
+    def _swap(self, old: list[Note], new: list[Note]) -> None:
+        """Write the rows that differ."""
+        same = {_content(note) for note in old}.intersection(map(_content, new)) if old else set()
+        if same:
+            old = [note for note in old if _content(note) not in same]
+            new = [note for note in new if _content(note) not in same]
+        if not (old or new):
+            return
+        revisions = itertools.count(self._snapshot.version().revision + 1)
+        old_labels = {row for note in old for row in _label_rows(note, note.position)}
+        new_labels = {row for note in new for row in _label_rows(note, note.position)}
+        if old:
+            positions = [note.position for note in old]
+            self._db.execute(f"DELETE FROM notes WHERE position IN {EACH}", [json.dumps(positions)])
+            emptied = set(positions) - {note.position for note in new}
+            insert(self._db, "removals", [(next(revisions), position) for position in emptied])
+            sql = "DELETE FROM labels WHERE (kind, value, position, count) = (?, ?, ?, ?)"
+            self._db.executemany(sql, sorted(old_labels - new_labels))
+        rows = [
+            _row(note, note.id, note.position, 0 if note.position == END else next(revisions))
+            for note in new
+        ]
+        highest = max((note.position for note in new if note.position < END), default=0)
+        last_revision = next(revisions) - 1
+        self._insert(rows, sorted(new_labels - old_labels), highest, last_revision)
+
+    def _insert(self, notes: list[Row], labels: list[Row], position: int, revision: int) -> None:
+        """`position` and `revision` are the highest that were given out."""
+        insert(self._db, "notes", notes)
+        insert(self._db, "labels", labels)
+        sql = "UPDATE snapshot SET revision = ?, last_position = max(last_position, ?)"
+        self._db.execute(sql, (revision, position))
+
+
+def _keeping_positions(stretch: Stretch) -> Iterator[tuple[Note, bool]]:
+    """Each new note, and whether it can keep the position that it comes with.
+
+    A note that was moved or restored comes with its old one, which may now be out of order.
+    """
+    *notes, below = stretch.new
+    lowest = stretch.above.position if stretch.above else 0
+    positions = [note.position for note in stretch.new if note.position != UNPLACED]
+    following = iter(positions[1:])
+    for note in notes:
+        is_in_order = False
+        if note.position != UNPLACED:
+            is_in_order = lowest < note.position < min(next(following), below.position)
+        if is_in_order:
+            lowest = note.position
+        yield note, is_in_order
+    yield below, True
+
+
+def _content(note: Note) -> tuple[object, ...]:
+    return note.position, note.id, note.day, note.gap, note.raw
+
+
+def _row(note: Note, id: str, position: int, revision: int) -> Row:
+    data = bytearray(note.gap + note.raw)  # sqlite3 takes this, and an int, sooner than bytes.
+    log = 1 if is_log(note) else 0
+    return position, revision, id, note.date, note.day, log, len(data), len(note.gap), data
+
+
+def _label_rows(note: Note, position: int) -> list[Row]:
+    return [(kind, value, position, count) for (kind, value), count in labels_of(note).items()]

@@ -1,0 +1,122 @@
+"""Replaces one piece of a note's text, and refuses whatever would be a guess."""
+
+import re
+
+from ..errors import NotebookError
+from .additions import with_days_kept
+from .entries import ENTRY_LINE, dated_entries
+from .markup import item
+from .strings import LETTER, UNSPACED, line_at, line_start, normalize, quoted
+
+_QUOTES = str.maketrans("’‘ʼ“”„\xa0", "'''\"\"\" ")  # Each stands for the plain one.
+_IN_A_WORD = rf"(?![{UNSPACED}])[{LETTER}]"
+# Between two letters, within 1,500 or 3.5, or within don't
+_INSIDE_A_WORD = (
+    rf"(?<={_IN_A_WORD})(?={_IN_A_WORD})|(?<=\d[.,])(?=\d)|(?<=\d)(?=[.,]\d)"
+    r"|(?<=n)(?='t\b)|(?<=[a-z]')(?=[a-z])"
+)
+_MOST_PLACES = 5000  # to look at, when the old text is something like one letter
+
+
+def replace_once(text: str, old: str, new: str) -> str:
+    """The text with `new` in place of `old`, which must be whole words and occur once."""
+    if old.strip("\n") and not new.strip("\n"):  # A line goes with its end, given or not.
+        old, new = old.strip("\n"), ""
+    plain = text.translate(_QUOTES)
+    forms = (old, normalize("NFC", old), normalize("NFD", old))
+    spellings = [form.translate(_QUOTES) for form in forms]
+    old = next((spelling for spelling in spellings if spelling in plain), old)
+    _check_not_ticked_already(plain, old, new)
+    start = _place(plain, old, new)
+    end = start + len(old)
+    if new or not (_is_whole_item(plain, start, end) or _is_whole_entry(text, start, end)):
+        return text[:start] + new + text[end:]
+    # Leave no empty line or bare bullet or date behind.
+    above, below = text[: line_start(text, start)], text[end:].partition("\n")[2]
+    return with_days_kept(text, above + below)
+
+
+def _place(text: str, old: str, new: str) -> int:
+    """Where the one occurrence that is meant starts. A whole line or list item wins."""
+    starts = _occurrences(text, old)
+    if not starts:
+        raise NotebookError("old is not in that note. Copy it exactly.")
+    words = [at for at in starts if _is_whole_words(text, at, at + len(old))]
+    if not words:
+        raise NotebookError(
+            f"old is only part of {quoted(_widened(text, starts[0], starts[0] + len(old)))}, so "
+            "nothing was changed. Give whole words."
+        )
+    items = [at for at in words if _is_whole_item(text, at, at + len(old))]
+    places = items or words
+    if len(places) > 1 or len(starts) > _MOST_PLACES:
+        raise NotebookError(
+            f"old occurs {max(text.count(old), 2)} times in the note, so nothing was changed. "
+            "Include more of the text around the one you mean."
+        )
+    if not items and _takes_it_for_an_item(text, places[0], old, new):
+        line = line_at(text, places[0] + len(old) - 1)
+        raise NotebookError(
+            f"old is only part of the item {quoted(line, 200)}, so nothing was changed. "
+            "If that is the item you mean, give all of it."
+        )
+    return places[0]
+
+
+def _occurrences(text: str, part: str) -> list[int]:
+    starts: list[int] = []
+    at = text.find(part)
+    while at >= 0 and len(starts) <= _MOST_PLACES:
+        starts.append(at)
+        at = text.find(part, at + 1)
+    return starts
+
+
+def _is_whole_words(text: str, start: int, end: int) -> bool:
+    inside = re.compile(_INSIDE_A_WORD)
+    return not (inside.match(text, start) or inside.match(text, end))
+
+
+def _is_whole_item(text: str, start: int, end: int) -> bool:
+    """Whether only a bullet or a box comes before it on its line, and nothing after."""
+    before = text[max(start - 80, 0) : start].rpartition("\n")[2]
+    after = text[end : end + 80].partition("\n")[0]
+    return not (item(before).words or after.strip() or text[end - 1] == "\n")
+
+
+def _is_whole_entry(text: str, start: int, end: int) -> bool:
+    for entry in dated_entries(text):
+        if entry.start <= start and end == entry.end:
+            date_and_time = rf"{ENTRY_LINE.pattern}[\]*: \t\d]*"
+            return bool(re.fullmatch(date_and_time, text[entry.start : start]))
+    return False
+
+
+def _takes_it_for_an_item(text: str, start: int, old: str, new: str) -> bool:
+    """Whether the edit takes `milk` for the item `oat milk`, or `- milk` for `- milk tea`."""
+    old, new = old.removesuffix("\n"), new.removesuffix("\n")
+    if not item(line_at(text, start + len(old) - 1)).is_listed:
+        return False
+    before, after = item(old.rpartition("\n")[2]), item(new.rpartition("\n")[2])
+    if not before.words[:1].isalnum():  # A lone box, a #tag or a (remark) is no item.
+        return False
+    goes_on = text[start + len(old) :].partition("\n")[0].strip()
+    return not new.strip() or bool(goes_on and (before.is_listed or after.is_listed))
+
+
+def _check_not_ticked_already(text: str, old: str, new: str) -> None:
+    before, after = item(old), item(new)
+    if not (before.box and after.box and before.words == after.words and before.box != after.box):
+        return
+    lines = (line for line in text.split("\n") if before.words in line)
+    boxes = {item(line).box.lower() for line in lines if item(line).words.strip() == before.words}
+    if boxes == {after.box.lower()}:
+        state = "open" if after.box == "[ ]" else "done"
+        raise NotebookError(f"{quoted(before.words)} is {state} already, so nothing was changed.")
+
+
+def _widened(text: str, start: int, end: int) -> str:
+    """A piece of the text, with the rest of the words that it begins and ends in."""
+    before = re.split(r"\s", text[max(start - 25, 0) : start])[-1]
+    after = re.split(r"\s", text[end : end + 25])[0]
+    return before + text[start:end] + after

@@ -1,0 +1,1 @@
+"""Todos to tick in the chat: the page, and what answers it."""
