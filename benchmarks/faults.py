@@ -56,7 +56,7 @@ def with_note(texts, new, above):
 WRITES = {
     "add": (lambda notebook: saves.add(notebook, BIG), lambda was: [*was, BIG]),
     "add to the last note": (
-        lambda notebook: saves.add(notebook, "more", "Last"),
+        lambda notebook: saves.add(notebook, "- more", "Last", as_is=True),
         lambda was: [text.replace("- three", "- three\n- more") for text in was],
     ),
     "add on an earlier day": (
@@ -243,7 +243,7 @@ def writer(number, path, rounds):
                 rng.choice(
                     [
                         lambda: saves.add(notebook, word),  # noqa: B023
-                        lambda: saves.add(notebook, word, title),  # noqa: B023
+                        lambda: saves.add(notebook, word, title, as_is=True),  # noqa: B023
                         lambda: saves.write(notebook, title, word),  # noqa: B023
                         lambda: saves.edit(notebook, title, f"{title}\n{word}", title),  # noqa: B023
                         lambda: saves.delete(notebook, title),  # noqa: B023

@@ -8,7 +8,7 @@ import logging
 import threading
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar, copy_context
 from typing import Any, ParamSpec
@@ -48,6 +48,7 @@ class Tools:
 
     def __call__(
         self,
+        title: str,
         *,
         read_only: bool = False,
         destructive: bool = False,
@@ -62,7 +63,9 @@ class Tools:
         `view` is the resource that a host may draw for each call. A tool `for_the_view` is called
         by that alone, so its reply is not cut, and leaves the notices for the chat.
         """
-        meta: dict[str, Any] | None = {"ui": {"resourceUri": view}} if view else None
+        meta: dict[str, Any] | None = None
+        if view:  # Older hosts look under the flat key.
+            meta = {"ui": {"resourceUri": view}, "ui/resourceUri": view}
         if for_the_view:
             meta = {"ui": {"visibility": ["app"]}}
         hints = ToolAnnotations(
@@ -80,11 +83,12 @@ class Tools:
             if files:
                 if not (folders := _granted()):
                     return plain_function
-                description += f" Allowed folders: {folders}."
+                description += f" Folders: {folders}."
             if is_write:
                 self._writers.add(function.__name__)
             self._server.add_tool(
-                in_time(tool, ToolError),
+                in_time(tool, ToolError, is_write=not read_only),
+                title=title,
                 description=description,
                 annotations=hints,
                 meta=meta,
@@ -152,7 +156,7 @@ def _shortened(listing: HandlerResult) -> HandlerResult:
     for tool in listing["tools"] if isinstance(listing, dict) else []:
         for part in (tool["inputSchema"], *tool["inputSchema"]["properties"].values()):
             part.pop("title", None)
-            if part.get("default") == "":
+            if part.get("default", True) in ("", 0):
                 del part["default"]
     return listing
 
@@ -185,7 +189,9 @@ STILL_AT_WORK = (
     'out. Try again in a minute, but look at browse_notes(show="changes") before repeating a write.'
 )
 log = logging.getLogger("notebook")
-_threads = ThreadPoolExecutor(40)  # as many as the SDK has; Python waits for them at its exit
+# Python waits for these threads at its exit. Writes share one, so they keep the order sent.
+_readers, _writer = ThreadPoolExecutor(40), ThreadPoolExecutor(1)
+_last_write: list[Future[str]] = []
 _given_up: ContextVar[threading.Event] = ContextVar("given_up")  # on the call that is running
 
 
@@ -219,14 +225,24 @@ def answering(
     return answer
 
 
-def in_time(function: Callable[P, str], failure: type[Exception]) -> Callable[P, Awaitable[str]]:
+def in_time(
+    function: Callable[P, str], failure: type[Exception], is_write: bool = False
+) -> Callable[P, Awaitable[str]]:
     """Run a function in a thread. If it is cancelled or late, it finishes with nobody waiting."""
 
     @functools.wraps(function)
     async def answer(*args: P.args, **kwargs: P.kwargs) -> str:
         given_up, context = threading.Event(), copy_context()
         context.run(_given_up.set, given_up)
-        work = _threads.submit(lambda: context.run(function, *args, **kwargs))
+        sent_before = [write for write in _last_write if not write.done()]
+
+        def run() -> str:
+            wait(sent_before)
+            return context.run(function, *args, **kwargs)
+
+        work = (_writer if is_write else _readers).submit(run)
+        if is_write:
+            _last_write[:] = [work]
         try:
             async with asyncio.timeout(DEADLINE):
                 return await asyncio.wrap_future(work)

@@ -3,6 +3,7 @@ import os
 import re
 import sys
 from contextlib import contextmanager, suppress
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,15 @@ def restart():
     """Forget all that this process holds in memory, as a new one would."""
     notebooks._opened.cache_clear()
     gc.collect()  # A notebook that is gone lets go of its locks.
+
+
+def day(offset=0):
+    return str(date.today() + timedelta(offset))
+
+
+def untimed(text):
+    """With NOW for today's date and any time."""
+    return re.sub(rf"{day()} \d\d:\d\d", "NOW", text)
 
 
 def ids(reply):

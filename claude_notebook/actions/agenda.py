@@ -1,155 +1,179 @@
 """The agenda: what is overdue, and the lines that name each day of a period."""
 
-from collections import defaultdict
+import heapq
+import re
+import time
 from collections.abc import Iterator
 from datetime import date, timedelta
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
 from ..advice import call
+from ..storage import labels
 from ..storage.database import LARGEST
 from ..storage.notebooks import Notebook, retried
-from ..storage.snapshot import Snapshot
-from ..text import labels
-from ..text.dates import Filter
-from ..text.days import Repeat, named_days, occurrences
-from ..text.entries import ENTRY_LINE, dated_entries
-from ..text.markup import item, tags_in
+from ..storage.snapshot import Found, Snapshot
+from ..text.dates import ANY_TIME, Filter, read_time, with_weekday
 from ..text.note import Note
-from ..text.strings import line_at, line_start, quoted, shorten
-from ..text.todos import todos_in
+from ..text.outline import DONE, DROPPED, Line, outline
+from ..text.plans import Plan
+from ..text.strings import plural, quoted, shorten
 from .replies import MOST_LINES, PAGE, arguments_for, fitting, scope
-from .todos import Todos, find_open
+from .todos import Todos, shown_line
 
 DAYS_AHEAD = 14
-MOST_OVERDUE = 10  # in the agenda, so that what is coming up stays in view
+MOST_OVERDUE = 10  # in a reply, so that what is coming up stays in view
+MOST_UNCLEAR = 10
+MOST_READINGS = 10
+MOST_SKIPPED = 100_000  # lines of an agenda, since a repeat has no end
 
 
-class Line(NamedTuple):
-    day: str
-    note: Note
-    text: str
+class Planned(NamedTuple):
+    """One line, on one of its days."""
+
+    day: str  # for a span that began before the period, the period's first day
+    first: str  # of that span
+    last: str
+    time: str  # "15:30", or ""
+    found: Found
+    text: str  # of the line, with its place
 
 
 class Agenda(NamedTuple):
     period: Filter
     overdue: Todos
-    lines: list[Line]  # by day
+    planned: list[Planned]  # by day and time
     has_more: bool
+    remarks: list[str]
 
 
 @retried
-def agenda(
-    notebook: Notebook, only: Filter, limit: int, most_overdue: int, offset: int = 0
-) -> Agenda:
+def agenda(notebook: Notebook, only: Filter, limit: int, most_overdue: int) -> Agenda:
     """Of the overdue todos, those that fell due last are given."""
     today = date.today()
     since = only.since or min(today, only.until or today)
     until = only.until or min(max(since, today), date(9999, 12, 1)) + timedelta(DAYS_AHEAD)
     period, past = Filter(since, until, only.tag), Filter(None, today - timedelta(1), only.tag)
-    wanted = min(offset + limit, LARGEST)
     with notebook.reading() as tx:
-        late = find_open(tx.snapshot, past, 0).total
-        overdue = find_open(tx.snapshot, past, most_overdue, max(late - most_overdue, 0))
-        notes = _notes_naming(tx.snapshot, period)
-    lines = [line for note in notes for line in _lines(note, period, wanted + 1)]
-    lines.sort(key=lambda line: line.day)
-    return Agenda(period, overdue, lines[offset:wanted], len(lines) > wanted)
+        late = tx.snapshot.count_open_todos(past)
+        overdue = tx.snapshot.open_todos(past, most_overdue, max(late - most_overdue, 0))
+        each_line = [_days_of(found, period) for found in tx.snapshot.plans(period)]
+        entries = sorted(_entries_ahead(tx.snapshot, period), key=_in_order)
+        in_order = heapq.merge(*each_line, entries, key=_in_order)
+        planned = list(islice(in_order, min(limit, LARGEST) + 1))
+        remarks = unclear_lines(tx.snapshot, period)
+        so_far = period._replace(until=min(until, today))
+        if (since < today or not planned) and (written := tx.snapshot.count(so_far)):
+            read = call("read_notes", **arguments_for(so_far))
+            remarks.append(
+                f"(What was written on these days is in {plural(written, 'note')}: {read})"
+            )
+    return Agenda(period, Todos(overdue, late), planned[:limit], len(planned) > limit, remarks)
 
 
-def _notes_naming(snapshot: Snapshot, period: Filter) -> list[Note]:
-    found = snapshot.labelled(labels.NAMES, period.first_day, period.last_day)
-    first_ahead = max(period.first_day, str(date.today()))
-    found += snapshot.labelled(labels.ENTRY, first_ahead, period.last_day)
-    last_repeat = period.last_day + "~"  # A repeat is spelled as its first day, and then more.
-    for label in snapshot.labelled(labels.REPEATS, "", last_repeat):
-        if any(_days(labels.read_repeat(label.value), period)):
-            found.append(label)
-    positions = {label.position for label in found}
+def _in_order(planned: Planned) -> tuple[str, bool, str]:
+    """A span that is under way comes first, then what has no time."""
+    return planned.day, planned.first == planned.day, planned.time
+
+
+def _days_of(found: Found, period: Filter) -> Iterator[Planned]:
+    """A span is there once. So is a day that the line names twice."""
+    line, since = found.line, period.since or date.min
+    clock, text = _time_in(line), shown_line(line)
+    spans = heapq.merge(*(plan.spans_from(since) for plan in line.plans))
+    in_the_period = takewhile(lambda span: span[0] <= period.last_day, spans)
+    for day, of_the_day in groupby(in_the_period, lambda span: max(span[0], str(since))):
+        first, last = max(of_the_day, key=lambda span: span[1])
+        yield Planned(day, first, last, clock, found, text)
+
+
+def _time_in(line: Line) -> str:
+    clock = re.search(ANY_TIME, line.words if line.plans else line.text)
+    return read_time(clock[0]) if clock else ""
+
+
+def _entries_ahead(snapshot: Snapshot, period: Filter) -> Iterator[Planned]:
+    """A log that was written ahead of time is a calendar, and its entries from today are plans."""
+    now = time.strftime("%Y-%m-%d %H:%M")
+    first_day = max(period.first_day, now[:10])
+    for note in snapshot.at(snapshot.labelled(labels.ENTRY, first_day, period.last_day)):
+        log = outline(note.text)
+        if max((line.date for line in log.dated), default="") <= min(
+            now, note.changed or note.date
+        ):
+            continue
+        for entry in log.dated:
+            day = entry.date[:10]
+            if not first_day <= day <= period.last_day or entry.plans:
+                continue
+            # A date that stands alone, as in a heading, is shown with the line under it.
+            under = [line for line in log.under(entry) if line.words][:1] if not entry.words else []
+            words = [line.text.strip() for line in under if not (line.box or line.plans)]
+            tags = labels.tags_of(log, (under or [entry])[0]) if period.tag else ()
+            is_tagged = any(f"{tag}/".startswith(f"{period.tag}/") for tag in tags)
+            if entry.state not in (DONE, DROPPED) and (is_tagged or not period.tag):
+                text = shorten("  ".join([entry.text.strip(), *words]), 200)
+                yield Planned(day, day, day, _time_in(entry), Found(note, log, entry), text)
+
+
+def unclear_lines(snapshot: Snapshot, period: Filter, within: Note | None = None) -> list[str]:
+    """Remarks on the lines with a date such as 05/01/2027 that could be a day of the period."""
+    positions = snapshot.labelled(labels.UNCLEAR, period.first_day, period.last_day)
     if period.tag:
-        positions &= snapshot.tagged(period.tag)
-    return snapshot.at(sorted(positions))
+        positions = sorted(snapshot.tagged(period.tag).intersection(positions))
+    lines = [
+        _with_its_note(shown_line(line), note)
+        for note in snapshot.at(at for at in positions if not within or at == within.position)
+        for line in outline(note.text).content
+        if any(map(period.admits_day, line.unclear)) and line.state not in (DONE, DROPPED)
+    ]
+    if len(lines) > MOST_UNCLEAR:
+        lines[MOST_UNCLEAR:] = [f"  (and {len(lines) - MOST_UNCLEAR:,} more)"]
+    heading = "These may belong here, but it is unclear whether the day or the month comes first:"
+    return [heading, *lines] if lines else []
 
 
-def _lines(note: Note, period: Filter, most: int) -> list[Line]:
-    """A done todo is left out. A repeating line is there for each of its days, up to `most`."""
-    places = []
-    for named in named_days(note.text):
-        if named.repeat:
-            places += [(day, named.start) for day in islice(_days(named.repeat, period), most)]
-        elif period.admits_day(named.day):
-            places.append((named.day, named.start))
-    # An entry that lies ahead is a plan, and so is today's in a note that has such plans.
-    today = str(date.today())
-    ahead = [entry for entry in dated_entries(note.text) if entry.day >= today]
-    if any(entry.day > today for entry in ahead):
-        places += [(entry.day, entry.start) for entry in ahead if period.admits_day(entry.day)]
-
-    days_by_line = defaultdict(set)
-    for day, start in places:
-        days_by_line[line_start(note.text, start)].add(day)
-    general = labels.general_tags(note.text) if period.tag else set()
-    lines = []
-    for start, days in sorted(days_by_line.items()):
-        text = line_at(note.text, start).strip()
-        is_over = item(text).box == "[-]" or any(todo.done for todo in todos_in(text))
-        text = _with_its_words(text, note.text, start)
-        if not is_over and (not period.tag or period.admits_tags(general | tags_in(text))):
-            lines += [Line(day, note, text) for day in days]
-    return lines
-
-
-def _with_its_words(line: str, text: str, start: int) -> str:
-    """An entry's date that stands alone, as in a heading, is shown with the line under it."""
-    found = ENTRY_LINE.match(line)
-    if not found or line[found.end() :].strip("]*: "):
-        return line
-    under = line_at(text[start : start + 1000].partition("\n")[2].lstrip(), 0)
-    stands_by_itself = ENTRY_LINE.match(under) or item(under).box or named_days(under)
-    return line if stands_by_itself else f"{line}  {under}".rstrip()
-
-
-def _days(repeat: Repeat, period: Filter) -> Iterator[str]:
-    days = map(str, occurrences(repeat, period.since or date.min))
-    return takewhile(period.admits_day, days)
+# The reply
 
 
 def agenda_reply(notebook: Notebook, only: Filter, offset: int, room: int = PAGE) -> str:
-    found = agenda(notebook, only, MOST_LINES, 0 if offset else MOST_OVERDUE, offset)
-    if offset and not found.lines:
+    found = agenda(notebook, only, min(offset, MOST_SKIPPED) + MOST_LINES, MOST_OVERDUE)
+    planned = found.planned[offset:]
+    if offset and not planned:
         return f"The agenda{scope(found.period)} is not that long. Use a smaller offset."
-    lines = overdue_lines(found)
-    if 0 < len(found.overdue.page) < found.overdue.total:
-        older = found.overdue.total - len(found.overdue.page)
+    lines = [] if offset else overdue_lines(found)
+    if lines and (older := found.overdue.total - len(found.overdue.page)):
         all_todos = call("browse_notes", show="todos", tag=only.tag)
         lines.append(f"  ({older:,} more are overdue: {all_todos})")
-    shown = fitting(day_lines(found), room - sum(map(len, lines)))
+    shown = fitting(day_lines(planned), room - sum(map(len, lines + found.remarks)))
     lines += [agenda_heading(found), *shown]
-    if found.has_more or len(shown) < len(found.lines):
-        rest = {"offset": offset + len(shown), **arguments_for(found.period)}
-        lines.append(f"(More: {call('browse_notes', show='agenda', **rest)})")
-    return "\n".join(lines)
+    if shown and (found.has_more or len(shown) < len(planned)):
+        # Going on from the last day shown spares counting all the days before it again.
+        day = planned[len(shown) - 1].day
+        seen = {id(each.found) for each in found.planned[: offset + len(shown)] if each.last >= day}
+        rest = arguments_for(found.period) | {"since": day}
+        lines.append(f"(More: {call('browse_notes', show='agenda', offset=len(seen), **rest)})")
+    return "\n".join(lines + found.remarks)
 
 
 def agenda_heading(found: Agenda) -> str:
     period = scope(found.period)
-    return f"Agenda{period}:" if found.lines else f"Nothing is planned{period}."
+    return f"Agenda{period}:" if found.planned else f"Nothing is planned{period}."
 
 
 def overdue_lines(found: Agenda) -> list[str]:
-    lines = [_with_its_note(todo.item, note) for note, todo in found.overdue.page]
+    lines = [_with_its_note(shown_line(todo), note) for note, _, todo in found.overdue.page]
     return ["Overdue:", *lines] if lines else []
 
 
-def day_lines(found: Agenda) -> Iterator[str]:
+def day_lines(planned: list[Planned]) -> Iterator[str]:
     """One for each line of the agenda. The first of each day has that day above it."""
     previous = ""
-    for day, note, text in found.lines:
-        line = _with_its_note(text, note)
-        if day != previous:
-            line = f"{day_heading(day)}\n{line}"
-        previous = day
-        yield line
+    for each in planned:
+        lasts = f"  (each day until {with_weekday(each.last)})" if each.last > each.day else ""
+        line = _with_its_note(each.text + lasts, each.found.note)
+        yield line if each.day == previous else f"{day_heading(each.day)}\n{line}"
+        previous = each.day
 
 
 def day_heading(day: str) -> str:
@@ -159,4 +183,35 @@ def day_heading(day: str) -> str:
 
 def _with_its_note(line: str, note: Note) -> str:
     where = f" in {quoted(note.title)}" if note.title else ""
-    return f"  {shorten(line, 200)}  [{note.id}]{where}"
+    return f"  {line}  [{note.id}]{where}"
+
+
+def how_days_were_read(lines: list[Line]) -> list[str]:
+    """For lines that were just written."""
+    today = str(date.today())
+    said = []
+    for line in lines:
+        if line.state in (DONE, DROPPED):
+            continue
+        readings = [_reading(plan) for plan in line.plans[:MOST_READINGS]]
+        if line.date[:10] > today and not line.plans:
+            readings.append(f"On the agenda: {with_weekday(line.date[:10])}, once")
+        elif line.date and line.date[:10] < today:
+            readings.append(f"An entry of {with_weekday(line.date[:10])}")
+        if line.unclear:
+            either = " or ".join(line.unclear[:2])
+            readings.append(f"Not on the agenda, as it is unclear: {either}. Write one of those")
+        said += [(reading, line) for reading in readings]
+    if len({line for _, line in said}) == 1:
+        return [f"{reading}." for reading, _ in said]
+    shown = [f"{reading}: {quoted(line.words, 40)}" for reading, line in said[:MOST_READINGS]]
+    return shown + [f"(and {plural(len(said) - len(shown), 'more day')})"] * (
+        len(said) > len(shown)
+    )
+
+
+def _reading(plan: Plan) -> str:
+    days = with_weekday(plan.first)
+    if plan.last != plan.first:
+        days += f" to {with_weekday(plan.last)}"
+    return f"On the agenda: {days}, {f'then {plan.repeat.said}' if plan.repeat else 'once'}"

@@ -63,7 +63,7 @@ def revert(tx: Transaction, change: Change) -> int:
     path = Path(change.path)
     edit = tx.history.file_edit(change.number)
     with _explained(change.path):
-        if os.path.realpath(path) != change.path or _present(path) not in edit:
+        if _granted(change.path) != path or _present(path) not in edit:
             raise NotebookError(
                 f"{path} has changed or moved since change {change.number}, so it was left alone. "
                 "Undo any later write to it first."

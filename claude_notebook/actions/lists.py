@@ -7,18 +7,27 @@ from typing import NamedTuple
 
 from ..advice import call
 from ..errors import NotebookError, check_at_least
+from ..storage import labels
 from ..storage.database import LARGEST
 from ..storage.history import OUTSIDE, UNDO, Change, History
 from ..storage.notebooks import Notebook, retried
-from ..text import labels
 from ..text.dates import Filter
 from ..text.note import Note
 from ..text.strings import readable, shorten
 from .agenda import agenda_reply
 from .names import titles_containing
 from .notes import Page
-from .replies import MOST_LINES, WIDTH, arguments_for, fitting, indented, scope
-from .todos import open_todos, short_heading, todo_lines
+from .replies import (
+    MOST_LINES,
+    WIDTH,
+    arguments_for,
+    fitting,
+    indented,
+    scope,
+    short_heading,
+    with_when_changed,
+)
+from .todos import open_todos, todo_lines
 
 
 class ListedChange(NamedTuple):
@@ -75,7 +84,7 @@ class Tag(NamedTuple):
 def with_titles(notebook: Notebook, only: Filter, limit: int, offset: int = 0) -> Page:
     """The notes that have a title, from the bottom of the file up."""
     with notebook.reading() as tx:
-        positions = tx.snapshot.last_labelled(labels.TITLE)
+        positions = tx.snapshot.last_labelled(labels.TITLED)
         if only.is_set:
             admitted = set(tx.snapshot.newest(only))
             positions = [position for position in positions if position in admitted]
@@ -108,7 +117,7 @@ def browse(notebook: Notebook, show: str, offset: int, only: Filter) -> str:
         page, total = open_todos(notebook, only, MOST_LINES, offset)
         lines = todo_lines(page)
     elif show == "titles":
-        notes, count = with_titles(notebook, only, MOST_LINES, offset)
+        notes, count, _ = with_titles(notebook, only, MOST_LINES, offset)
         lines, total = map(title_line, notes), count or 0
     elif show == "tags":
         counts = tags(notebook, only)
@@ -129,7 +138,7 @@ def browse(notebook: Notebook, show: str, offset: int, only: Filter) -> str:
 
 
 def title_line(note: Note) -> str:
-    return short_heading(note) + shorten(note.title, WIDTH)
+    return short_heading(note) + with_when_changed(shorten(note.title, WIDTH), note, "  ")
 
 
 def tag_line(tag: Tag) -> str:

@@ -4,9 +4,9 @@ import re
 
 from ..advice import call
 from ..errors import NotebookError
+from ..storage import labels
 from ..storage.snapshot import Snapshot
 from ..storage.transaction import Transaction
-from ..text import labels
 from ..text.note import Note, clean_id
 from ..text.strings import check_text
 from ..text.titles import clean_title, quoted_title, same_title, title_key
@@ -71,9 +71,9 @@ def _with_id(tx: Transaction, typed: str) -> Note:
 def titles_containing(snapshot: Snapshot, part: str, limit: int) -> list[str]:
     """Those that start with `part` come first."""
     key = title_key(part)
-    found = snapshot.containing(labels.TITLE, key)
-    found.sort(key=lambda label: not label.value.startswith(key))
-    return [note.title for note in snapshot.at(label.position for label in found[:limit])]
+    found = sorted(snapshot.title_keys(key), key=lambda other: not other.startswith(key))
+    positions = [at for other in found[:limit] for at in snapshot.positions(labels.TITLED, other)]
+    return [note.title for note in snapshot.at(positions[:limit])]
 
 
 def look_alike(snapshot: Snapshot, title: str) -> str:
@@ -81,7 +81,7 @@ def look_alike(snapshot: Snapshot, title: str) -> str:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    key, others = title_key(title), snapshot.values(labels.TITLE)
+    key, others = title_key(title), snapshot.title_keys()
     near = [
         other
         for other in others
@@ -97,10 +97,10 @@ def look_alike(snapshot: Snapshot, title: str) -> str:
 def _resembling(snapshot: Snapshot, title: str) -> list[str]:
     from rapidfuzz import fuzz, process
 
-    keys = snapshot.values(labels.TITLE)
+    keys = snapshot.title_keys()
     alike = process.extract(title_key(title), keys, scorer=fuzz.ratio, score_cutoff=60, limit=3)
     return [_title_for(snapshot, key) for key, _, _ in alike]
 
 
 def _title_for(snapshot: Snapshot, key: str) -> str:
-    return snapshot.at(snapshot.positions(labels.TITLE, key)[:1])[0].title
+    return snapshot.at(snapshot.positions(labels.TITLED, key)[:1])[0].title

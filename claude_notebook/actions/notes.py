@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from ..advice import call
 from ..errors import check_at_least
+from ..storage import labels
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Snapshot
-from ..text import labels
+from ..storage.transaction import Transaction
 from ..text.dates import Filter
-from ..text.entries import Entry, dated_entries, written_entries
 from ..text.format import broken_lines
 from ..text.note import Note, clean_id
+from ..text.outline import Entry, dated_entries, written_entries
 from ..text.strings import plural, quoted, readable, shorten
 from ..text.titles import MAX_TITLE, links_to, title_key
-from .agenda import agenda_reply
+from .agenda import agenda_reply, unclear_lines
 from .names import named
 from .replies import (
     EXCERPT,
@@ -26,12 +27,15 @@ from .replies import (
     arguments_for,
     excerpt,
     fitting,
+    fitting_part,
     heading,
     indented,
     listed,
+    note_as_shown,
     rest_of,
     scope,
     window,
+    with_when_changed,
 )
 
 MOST_LINKS = 10
@@ -40,12 +44,14 @@ MOST_LINKS = 10
 class Page(NamedTuple):
     notes: list[Note]  # newest first
     total: int | None  # None if there are more, and they were not counted
+    of_the_period: Sequence[str] = ()  # the lines that say what was ticked, and what is unclear
 
 
 class Reading(NamedTuple):
     note: Note
     linked_from: list[Note]  # the newest few
     links: int  # how many notes link to it in all
+    remarks: list[str]
 
 
 @retried
@@ -59,14 +65,28 @@ def read(notebook: Notebook, title: str, id: str, only: Filter) -> Reading | Non
         else:
             return None
         linking = _linking_to(note, tx.snapshot) if note.title else []
-        return Reading(note, tx.snapshot.at(linking[:MOST_LINKS]), len(linking))
+        remarks = lines_that_follow(tx.snapshot, note)
+        if only.has_period:
+            remarks += unclear_lines(tx.snapshot, only, note)
+        return Reading(note, tx.snapshot.at(linking[:MOST_LINKS]), len(linking), remarks)
+
+
+def lines_that_follow(snapshot: Snapshot, note: Note) -> list[str]:
+    """A line that is typed at the margin, in the middle of a note, cuts that in two."""
+    below = snapshot.below(note.position)
+    if below.date or below.gap or not below.text:
+        return []
+    return [
+        f"(More lines follow in the file, but are a note of their own, as the first is not "
+        f"indented: [{below.id}] {quoted(below.text, 100)})"
+    ]
 
 
 def _linking_to(note: Note, snapshot: Snapshot) -> list[int]:
     """The positions of the other notes that do, from the bottom up."""
     key = title_key(note.title)
     linking = snapshot.positions(labels.LINK, key)
-    if linking and len(snapshot.positions(labels.TITLE, key)) > 1:  # `🏠 Jobs` and `💼 Jobs`
+    if linking and len(snapshot.positions(labels.TITLED, key)) > 1:  # `🏠 Jobs` and `💼 Jobs`
         others = snapshot.at(linking)
         linking = [other.position for other in others if links_to(other.text, note.title)]
     return [position for position in reversed(linking) if position != note.position]
@@ -91,9 +111,28 @@ def recent(
     with notebook.reading() as tx:
         positions = tx.snapshot.newest(only, offset + last + 1)
         notes = tx.snapshot.at(positions[offset : offset + last])
-        if len(positions) <= offset + last:
-            return Page(notes, len(positions))
-        return Page(notes, tx.snapshot.count(only) if count or only.is_set else None)
+        total: int | None = len(positions)
+        if len(positions) > offset + last:
+            total = tx.snapshot.count(only) if count or only.is_set else None
+        if offset or not only.has_period:
+            return Page(notes, total)
+        return Page(notes, total, _ticked(tx, only) + unclear_lines(tx.snapshot, only))
+
+
+def _ticked(tx: Transaction, only: Filter) -> list[str]:
+    """The todos that were ticked in a period, as far as the history knows."""
+    ticks = tx.history.ticks(only.first_day, only.last_day)
+    if only.tag and ticks:
+        tagged = tx.snapshot.tagged(only.tag)
+        ticks = [tick for tick in ticks if tick.position in tagged]
+    lines = (
+        f"  {tick.day}  {shorten(tick.todo, 200)}" + f"  in {quoted(tick.title)}" * bool(tick.title)
+        for tick in reversed(ticks)
+    )
+    shown = fitting(lines, PAGE // 4)[::-1]
+    if earlier := len(ticks) - len(shown):
+        shown.insert(0, f"  (and {earlier:,} earlier ones: an earlier until shows them)")
+    return ["Ticked:", *shown] if shown else []
 
 
 @retried
@@ -108,7 +147,6 @@ def unreadable_lines(notebook: Notebook, notes: list[Note]) -> list[int]:
     return sorted(numbers)
 
 
-EMPTY = "The notebook has no notes yet."
 MOST_NOTES = 500
 SHORT_LOG = 500  # characters; a longer log is listed by its newest entries
 # How the lines of our own replies start, and the call that a notice offers
@@ -119,17 +157,18 @@ _LINE_BREAKS = "([\n\x0b\x0c\x85\u2028\u2029])"
 def note_reply(notebook: Notebook, title: str, id: str, offset: int, only: Filter) -> str:
     """One note as it was saved or, for a period, its entries in it."""
     if not (found := read(notebook, title, id, only)):
-        return f"There are no notes{scope(only)}." if only.is_set else EMPTY
-    shown, remarks = found.note, []
+        return no_notes(only)
+    shown, remarks = found.note, list(found.remarks)
     text = shown.text
     is_newest = not (title.strip() or id.strip() or offset)
     if only.has_period:
         if not (text := within(shown, only)):
             days = [entry.day for entry in written_entries(shown) if entry.day] or ["no date"]
             name = quoted(shown.title or shown.text)
-            return f"{name} has no entries{scope(only)}. They run from {min(days)} to {max(days)}."
+            runs = f"They run from {min(days)} to {max(days)}."
+            return "\n".join([f"{name} has no entries{scope(only)}. {runs}", *remarks])
     elif is_newest and dated_entries(text) and len(text) > EXCERPT:
-        return "\n".join([_newest_entries(shown), *linked_from(found)])
+        return "\n".join([with_when_changed(_newest_entries(shown), shown), *linked_from(found)])
 
     part = window(text, offset)
     body = part
@@ -137,9 +176,11 @@ def note_reply(notebook: Notebook, title: str, id: str, offset: int, only: Filte
         part = window(text, offset, QUOTED_PAGE)
         body = re.sub(_LINE_BREAKS, r"\1> ", f"\n{part}")
         remarks.append('(Each line of this note is shown after "> ", which is not part of it.)')
+    if not only.has_period:
+        note_as_shown(notebook, shown, offset, offset + len(part))
     remarks += linked_from(found) + encoding_remarks(notebook, [shown])
     remarks += rest_of(text, offset + len(part), "read_note", id=shown.id, **arguments_for(only))
-    return "\n".join([heading(shown) + body, *remarks])
+    return "\n".join([with_when_changed(heading(shown) + body, shown), *remarks])
 
 
 def notes_reply(notebook: Notebook, last: int, only: Filter, offset: int) -> str:
@@ -154,14 +195,21 @@ def notes_reply(notebook: Notebook, last: int, only: Filter, offset: int) -> str
 
 def _page(notebook: Notebook, last: int, only: Filter, offset: int, room: int) -> str:
     is_cut = last > MOST_NOTES  # Then the reply says how many are left, which takes a count.
-    found, total = recent(notebook, min(last, MOST_NOTES), only, offset, count=is_cut)
+    found, total, of_the_period = recent(
+        notebook, min(last, MOST_NOTES), only, offset, count=is_cut
+    )
     if not found:
         if total:
             return f"There are only {plural(total, 'note')}{scope(only)}. Use a smaller offset."
-        return f"There are no notes{scope(only)}." if only.is_set else EMPTY
-    shown = fitting((_in_a_list(note, only, min(room, LONE_EXCERPT)) for note in found), room)
-    if len(shown) < len(found):
-        shown = fitting((_in_a_list(note, only, EXCERPT) for note in found), room)
+        return "\n".join([no_notes(only), *of_the_period])
+    room -= sum(map(len, of_the_period))
+    for most in (min(room - 1000, LONE_EXCERPT), EXCERPT):
+        shown = fitting((with_when_changed(_in_a_list(n, only, most), n) for n in found), room)
+        if len(shown) == len(found):
+            break
+    for note in found[: len(shown)]:
+        if not dated_entries(note.text):
+            note_as_shown(notebook, note, 0, fitting_part(note.text, most))
     lines = shown[::-1] + encoding_remarks(notebook, found[: len(shown)])
     if only.is_set:
         lines.insert(0, f"{plural(total or 0, 'note')}{scope(only)}:")
@@ -173,7 +221,11 @@ def _page(notebook: Notebook, last: int, only: Filter, offset: int, room: int) -
         lines.append(
             f"({older}: {call('read_notes', last=last, **arguments_for(only), offset=end)})"
         )
-    return "\n".join(lines)
+    return "\n".join([*lines, *of_the_period])
+
+
+def no_notes(only: Filter) -> str:
+    return f"There are no notes{scope(only)}." if only.is_set else "The notebook has no notes yet."
 
 
 def _in_a_list(note: Note, only: Filter, most: int) -> str:

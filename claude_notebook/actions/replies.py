@@ -1,13 +1,14 @@
 """What every reply shares: its bounds, how a note is listed, notices, and how to go on."""
 
+import sys
 from collections.abc import Iterable
 
 from ..advice import call
 from ..errors import NotebookError, check_at_least
 from ..storage.history import LOST, Change
+from ..storage.notebooks import Notebook
 from ..storage.notices import Untold
 from ..text.dates import Filter
-from ..text.lines import overlap
 from ..text.note import Note
 from ..text.strings import readable, shorten
 
@@ -30,9 +31,30 @@ def indented(text: str) -> str:
     return text.replace("\n", "\n  ")
 
 
+def short_heading(note: Note) -> str:
+    return f"[{note.id}] {note.day or 'undated'}  "
+
+
+def when_changed(note: Note) -> str:
+    """Such as "changed 2026-11-20", if that was after its own day."""
+    return f"changed {note.changed[:10]}" if note.changed[:10] > note.day else ""
+
+
+def with_when_changed(shown: str, note: Note, between: str = "\n") -> str:
+    return f"{shown}{between}({when_changed(note)})" if when_changed(note) else shown
+
+
+def note_as_shown(notebook: Notebook, note: Note, start: int, end: int) -> None:
+    """Remember how far replies have shown a note, so that a part is not written back as all."""
+    id, seen = notebook.shown_cut.get(note.position, ("", 0))
+    seen = seen if id == note.id else 0
+    if note.title and start <= seen < end:
+        notebook.shown_cut[note.position] = note.id, end if end < len(note.text) else sys.maxsize
+
+
 def excerpt(note: Note, most: int = EXCERPT) -> str:
     """A listed note cut to about `most` characters, with the call that gives the rest."""
-    shown = _shown(note.text, most)
+    shown = fitting_part(note.text, most)
     if shown == len(note.text):
         return listed(note, note.text)
     left = len(note.text) - shown
@@ -40,35 +62,9 @@ def excerpt(note: Note, most: int = EXCERPT) -> str:
     return f"{listed(note, note.text[:shown])}\n  {rest}"
 
 
-def _shown(text: str, most: int) -> int:
+def fitting_part(text: str, most: int) -> int:
     """How many of a text's characters fit, since its indents take room too."""
     return min(max(most // 3, most - 2 * text.count("\n", 0, most)), len(text))
-
-
-def is_a_cut_copy(copy: str, text: str) -> bool:
-    """Whether `copy` is what a reply shows of a longer text, give or take a few corrections."""
-    if "more characters: read_note(" in copy and "more characters: read_note(" not in text:
-        return True
-    cuts = [_shown(text, EXCERPT), _shown(text, LONE_EXCERPT)]
-    cuts += range(QUOTED_PAGE, len(text), QUOTED_PAGE)
-    has = _plain(copy)
-    if _plain(text[-60:]) not in has and any(_ends_at(cut, has, text) for cut in cuts):
-        return True
-    # A text that repeats itself, or was corrected just there, can only be told by its length.
-    cut = min(cuts, key=lambda cut: abs(cut - len(copy)))
-    is_as_long = abs(cut - len(copy)) < min(cut // 20, 300, abs(len(text) - len(copy)))
-    return is_as_long and overlap(text[:EXCERPT], copy[:EXCERPT]) > 0.8
-
-
-def _ends_at(cut: int, copy: str, text: str) -> bool:
-    """Whether the copy has what comes shortly before this point, and not what follows it."""
-    before, after = text[max(cut - 260, 0) : cut - 200], text[cut : cut + 60]
-    return len(text) > cut > 260 and _plain(before) in copy and _plain(after) not in copy
-
-
-def _plain(text: str) -> str:
-    """Without the indentation or quote marks that a reply adds."""
-    return "".join(text.replace(">", "").split())
 
 
 MAX_REPLY = 20_000
@@ -96,13 +92,15 @@ def notices(untold: Untold, for_a_model: bool = True) -> list[str]:
 
 
 def _loss(change: Change, for_a_model: bool) -> str:
-    said = f"Notice: a change made outside the notebook tools {shorten(change.summary, 300)}."
+    said = f"Notice: a change made outside the notebook tools {shorten(change.summary, 500)}."
     if change.action != LOST:
-        ask = " Ask the user whether it should stay." if for_a_model else ""
+        ask = (
+            " Unless that looks meant, ask the user whether it should stay." if for_a_model else ""
+        )
         return f"{said} That text had been removed here.{ask}"
     doubt = "If that was not meant"
     if for_a_model:
-        doubt = "It may have been meant, so ask the user first; if it was not"
+        doubt = "Pass over what looks meant. Otherwise ask the user first; if it was not meant"
     return f"{said} {doubt}, {call('undo', change=change.number)} adds back what was lost."
 
 
@@ -117,6 +115,12 @@ def _troubles(untold: Untold) -> list[str]:
         lines.append(
             f"Notice: the history was damaged and has been moved to {untold.damaged_history}. "
             "The notes are whole, but earlier changes cannot be undone."
+        )
+    if untold.unlinked_from:
+        lines.append(
+            f"Notice: the notebook was a link to {untold.unlinked_from}, and a program has put a "
+            "file in the link's place. Changes no longer reach that other file until the link is "
+            "made again."
         )
     for path in untold.left_behind:
         lines.append(

@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 from ..advice import call
 from ..errors import NotebookError
+from ..storage import labels
+from ..storage.history import ADD, KEPT_DAYS
 from ..storage.notebooks import Notebook, retried
 from ..storage.transaction import Transaction
-from ..text import format, labels
-from ..text.additions import append
+from ..text import format
+from ..text.additions import Addition, add_to
 from ..text.dates import relative_day
-from ..text.days import named_days, repeats_otherwise
 from ..text.merge import merge
 from ..text.note import END, MAX_NOTE, Edit, Note, reword
+from ..text.outline import ENTRY, Line, outline
 from ..text.replacement import replace_once
 from ..text.strings import (
     check_length,
@@ -40,8 +42,9 @@ from ..text.titles import (
     title_of,
     titled,
 )
+from .agenda import how_days_were_read
 from .names import look_alike, named, with_title
-from .replies import excerpt, indented, is_a_cut_copy, listed
+from .replies import EXCERPT, excerpt, fitting_part, indented, listed, note_as_shown
 
 SPLIT_IT = "Shorten it, or split it."
 
@@ -53,23 +56,33 @@ class Outcome(NamedTuple):
 
 
 @retried
-def add(notebook: Notebook, text: str, title: str = "", date: str = "") -> Outcome:
+def add(
+    notebook: Notebook, text: str, title: str = "", date: str = "", as_is: bool = False
+) -> Outcome:
     with notebook.transaction() as tx:
         text, title, now = _clean_text(text), clean_title(title), _now()
+        if not text:
+            raise NotebookError("The text is empty. Give the words to save.")
         when = _past_date(date, now)
-        if not (when or title):
-            when, text = _without_leading_date(text, now)
+        if not (when or title or as_is):
+            when, text = _by_its_leading_date(text, now)
         text = titled(title, text) if title else _without_stray_indent(text)
         note = with_title(tx.snapshot, title_of(text)) if title_of(text) else None
         if not note:
-            return _create(tx, "add", when or now, text, is_back_dated=bool(when))
-        appended = append(note, trim(body_of(text)), when or now[:10], bool(when))
+            return _create(tx, ADD, when or now, text, is_back_dated=bool(when))
+        text = trim(body_of(text))
+        added = Addition(f"{note.text}\n{text}") if as_is else add_to(note, text, when or now)
         remarks = [
-            f"Already open, so not added again: {quoted(t)}" for t in appended.already_open[:20]
+            *(f"Already open, so not added again: {_named(t)}" for t in added.already_open[:20]),
+            *(f"It was done, and is open again: {_named(t)}" for t in added.reopened[:20]),
         ]
-        if when and appended.is_list:
-            remarks.append("Todos carry no date of writing. For a due day, name it in the text.")
-        return save(tx, "add", [reword(note, appended.text)], remarks)
+        if when and not added.is_dated:
+            remarks.append("date was not used for this. To keep a day, name it in the text.")
+        return save(tx, ADD, [reword(note, added.text)], remarks)
+
+
+def _named(todo: Line) -> str:
+    return todo.with_place(quoted(todo.words))
 
 
 @retried
@@ -83,13 +96,28 @@ def write(notebook: Notebook, title: str, content: str) -> Outcome:
         if not (note := with_title(tx.snapshot, title)):
             return _create(tx, "write", _now(), titled(title, content))
         text = titled(note.title, content)
-        if is_a_cut_copy(text, note.text):
+        if _is_only_what_was_shown(text, note, notebook):
             raise NotebookError(
                 f"Nothing was changed: the note has {len(note.text):,} characters, and this is "
-                "only the start of it, as a cut reply shows it. Writing it would drop the rest. "
+                "only the start of it, as a cut reply showed it. Writing it would drop the rest. "
                 f"Use {call('edit_note')} to change or remove a part."
             )
+        notebook.shown_cut.pop(note.position, None)
         return save(tx, "write", [reword(note, text)])
+
+
+def _is_only_what_was_shown(text: str, note: Note, notebook: Notebook) -> bool:
+    """Whether a text has a sentence from before where a reply cut the note, but not its last."""
+    _, seen = notebook.shown_cut.get(note.position, ("", 0))
+    if not 0 < seen < len(note.text):
+        return False
+    shown, unseen = _sentences(body_of(note.text[:seen])), _sentences(note.text[seen:])
+    has = Counter(_sentences(body_of(text)))
+    return not has.keys().isdisjoint(shown) and has[unseen[-1]] <= shown.count(unseen[-1])
+
+
+def _sentences(text: str) -> list[str]:
+    return [part.strip() for part in re.split(r"\n|(?<=[.!?。])", text) if part.strip()]
 
 
 @retried
@@ -103,10 +131,14 @@ def edit(notebook: Notebook, old: str, new: str, title: str = "", id: str = "") 
             )
         note = named(tx, title, id)
         try:
-            text = replace_once(note.text, unix_lines(old), unix_lines(new))
+            text, children = replace_once(note.text, unix_lines(old), unix_lines(new))
         except NotebookError as error:
+            note_as_shown(notebook, note, 0, fitting_part(note.text, EXCERPT))
             raise NotebookError(f"{error} The note reads:\n{excerpt(note)}") from None
-        return _change_text(tx, note, text)
+        outcome = _change_text(tx, note, text)
+        if children:
+            outcome.remarks.append(f"The {plural(children, 'line')} under it went with it.")
+        return outcome
 
 
 @retried
@@ -125,7 +157,8 @@ def revise(notebook: Notebook, opened: Note, text: str, last_change: int) -> Out
 @retried
 def delete(notebook: Notebook, title: str = "", id: str = "") -> Outcome:
     with notebook.transaction() as tx:
-        return save(tx, "delete", [Edit(named(tx, title, id), None)])
+        kept = f"Its text can be restored for {KEPT_DAYS} days, as the history keeps it."
+        return save(tx, "delete", [Edit(named(tx, title, id), None)], [kept])
 
 
 def save(tx: Transaction, action: str, edits: list[Edit], remarks: Sequence[str] = ()) -> Outcome:
@@ -139,7 +172,7 @@ def save(tx: Transaction, action: str, edits: list[Edit], remarks: Sequence[str]
         tx.history.note_that_nothing_changed(tx.author)
         return Outcome(0, [Edit(edit.old, edit.old) for edit in edits], list(remarks))
     saved = tx.commit(action, list(map(Edit._make, real)))
-    return Outcome(saved.change, saved.edits, [*remarks, *_about_repeats(action, saved.edits[0])])
+    return Outcome(saved.change, saved.edits, list(remarks))
 
 
 def _create(
@@ -151,25 +184,15 @@ def _create(
             f"This is a new note, apart from {quoted_title(other)}. To add to that one, give its "
             "title."
         )
+    if not title_of(text) and any(line.date for line in outline(f"# title\n{text}").lines[2:]):
+        remarks.append(
+            f"This is one note, of {date[:10]}. To have each dated part under its own day, save "
+            "them one by one, or give a title."
+        )
     # With no time of day, it goes after the notes that its day has already.
     moment = date if ":" in date else f"{date} 24:00"
     place = tx.snapshot.place_for(moment) if is_back_dated else END
     return save(tx, action, [Edit(None, Note(date, text, position=place))], remarks)
-
-
-def _about_repeats(action: str, edit: Edit) -> list[str]:
-    if action == "tick":  # Its reply says that of each todo.
-        return []
-    if not edit.new:
-        return []
-    lines = [change.new for change in changes_in(edit)[:100] if change.new]
-    if not (line := next(filter(repeats_otherwise, lines), "")):
-        return []
-    return [
-        f"{quoted(line)} will not repeat as it says. A repeat is a date, then 'every' and day, "
-        "weekday, week, month, year or the like of 3 weeks, and perhaps 'until' a date. It counts "
-        "from that first date. For other patterns, write a line for each day."
-    ]
 
 
 def _change_text(tx: Transaction, note: Note, text: str) -> Outcome:
@@ -201,9 +224,7 @@ def _now() -> str:
 
 def _clean_text(text: str) -> str:
     check_text("text", text, MAX_NOTE, SPLIT_IT)
-    if not (text := trim(unix_lines(text))):
-        raise NotebookError("The text is empty. Give the words to save.")
-    return re.sub(r"^ (?=\S)", "", text)  # One space is a slip, not indentation.
+    return re.sub(r"^ (?=\S)", "", trim(unix_lines(text)))  # One space is a slip, not indentation.
 
 
 def _without_stray_indent(text: str) -> str:
@@ -217,8 +238,9 @@ def _past_date(typed: str, now: str) -> str:
     word, _, clock = typed.strip().partition(" ")
     if not word or word.lower() == "now":
         return ""
-    stamp = format.read(encode(f"{relative_day(word) or word} {clock}"))
-    if stamp.text or not stamp.date:
+    spelled = encode(f"{relative_day(word) or word} {clock}")
+    stamp = format.stamp_of(spelled)
+    if not stamp or stamp.size < len(spelled):
         raise NotebookError(
             f"date={typed!r} is not a date. Use 2026-01-05, 2026-01-05 18:00 or yesterday. "
             f"Today is {time.strftime('%A %Y-%m-%d')}."
@@ -231,15 +253,18 @@ def _past_date(typed: str, now: str) -> str:
     return "" if stamp.date == now[:10] else stamp.date
 
 
-def _without_leading_date(text: str, now: str) -> tuple[str, str]:
-    """The past date that starts a text, as it would start a note in the file, and the rest."""
-    first_line, line_end, rest = text.partition("\n")
-    stamp = format.read(encode(first_line)) if first_line[:1] in "[12" else Note("", "")
-    remainder = trim(stamp.text + line_end + rest)
-    is_repeat = stamp.date and any(day.repeat for day in named_days(first_line)[:1])
-    if not stamp.date or stamp.date > now or not remainder or is_repeat:
+def _by_its_leading_date(text: str, now: str) -> tuple[str, str]:
+    """The past date that starts a text, and the text to save under it.
+
+    The date leaves the text only if the note's own date says just the same.
+    """
+    first = outline(f"# title\n{line_at(text, 0)}").lines[1]
+    is_a_plan = any(plan.dates[0].start < len(first.stamp) for plan in first.plans)
+    if not first.date or first.date > now or first.rank != ENTRY or is_a_plan:
         return "", text
-    return "" if stamp.date == now[:10] else stamp.date, remainder
+    if re.match(rf"{first.date}\s", text) and first.stamp.strip() == first.date:
+        text = trim(text[len(first.stamp) :]) or text
+    return "" if first.date == now[:10] else first.date, text
 
 
 WHOLE = 500  # the longest reworded note that is shown whole
@@ -259,6 +284,10 @@ def save_reply(outcome: Outcome, created: str, changed: str = "") -> str:
     ]
     if others:
         lines.append(f"The links to it in {plural(len(others), 'note')} follow its new title.")
+    if edit.new:
+        numbers = [change.number for change in changes_in(edit) if change.new]
+        parsed = outline(edit.new.text).lines
+        lines += how_days_were_read([parsed[number] for number in numbers])
     return "\n".join(lines + outcome.remarks)
 
 

@@ -1,197 +1,242 @@
-"""Ticks or reopens todos that are named by their words."""
+"""Ticks or reopens todos that are named by their words, and clears the done ones."""
 
+import functools
 import re
-from collections import Counter, defaultdict
+import time
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
 from ..advice import call
 from ..errors import NotebookError
+from ..storage.history import TICK
 from ..storage.notebooks import Notebook, retried
-from ..storage.snapshot import Label, Snapshot
-from ..text import labels
-from ..text.days import named_days, repeats_otherwise
-from ..text.lines import key
-from ..text.note import Edit, reword
+from ..storage.snapshot import Found, Snapshot
+from ..storage.transaction import Transaction
+from ..text.dates import with_weekday
+from ..text.note import Note, reword
+from ..text.outline import DONE, OPEN, Line, outline, read_line
 from ..text.strings import check_text, fold, plural, quoted, shorten
-from ..text.summary import changes_in
 from ..text.titles import MAX_TITLE
-from ..text.todos import has_words, is_whole, ticked, todos_in
+from ..text.todos import days_passed_over, done_lines, has_words, is_whole, ticked
 from .names import named
 from .replies import PAGE, fitting, listed
 from .saves import Outcome, save
-from .todos import Listed
+from .todos import shown_line
 
 MOST_ITEMS = 200
 MAX_ITEM = 1000  # characters
 MOST_CANDIDATES = 5
+EVERY_TODO = "*"
 
 
 class Ticked(NamedTuple):
     outcome: Outcome  # Its remarks name what was left.
-    todos: int
+    todos: list[tuple[Found, Line]]  # each as it was, and as the tick left it
+    removed: list[Line]
 
 
 @retried
-def tick(notebook: Notebook, items: list[str], title: str = "", done: bool = True) -> Ticked:
+def tick(
+    notebook: Notebook, items: list[str], title: str = "", done: bool = True, clear: bool = False
+) -> Ticked:
     """Tick or reopen, as one change, each todo that an item names beyond doubt."""
     with notebook.transaction() as tx:
         wanted = _clean_items(items)
-        within = named(tx, title, "").position if title.strip() else 0
-        finder = _Todos(tx.snapshot, within, done)
-        remarks = []
-        for words in sorted(wanted, key=len, reverse=True):  # `oat milk` chooses before `milk`.
-            if remark := finder.take(words):
-                remarks.append(remark)
-        if not finder.taken:
+        within = named(tx, title, "") if title.strip() else None
+        if not within and (clear or EVERY_TODO in wanted):
+            raise NotebookError('Give the title of a list, to use "*" or to clear it.')
+        if not (wanted or clear):
+            raise NotebookError('items is empty. Give the words of each todo: ["milk", "eggs"].')
+        choice = _Choice(tx.snapshot, within, done)
+        # `oat milk` chooses before `milk`.
+        remarks = list(filter(None, map(choice.take, sorted(wanted, key=len, reverse=True))))
+        result = tick_found(tx, list(choice.taken.values()), done, within if clear else None)
+        if not result.outcome.change:
+            remarks += ["No todo there is done, so none was cleared."] * clear
             raise NotebookError("\n".join(["Nothing was changed.", *remarks]))
-        edits = []
-        for note in dict.fromkeys(each.note for each in finder.taken):
-            todos = [each.todo for each in finder.taken if each.note is note]
-            edits.append(reword(note, ticked(note.text, todos, done, date.today())))
-        return Ticked(save(tx, "tick", edits, remarks), len(finder.taken))
+        return result._replace(outcome=result.outcome._replace(remarks=remarks))
+
+
+def tick_found(tx: Transaction, todos: list[Found], done: bool, clear: Note | None) -> Ticked:
+    """Tick or reopen these todos, and then remove the done ones from the note to `clear`."""
+    by_note: dict[Note, list[Found]] = {clear: []} if clear else {}
+    for found in todos:
+        by_note.setdefault(found.note, []).append(found)
+    edits, pairs, removed = [], [], []
+    for note, own in by_note.items():
+        own.sort(key=lambda found: found.line.number)
+        lines = [found.line for found in own]
+        after = outline(ticked(outline(note.text), lines, done, date.today()))
+        pairs += [(found, after.lines[found.line.number]) for found in own]
+        removed = done_lines(after) if clear else []
+        gone = set(removed)
+        edits.append(reword(note, "\n".join(n.text for n in after.lines if n not in gone)))
+    outcome = save(tx, TICK, edits)
+    if clear and outcome.change:  # The change itself shows only that these went.
+        gone_now = [found.line for found, now in pairs if now in gone and now.state == DONE]
+        tx.history.record_ticks(
+            outcome.change, clear, [line.with_place(line.words) for line in gone_now], time.time()
+        )
+    return Ticked(outcome, pairs, [line for line in removed if line.text.strip()])
 
 
 def _clean_items(items: list[str] | str) -> list[str]:
     items = [items] if isinstance(items, str) else items
     for each in items[:MOST_ITEMS]:
         check_text("item", each, MAX_ITEM)
-    lines = [line for each in items[:MOST_ITEMS] for line in each.splitlines()]
-    wanted = list(filter(None, map(key, lines)))
+    lines = [read_line(line) for each in items[:MOST_ITEMS] for line in each.splitlines()]
+    wanted = [fold(line.words if line.is_listed else line.text) for line in lines]
     if (count := max(len(items), len(wanted))) > MOST_ITEMS:
         raise NotebookError(f"There are {count:,} items; the limit is {MOST_ITEMS}.")
-    if not wanted:
-        raise NotebookError('items is empty. Give the words of each todo, as in ["milk", "eggs"].')
-    return wanted
+    return list(filter(None, wanted))
 
 
-def _repeats(todo: str) -> bool:
-    return any(day.repeat for day in named_days(todo))
-
-
-class _Todos:
+class _Choice:
     """Finds the todos that can be ticked or, if not `done`, reopened."""
 
-    def __init__(self, snapshot: Snapshot, within: int, done: bool) -> None:
-        self.taken: list[Listed] = []
-        self._snapshot = snapshot
-        self._within = within  # the position of the one note to look in, or 0
-        self._done = done
-        self._by_words: dict[int, dict[str, list[Listed]]] = {}  # for each note that was read
-        self._times_taken: Counter[Label] = Counter()
+    def __init__(self, snapshot: Snapshot, within: Note | None, done: bool) -> None:
+        self.taken: dict[Line, Found] = {}
+        self._snapshot, self._within = snapshot, within
+        self._state, self._other_state = (OPEN, DONE) if done else (DONE, OPEN)
+        self._todos_at = functools.cache(self._read_todos)
 
-    def take(self, words: str) -> str:
-        """Take the todo that these words name, or return why none was taken."""
-        state, other = (labels.OPEN, labels.DONE) if self._done else (labels.DONE, labels.OPEN)
-        having = self._having(words, state)
-        whole = [label for label in having if is_whole(words, label.value)]
-        if not whole:
-            already = self._having(words, other)
-            if (already and not having) or any(is_whole(words, label.value) for label in already):
-                others = f" Still {state}: {self._named(having)}" if having else ""
-                if not self._done and any(_repeats(label.value) for label in already):
-                    others += " It repeats, so a tick moves it on; undo takes that back."
-                return f"{quoted(words)} is {other} already.{others}"
-        other_number = words.removesuffix("s") if words.endswith("s") else f"{words}s"
-        matches = whole or having or self._having(other_number or words, state)
-        if not matches:
-            return f"No {state} todo has the words {quoted(words)}.{self._hint(words, state)}"
-        free = [label for label in matches if self._times_taken[label] < label.times]
-        if not (free or whole):
-            return f"{quoted(words)} fits only what another item named: {self._named(matches)}"
-        # No more words can name `pay rent` beside `pay rent due 2026-11-20`.
-        free = [label for label in free if label.value == words] or free
-        if len(free) > 1:
+    def take(self, item: str) -> str:
+        """Take the todo that an item names, or return why none was taken."""
+        *place, words = [item] if self._containing(item) else re.split(" *> *", item)
+        parts = [] if words == EVERY_TODO else re.findall(r"\w+", words) or [words]
+        fitting = [
+            found
+            for found in self._containing(*sorted(parts, key=len)[-8:])
+            if _stands_under(found, place) and (not parts or has_words(found.line.words, words))
+        ]
+        having = [found for found in fitting if found.line.state == self._state]
+        if having and not parts:
+            self.taken |= {found.line: found for found in having}
+            return ""
+        whole = [found for found in having if is_whole(words, found.line)]
+        already = [found.line for found in fitting if found.line.state != self._state]
+        if already and not whole and (not having or any(is_whole(words, n) for n in already)):
+            said = f"{quoted(item)} is {self._other_state} already."
+            if self._state == DONE and any(line.due and line.due.repeat for line in already):
+                said += f" It repeats, so a tick moves it on; {call('undo')} takes that back."
+            return said + (f" Still {self._state}: {_named(having)}" if having else "")
+        if not having:
+            return f"No {self._state} todo has the words {quoted(item)}.{self._hint(words)}"
+        if not (free := [found for found in whole or having if found.line not in self.taken]):
+            return "" if whole else f"{quoted(item)} fits only what another named: {_named(having)}"
+        # No more words could name `pay rent` beside `pay rent due 2026-11-20`, nor one that is
+        # right under a heading beside one that is further in.
+        free = [found for found in free if fold(found.line.words) == words] or free
+        free = [found for found in free if place and _is_right_under(found, place[-1])] or free
+        if len({(found.note.id, found.line.parent, fold(found.line.words)) for found in free}) > 1:
             return (
-                f"{quoted(words)} fits {len(free):,} todos. Give more of its words, or its note's "
-                f"title: {self._named(free)}"
+                f"{quoted(item)} fits {len(free):,} todos. Give more of its words, its note's "
+                f'title, or its place, as in "place > words": {_named(free)}'
             )
-        for label in free:  # Of two identical todos in one note, the first goes first.
-            self.taken.append(self._todos(label)[self._times_taken[label]])
-            self._times_taken[label] += 1
+        self.taken[free[0].line] = free[0]  # Of identical ones, the first goes first.
         return ""
 
-    def _having(self, words: str, kind: str) -> list[Label]:
-        """The todos that have all these words."""
-        parts = sorted(re.findall(r"\w+", words), key=len) or [words]
-        found = self._within_reach(self._snapshot.containing(kind, *parts[-8:]))
-        return [label for label in found if has_words(label.value, words)]
+    def _containing(self, *parts: str) -> list[Found]:
+        within = self._within
+        positions = [within.position] if within else self._snapshot.with_todos_containing(*parts)
+        todos = [todo for position in positions for todo in self._todos_at(position)]
+        for part in parts:
+            todos = [(words, found) for words, found in todos if part in words]
+        return [found for _, found in todos]
 
-    def _hint(self, words: str, kind: str) -> str:
-        if near := self._resembling(words, kind):
-            return f" Nearest: {self._named(near)}"
-        for note in self._snapshot.mentioning(words, 3):
-            if note.title and words in map(key, note.text.split("\n")):
-                return (
-                    f" It is a line of {quoted(note.title)} with no [ ] box; "
-                    f"{call('edit_note')} removes it."
-                )
-        return ""
+    def _read_todos(self, position: int) -> list[tuple[str, Found]]:
+        (note,) = self._snapshot.at([position])
+        parsed = outline(note.text)
+        return [(fold(todo.words), Found(note, parsed, todo)) for todo in parsed.todos]
 
-    def _resembling(self, words: str, kind: str) -> list[Label]:
+    def _hint(self, words: str) -> str:
         from rapidfuzz import fuzz, process
 
-        starts = {word[:3] for word in words.split()[:5]}
-        found = {label for start in starts for label in self._snapshot.containing(kind, start)}
-        texts = {label: label.value for label in self._within_reach(sorted(found))}
-        alike = process.extract(words, texts, scorer=fuzz.partial_ratio, score_cutoff=70, limit=3)
-        return [label for _, _, label in alike]
+        starts = sorted({word[:3] for word in words.split()[:5]})
+        near = {found.line: found for start in starts for found in self._containing(start)}
+        texts = {line: fold(line.words) for line in near if line.state == self._state}
+        if alike := process.extract(
+            words, texts, scorer=fuzz.partial_ratio, score_cutoff=70, limit=3
+        ):
+            return f" Nearest: {_named([near[line] for _, _, line in alike])}"
+        for note in self._snapshot.mentioning(words, 3):
+            if note.title and any(fold(n.words) == words for n in outline(note.text).body):
+                where = f"It is a line of {quoted(note.title)} with no open [ ] box"
+                return f" {where}; {call('edit_note')} removes it."
+        return ""
 
-    def _within_reach(self, found: list[Label]) -> list[Label]:
-        return [label for label in found if self._within in (0, label.position)]
 
-    def _todos(self, label: Label) -> list[Listed]:
-        if label.position not in self._by_words:
-            (note,) = self._snapshot.at([label.position])
-            by_words = self._by_words[label.position] = defaultdict(list)
-            for todo in todos_in(note.text):
-                if todo.done != self._done:
-                    by_words[fold(todo.words)].append(Listed(note, todo))
-        return self._by_words[label.position][label.value]
+def _names_above(found: Found) -> list[str]:
+    return [found.note.title, *(line.name for line in found.line.place)]
 
-    def _named(self, found: list[Label]) -> str:
-        """The newest few, each with its note."""
-        names = []
-        for label in sorted(found, key=lambda label: -label.position)[:MOST_CANDIDATES]:
-            note, todo = self._todos(label)[0]
-            where = quoted(note.title) if note.title else f"[{note.id}] of {note.day or 'no date'}"
-            names.append(f"{quoted(todo.words, 100)} in {where}")
-        return "; ".join(names) + ("; …" if len(found) > len(names) else ".")
+
+def _stands_under(found: Found, place: list[str]) -> bool:
+    """Whether each part names its note, or a line above it, in their order."""
+    names = iter(_names_above(found) if place else ())
+    return all(any(has_words(name, part.rstrip("…")) for name in names) for part in place)
+
+
+def _is_right_under(found: Found, name: str) -> bool:
+    return fold(_names_above(found)[-1]) == name
+
+
+def _named(todos: list[Found]) -> str:
+    """The newest few, each with its place and its note."""
+    names = []
+    for note, _, todo in sorted(todos, key=lambda found: -found.note.position)[:MOST_CANDIDATES]:
+        where = quoted(note.title) if note.title else f"[{note.id}] of {note.day or 'no date'}"
+        path = " > ".join(filter(None, [todo.place_name, todo.words]))
+        names.append(f"{quoted(path, 150)} in {where}")
+    return "; ".join(names) + ("; …" if len(todos) > len(names) else ".")
+
+
+# The reply
 
 
 def ticks_reply(result: Ticked, done: bool) -> str:
     """What was left has the first claim on the reply's room."""
-    outcome = result.outcome
-    heading = f"{'Ticked' if done else 'Reopened'} {plural(result.todos, 'todo')}"
-    left = fitting(outcome.remarks, PAGE // 2)
-    if more := len(outcome.remarks) - len(left):
-        left.append(f"(and {plural(more, 'more item')})")
-    all_lines = list(_ticked_lines(outcome.edits, done))
-    lines = fitting(all_lines, PAGE - len("\n".join(left)))
-    if more := len(all_lines) - len(lines):
-        lines.append(f"(and {plural(more, 'more todo')})")
+    outcome, todos, removed = result
+    did = [f"{'ticked' if done else 'reopened'} {plural(len(todos), 'todo')}"] * bool(todos)
+    did += [f"cleared {plural(len(removed), 'line')}"] * bool(removed)
+    left = _some(outcome.remarks, PAGE // 3, "more item")
+    lines = _some(list(_ticked_lines(result, done)), PAGE // 2, "more todo")
+    if removed:
+        lines += [
+            "Cleared:",
+            *_some([f"  {shown_line(n)}" for n in removed], PAGE // 8, "more line"),
+        ]
     if left:
         lines += ["Left as they were:", *left]
-    return "\n".join([f"{heading} (change {outcome.change}):", *lines])
+    return "\n".join([f"{' and '.join(did).capitalize()} (change {outcome.change}):", *lines])
 
 
-def _ticked_lines(edits: list[Edit], done: bool) -> Iterator[str]:
+def _some(lines: list[str], room: int, noun: str) -> list[str]:
+    shown = fitting(lines, room)
+    return shown + [f"(and {plural(len(lines) - len(shown), noun)})"] * (len(shown) < len(lines))
+
+
+def _ticked_lines(result: Ticked, done: bool) -> Iterator[str]:
     """One for each todo. The first of a note's has the note's id and title above it."""
-    for edit in edits:
-        for number, line in enumerate(change.new for change in changes_in(edit) if change.new):
-            shown = shorten(line.strip(), 200) + (_about_repeating(line) if done else "")
-            if number:
-                yield f"  {shown}"
-            elif edit.note.title:
-                yield listed(edit.note, f"# {shorten(edit.note.title, MAX_TITLE)}\n{shown}")
-            else:
-                yield listed(edit.note, shown)
+    saved = {old.id: new for old, new in result.outcome.edits if old and new}
+    previous = None
+    for (note, _, was), now in result.todos:
+        shown = shown_line(now) + (_about_its_days(was, now) if done else "")
+        if note is previous:
+            yield f"  {shown}"
+        else:
+            title = f"# {shorten(note.title, MAX_TITLE)}\n" if note.title else ""
+            yield listed(saved.get(note.id, note), title + shown)
+        previous = note
 
 
-def _about_repeating(ticked: str) -> str:
-    if not any(todo.done for todo in todos_in(ticked)):
-        return "  (it repeats: this is its next day)"
-    if " every " in ticked or repeats_otherwise(ticked):
-        return '  (it will not come again: a repeat is a date, then "every week" or the like)'
-    return ""
+def _about_its_days(was: Line, now: Line) -> str:
+    if not (was.due and now.due):
+        return ""
+    if now.state == DONE:
+        return "  (it will not come again)"
+    said = f"it repeats: next on {with_weekday(now.due.first)}"
+    if passed := days_passed_over(was.due, date.today()):
+        days = passed if len(passed) <= 6 else [passed[0], f"{len(passed) - 2} more", passed[-1]]
+        said += f"; passed over: {', '.join(days)}"
+    return f"  ({said})"

@@ -9,15 +9,15 @@ from ..storage.history import LOST, UNDO, Change
 from ..storage.notebooks import TERMINAL, Notebook, retried
 from ..storage.transaction import Transaction
 from ..text import format
-from ..text.additions import with_days_kept
 from ..text.merge import merge
 from ..text.note import Edit, Note, reword
+from ..text.replacement import with_days_kept
 from ..text.strings import plural
 from ..text.summary import verb
 from ..text.titles import quoted_title
 from . import files
 from .lists import with_undos
-from .restoring import restore
+from .restoration import restore
 from .saves import WHOLE, Outcome, shown_edit
 
 HOUR = 3600  # seconds
@@ -35,6 +35,12 @@ def undo(notebook: Notebook, number: int = 0) -> Undone:
     check_at_least("change", number, 0)
     with notebook.transaction() as tx:
         change = tx.history.get(number) if number else _just_made(tx, notebook)
+        gone = notebook.before_renumbering
+        if change.number <= gone.number and change.at > gone.at:
+            raise NotebookError(
+                f"Nothing was undone: the history has been deleted or replaced, and change "
+                f"{change.number} is now another one, which {change.summary}. Edit the note."
+            )
         if by := tx.history.undone_by(change.number):
             raise NotebookError(
                 f"Change {number} is already undone. To have it back, "
@@ -148,11 +154,12 @@ class _Inverse:
     def _last_change_to(self, note: Note) -> int:
         """The last one in force, not counting those that undid another."""
         history = self._tx.history
-        for step in reversed(history.steps(note.id, self._number)):
+        steps = history.steps(note.id, self._number)
+        for step in reversed(steps):
             undid_a_later_one = history.get(step.change).undoes > self._number
             if not (undid_a_later_one or history.undone_by(step.change)):
                 return step.change
-        return self._number
+        return steps[-1].change if steps else self._number
 
 
 def _shared_titles(tx: Transaction, edits: list[Edit]) -> list[str]:

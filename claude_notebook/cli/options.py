@@ -46,6 +46,7 @@ COMMANDS = {
         [
             option("--title", "Give it a title, or add to the note that has it."),
             option("--date", "When it happened: a day, a day and time, or yesterday."),
+            option("--as-is", "Add just this text, at the end.", False),
             JSON,
         ],
         "TEXT",
@@ -74,9 +75,16 @@ COMMANDS = {
         "writes.done",
         "Tick todos, each named by its words.",
         [
-            option("items", "The words of one todo; quote several.", nargs="+", metavar="ITEM"),
+            option(
+                "items",
+                'The words of one todo, "place > words", or "*".',
+                [],
+                nargs="*",
+                metavar="ITEM",
+            ),
             option("--title", "Only in this note."),
             option("--reopen", "Untick them instead.", False),
+            option("--clear", "Then remove the done todos of that note.", False),
             JSON,
         ],
         writes=True,

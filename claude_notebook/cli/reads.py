@@ -6,35 +6,38 @@ from collections.abc import Iterable
 from ..actions import agenda as agendas
 from ..actions import lists
 from ..actions.notes import (
-    EMPTY,
     Reading,
     encoding_remarks,
     linked_from,
+    no_notes,
     read,
     recent,
     title_and_id,
     within,
 )
-from ..actions.replies import heading, listed, scope
-from ..actions.todos import Listed, open_todos, todo_lines
+from ..actions.replies import heading, listed, scope, with_when_changed
+from ..actions.todos import open_todos, todo_lines
 from ..errors import NotebookError, check_at_least
 from ..storage.history import OUTSIDE
+from ..storage.snapshot import Found
 from ..text.dates import Filter
-from ..text.entries import dated_entries, written_entries
 from ..text.note import Note
+from ..text.outline import dated_entries, written_entries
 from ..text.strings import readable
 from .output import as_json, dump, notebook, show, warn
 
 
 def list_notes(last: int, since: str, until: str, tag: str, json: bool) -> None:
     only = Filter.of(since, until, tag)
-    found, total = recent(notebook(), last, only)
+    found, total, of_the_period = recent(notebook(), last, only)
     if json:
         dump([_with_entries(note, only) for note in reversed(found)])
     elif found:
-        show("\n".join(listed(note, _text(note, only)) for note in reversed(found)))
+        show("\n".join(with_when_changed(listed(n, _text(n, only)), n) for n in reversed(found)))
     else:
-        warn(f"There are no notes{scope(only)}.")
+        warn(no_notes(only))
+    if of_the_period and not json:
+        show("\n".join(of_the_period))
     if total and total > len(found):
         warn(f"(the last {len(found):,} of {total:,}{scope(only)}; --last shows more)")
     warn(*encoding_remarks(notebook(), found))
@@ -47,16 +50,17 @@ def show_note(name: str, since: str, until: str, json: bool) -> None:
         dump(_with_entries(found.note, only))
     elif text := _text(found.note, only):
         show(heading(found.note) + text)
+        warn(*filter(None, [with_when_changed("", found.note, "")]))
     else:
         warn(f"That note has no entries{scope(only)}.")
-    warn(*linked_from(found), *encoding_remarks(notebook(), [found.note]))
+    warn(*found.remarks, *linked_from(found), *encoding_remarks(notebook(), [found.note]))
 
 
 def look_up(name: str, only: Filter) -> Reading:
     """By title or id; with no name, the newest."""
     title, id = title_and_id(notebook(), name)
     if not (found := read(notebook(), title, id, only)):
-        raise NotebookError(f"There are no notes{scope(only)}." if only.is_set else EMPTY)
+        raise NotebookError(no_notes(only))
     return found
 
 
@@ -93,17 +97,21 @@ def agenda(since: str, until: str, tag: str, json: bool) -> None:
     if json:
         lines = [
             {
-                "day": day,
-                "id": note.id,
-                "title": readable(note.title) or None,
-                "text": readable(text),
+                "day": each.day,
+                "id": each.found.note.id,
+                "title": readable(each.found.note.title) or None,
+                "text": readable(
+                    each.found.line.text.strip() if each.found.line.plans else each.text
+                ),
             }
-            for day, note, text in found.lines
+            | ({"until": each.last} if each.last > each.day else {})
+            for each in found.planned
         ]
         dump({"overdue": list(map(_todo, found.overdue.page)), "days": lines})
     else:
-        overdue, days = agendas.overdue_lines(found), agendas.day_lines(found)
+        overdue, days = agendas.overdue_lines(found), agendas.day_lines(found.planned)
         show("\n".join([*overdue, agendas.agenda_heading(found), *days]))
+    warn(*found.remarks)
     if found.has_more:
         warn(f"(the first {MOST_DAYS:,} lines; a later --since shows more)")
 
@@ -142,10 +150,13 @@ def _show(lines: Iterable[str], if_none: str) -> None:
         warn(if_none)
 
 
-def _todo(listed: Listed) -> dict[str, object]:
-    fields: dict[str, object] = {"id": listed.note.id, "text": readable(listed.todo.words).strip()}
-    if listed.todo.due:
-        fields["due"] = listed.todo.due
+def _todo(found: Found) -> dict[str, object]:
+    note, _, todo = found
+    fields: dict[str, object] = {"id": note.id, "text": readable(todo.words)}
+    if todo.due:
+        fields["due"] = todo.due.last
+    if todo.parent:
+        fields["place"] = [readable(line.name) for line in todo.place]
     return fields
 
 

@@ -13,12 +13,12 @@ from ..text.strings import plural
 from .output import as_json, dump, notebook, say, show, warn
 
 
-def add(text: str, title: str, date: str, json: bool) -> None:
+def add(text: str, title: str, date: str, as_is: bool, json: bool) -> None:
     if text in ("", "-"):
         if sys.stdin.isatty():
             warn(f"Type the note, then {'Ctrl-Z, Enter' if sys.platform == 'win32' else 'Ctrl-D'}.")
         text = sys.stdin.read(2 * MAX_NOTE).removeprefix("\ufeff")
-    confirm(saves.add(notebook(), text, title, date), json, "Saved", "Added to the note")
+    confirm(saves.add(notebook(), text, title, date, as_is), json, "Saved", "Added to the note")
 
 
 def delete(name: str, json: bool) -> None:
@@ -33,13 +33,15 @@ def confirm(outcome: Outcome, json: bool, created: str, changed: str = "") -> No
         say(saves.save_reply(outcome, created, changed))
 
 
-def done(items: list[str], title: str, reopen: bool, json: bool) -> None:
+def done(items: list[str], title: str, reopen: bool, clear: bool, json: bool) -> None:
     try:  # `done call mum` may name one todo, and `done milk eggs` two.
-        result = ticks.tick(notebook(), [" ".join(items)], title, done=not reopen)
+        result = ticks.tick(
+            notebook(), items if clear else [" ".join(items)], title, not reopen, clear
+        )
     except NotebookError:
-        if len(items) == 1:
+        if len(items) <= 1:
             raise
-        result = ticks.tick(notebook(), items, title, done=not reopen)
+        result = ticks.tick(notebook(), items, title, not reopen, clear)
     if json:
         notes = [as_json(edit.note) for edit in result.outcome.edits]
         dump({"change": result.outcome.change, "notes": notes, "left": result.outcome.remarks})

@@ -52,7 +52,7 @@ def dates() -> str:
 def _is_unread_date(line: bytes) -> bool:
     if line.startswith((b" ", b"\t", b"- ", b"* ")) or not _DATE_LIKE.match(line):
         return False
-    return not format.read(line).date
+    return not next(format.parse(line)).date
 
 
 def copies() -> str:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ..storage.database import EACH, insert
 from ..storage.snapshot import Arrivals
-from ..text.entries import Entry, dated_entries, entries
 from ..text.note import Note
+from ..text.outline import Entry, dated_entries, entries
 from ..text.strings import encode, readable
 from ..text.titles import MAX_TITLE
 from .passages import (

@@ -6,7 +6,8 @@ from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
 
-from ..text.days import named_days, occurrences
+from ..text.outline import plans_of
+from ..text.repeats import occurrences
 from ..text.strings import fold
 from .forms import Form, Kind
 from .languages import ENGLISH, FUNCTION_WORDS, languages_of
@@ -100,11 +101,13 @@ def _stands_alone(part: str, text: str) -> bool:
 
 def _timing(passage: Passage, when: When, has_a_month: bool) -> Timing:
     days = [passage.day]
-    for named in named_days(passage.titled_text) if NAMES in passage.words else ():
-        days.append(day_number(named.day))
+    for named in plans_of(passage.titled_text) if NAMES in passage.words else ():
+        days.append(day_number(named.first))
         asked = when.periods[-1]
         if named.repeat and not asked.is_yearly:
-            repeats = occurrences(named.repeat, date.fromisoformat(str(asked.first)))
+            repeats = occurrences(
+                date.fromisoformat(named.first), named.repeat, date.fromisoformat(str(asked.first))
+            )
             days += [day_number(str(day)) for day in itertools.islice(repeats, 1)]
     return Timing(
         nearness=max(map(when.nearness, days)),

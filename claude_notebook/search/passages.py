@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..text.days import named_days
-from ..text.entries import Entry, entries
 from ..text.note import Note
+from ..text.outline import Entry, entries, plans_of
 from ..text.strings import encode, readable
 from ..text.titles import MAX_TITLE
 from .words import without_punctuation, words_of
@@ -111,8 +110,8 @@ def passage(note: Note, span: Entry, title: str, marks: str) -> Passage:
     day, start, end = span
     text, title = readable(note.text[start:end]), readable(title)
     titled = _titled(title, start, text)
-    for named in named_days(titled):
-        month, day_of_month = int(named.day[5:7]), int(named.day[8:])
+    for named in plans_of(titled):
+        month, day_of_month = int(named.first[5:7]), int(named.first[8:])
         marks += f" {named_mark(month)} {named_mark(month, day_of_month)}"
     words = f"{words_of(titled)} {marks} {WRITTEN_IN}{day[5:7]}"
     time = "" if title else note.date[11:]

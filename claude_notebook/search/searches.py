@@ -15,8 +15,8 @@ from ..errors import NotebookError, check_at_least
 from ..storage import disk
 from ..storage.notebooks import Notebook, Progress, retried
 from ..text.dates import Filter
-from ..text.entries import dated_entries
 from ..text.note import Note
+from ..text.outline import dated_entries
 from ..text.strings import check_text, quoted
 
 if TYPE_CHECKING:

@@ -1,13 +1,14 @@
 """Finds the edits that turn the snapshot into the file: what a hand edit did."""
 
 import bisect
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator
 from typing import BinaryIO, NamedTuple
 
 from ..text.format import ends_a_note, parse
 from ..text.note import END, ID_LENGTH, UNPLACED, Edit, Note, first_id
-from ..text.pairing import Loose, rewordings
+from ..text.places import pair_up, unpaired
+from ..text.strings import fold, line_at
 from .disk import read_part
 from .history import History, Ids
 from .snapshot import Run, Snapshot
@@ -19,32 +20,31 @@ LOOK_AHEAD = 1 << 20  # how far a hand edit may push a run before we stop lookin
 EDGE = 400  # bytes that show whether a note begins at some point
 
 
-class Difference(NamedTuple):
+class Comparison(NamedTuple):
     stretches: list[Stretch]  # for the snapshot, which also follows moves and blank lines
     edits: list[Edit]  # for the history
 
 
 def compare(
     snapshot: Snapshot, history: History, updater: Updater, file: BinaryIO, expected: Ids
-) -> Difference:
+) -> Comparison:
     """Among identical notes, those `expected` of an interrupted write are the ones that differ."""
     stretches = list(_changed_stretches(snapshot, file))
     _recognise(stretches, expected.went)
     staying = {note.id for stretch in stretches for note in stretch.new}
     arrived = _give_ids(stretches, updater, expected.came - staying)
-    removed = [loose for each in stretches for loose in _loose(each.above, each.old, staying)]
-    added = [loose for each in stretches for loose in _loose(each.above, each.new, staying)]
-    old_by_new_id = rewordings(removed, added)
+    removed = dict(pair for each in stretches for pair in _loose(each.above, each.old, staying))
+    added = dict(pair for each in stretches for pair in _loose(each.above, each.new, staying))
+    became = _rewordings(removed, added)
 
     positions = _former_positions(snapshot, history, arrived)
     # A reworded note keeps its own.
-    positions |= {id: old.position for id, old in old_by_new_id.items()}
+    positions |= {new.id: old.position for old, new in became.items()}
     _give_positions(stretches, positions)
 
-    became = {old_by_new_id[note.id].id: note for note in arrived if note.id in old_by_new_id}
-    edits = [Edit(loose.note, became.get(loose.note.id)) for loose in removed]
-    edits += [Edit(None, note) for note in arrived if note.id not in old_by_new_id]
-    return Difference(stretches, edits)
+    _, new_notes = unpaired([], added, became)
+    edits = [Edit(old, became.get(old)) for old in removed] + [Edit(None, n) for n in new_notes]
+    return Comparison(stretches, edits)
 
 
 def _give_ids(stretches: list[Stretch], updater: Updater, expected: set[str]) -> list[Note]:
@@ -164,10 +164,37 @@ def _pop_next(bottom_up: list[Note], position: int) -> Note:
     return bottom_up.pop(below - 1) if below else bottom_up.pop()
 
 
-def _loose(above: Note | None, notes: list[Note], staying: set[str]) -> Iterator[Loose]:
+def _loose(above: Note | None, notes: list[Note], staying: set[str]) -> Iterator[tuple[Note, str]]:
+    """Each note that is on one side only, with the id of the nearest above it that is on both."""
     under = above.id if above else ""
     for note in notes[:-1]:
         if note.id in staying:
             under = note.id
         else:
-            yield Loose(note, under)
+            yield note, under
+
+
+def _rewordings(removed: dict[Note, str], added: dict[Note, str]) -> dict[Note, Note]:
+    """What each removed note has become, if it was only reworded. It must have kept its date."""
+    clues: list[Callable[[Note], Hashable]] = [
+        lambda note: (note.date, fold(note.title) or line_at(note.text, 0)),
+        # Its first line, or its title, may be all that changed.
+        lambda note: (note.date, line_at(_further(note), 0)) if _further(note) else None,
+        lambda note: (note.date, _further(note).rpartition("\n")[2]) if _further(note) else None,
+    ]
+    pairs = pair_up(list(removed), list(added), clues)
+    under = removed | added
+
+    def spot(note: Note) -> Hashable:
+        return None if note.title and _further(note) else (note.date, bool(note.title), under[note])
+
+    # Otherwise as many notes must have come to one spot as have left it. A day says too little
+    # for that, so a note with no time must still have all its text.
+    olds, news = unpaired(removed, added, pairs)
+    left, came = Counter(map(spot, olds)), Counter(map(spot, news))
+    by_spot = pair_up([old for old in olds if left[spot(old)] == came[spot(old)]], news, [spot])
+    return pairs | {old: n for old, n in by_spot.items() if ":" in old.date or old.text in n.text}
+
+
+def _further(note: Note) -> str:
+    return note.text.partition("\n")[2].strip()

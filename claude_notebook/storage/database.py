@@ -9,11 +9,26 @@ from typing import Any
 
 from ..text.note import END
 
-FORMAT = 3
+FORMAT = 4
 EACH = "(SELECT value FROM json_each(?))"  # for `IN`, with a JSON list of any length
 OR_A_DUPLICATE = "BETWEEN ?1 AND ?1 || ':'"  # that id, or with a number; ":" sorts after "9"
 LARGEST = 2**62  # SQLite takes no larger limit or offset
 MOST_ROWS = 256  # that one statement inserts
+SINCE_FORMAT_4 = """
+-- Each line that is an open or done todo, or names a day. labels.py describes the fields.
+CREATE TABLE lines (
+    position INT, number INT, state TEXT, due TEXT, first TEXT, last TEXT, words TEXT, tags TEXT,
+    PRIMARY KEY (position, number)
+) WITHOUT ROWID;
+CREATE INDEX open_todos ON lines (due, position DESC, number) WHERE state = 'open';
+CREATE INDEX plans ON lines (last, first) WHERE last != '';
+CREATE TABLE ticks (change INT, day TEXT, position INT, title TEXT, todo TEXT);
+CREATE INDEX ticks_by_day ON ticks (day);
+-- When a note got this id by being reworded. It outlasts the change.
+CREATE TABLE changed (id TEXT PRIMARY KEY, at TEXT) WITHOUT ROWID;
+-- What a removed note is known by, should it come back
+ALTER TABLE edits ADD COLUMN name BLOB;
+CREATE INDEX edits_by_name ON edits (name, change) WHERE name IS NOT NULL"""
 SCHEMA = f"""
 CREATE TABLE file (
     path BLOB,                -- of the notebook
@@ -44,7 +59,7 @@ CREATE INDEX notes_by_day ON notes (day, is_log);
 CREATE INDEX notes_by_revision ON notes (revision);
 CREATE INDEX note_sizes ON notes (position, size);
 CREATE TABLE labels (
-    kind TEXT, value TEXT, position INT, count INT, PRIMARY KEY (kind, value, position)
+    kind TEXT, value TEXT, position INT, PRIMARY KEY (kind, value, position)
 ) WITHOUT ROWID;
 CREATE TABLE removals (revision INTEGER PRIMARY KEY, position INT);
 
@@ -68,6 +83,7 @@ CREATE TABLE imports (
 CREATE INDEX imports_by_key ON imports (key);
 -- Places in the history, such as the last loss that the terminal has reported
 CREATE TABLE marks (name TEXT PRIMARY KEY, change INT) WITHOUT ROWID;
+{SINCE_FORMAT_4};
 PRAGMA user_version = {FORMAT}
 """
 
@@ -97,9 +113,9 @@ class Database(sqlite3.Connection):
     def format(self) -> int:
         return int(self.value("PRAGMA user_version"))
 
-    def create_tables(self) -> None:
+    def create_tables(self, schema: str = SCHEMA) -> None:
         with self.atomically():
-            for statement in SCHEMA.split(";\n"):  # `executescript` would commit.
+            for statement in schema.split(";\n"):  # `executescript` would commit.
                 self.execute(statement)
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:

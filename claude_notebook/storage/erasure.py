@@ -1,32 +1,50 @@
 """Erases removed text for good: after 90 days, or all of it when the user purges."""
 
+import math
 import os
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 
 from .. import settings
 from ..errors import Busy
 from . import disk, locks
-from .database import FORMAT, LARGEST, Database
+from .database import FORMAT, LARGEST, MOST_ROWS, Database, insert
 from .folder import Folder, folder_of
 from .history import DAY, KEPT_DAYS, History
 from .imports import Imports
 from .snapshot import Snapshot
 
+_EXPIRING = "expiring since"  # This mark is a time.
+
 
 def expire(db: Database, folder: Folder) -> None:
-    """Erase the changes that are too old. Call this with the notebook's lock held."""
-    cutoff = time.time() - KEPT_DAYS * DAY
-    if not (last := _last_too_old(db, cutoff)):
+    """Erase the changes that are too old. Call this with the notebook's lock held.
+
+    A clock can be wrong for a while. So what one call finds to be a day short of too old is
+    erased by another, a day later, if the clock has not gone back meanwhile.
+    """
+    history, now = History(db), math.ceil(time.time())
+    found_at = history.mark(_EXPIRING)
+    if not _last_too_old(db, now - (KEPT_DAYS - 1) * DAY):
+        if found_at:
+            history.set_mark(_EXPIRING, 0)
         return
+    if not 0 < found_at <= now:
+        history.set_mark(_EXPIRING, now)
+    if not 0 < found_at <= now - DAY:
+        return
+    cutoff = found_at - (KEPT_DAYS - 1) * DAY
+    last = _last_too_old(db, cutoff)
     with suppress(Busy, OSError):  # The index is in use; the next transaction will try again.
         if _index_may_have_text_of(db, last):
             with locks.locked(folder.index_lock, 0):
-                _discard_index(db, folder)
+                discard_index(db, folder)
         for damaged in folder.damaged_histories():
             if damaged.stat().st_mtime < cutoff:
                 disk.remove_folder(damaged)
         _forget_up_to(last, db)
+        history.set_mark(_EXPIRING, now)
         db.empty_the_log()
 
 
@@ -50,7 +68,7 @@ def _index_may_have_text_of(db: Database, last_change: int) -> bool:
 
 def purge(db: Database, folder: Folder) -> int:
     """Erase every change and the index, and return how many changes. Needs both locks."""
-    _discard_index(db, folder)
+    discard_index(db, folder)
     erased = _forget_up_to(LARGEST, db)
     db.execute("VACUUM")
     if not db.empty_the_log():
@@ -71,6 +89,29 @@ def purge_if_moved(folder: Folder, ids: set[str], timeout: float) -> int | None:
 
     Returns how many changes were erased, or None if the folder may be another notebook's.
     """
+    with _opened(folder, timeout) as db:
+        path = _notebook_of(folder, db)
+        is_gone = path and not os.path.exists(path)
+        return _empty(db, folder) if _has_nothing(db) or (is_gone and ids & known_ids(db)) else None
+
+
+def take_over(db: Database, former: Folder, timeout: float) -> None:
+    """Move the history of a notebook's former path into this one, unless this is in use."""
+    if not (_has_nothing(db) and former.history.exists()):
+        return
+    with _opened(former, timeout) as former_db:
+        tables = "SELECT name FROM sqlite_master WHERE type = 'table'"
+        with db.atomically(durable=True):
+            for table in sorted(db.column(tables)):
+                db.execute(f"DELETE FROM {table}")
+                rows = former_db.execute(f"SELECT * FROM {table}")
+                while batch := rows.fetchmany(MOST_ROWS):
+                    insert(db, table, batch)
+        _empty(former_db, former)
+
+
+@contextmanager
+def _opened(folder: Folder, timeout: float) -> Iterator[Database]:
     from .migration import upgrade
 
     with (
@@ -80,16 +121,19 @@ def purge_if_moved(folder: Folder, ids: set[str], timeout: float) -> int | None:
     ):
         if db.format != FORMAT:
             upgrade(db, folder)
-        has_nothing = Snapshot(db).is_empty() and not History(db).last_number()
-        path = _notebook_of(folder, db)
-        is_gone = path and not os.path.exists(path)
-        if not (has_nothing or (is_gone and ids & known_ids(db))):
-            return None
-        with db.atomically():
-            db.execute("DELETE FROM notes WHERE id != ''")
-            db.execute("DELETE FROM labels")
-            db.execute("UPDATE file SET signature = '', appended = NULL, appended_at = NULL")
-        return purge(db, folder)
+        yield db
+
+
+def _has_nothing(db: Database) -> bool:
+    return Snapshot(db).is_empty() and not History(db).last_number()
+
+
+def _empty(db: Database, folder: Folder) -> int:
+    with db.atomically():
+        for rows in ("notes WHERE id != ''", "labels", "lines"):
+            db.execute(f"DELETE FROM {rows}")
+        db.execute("UPDATE file SET signature = '', appended = NULL, appended_at = NULL")
+    return purge(db, folder)
 
 
 def _notebook_of(folder: Folder, db: Database) -> str:
@@ -103,12 +147,13 @@ def _notebook_of(folder: Folder, db: Database) -> str:
 def _forget_up_to(last: int, db: Database) -> int:
     with db.atomically():
         db.execute("DELETE FROM marks WHERE change <= ?", (last,))
+        db.execute("DELETE FROM changed WHERE id NOT IN (SELECT id FROM notes)")
         erased = History(db).forget(0, last)
         Imports(db).forget(last)
         return erased
 
 
-def _discard_index(db: Database, folder: Folder) -> None:
+def discard_index(db: Database, folder: Folder) -> None:
     for file in folder.index.glob("words-*.db"):
         with suppress(OSError):
             os.truncate(file, 0)  # What a running server has open would outlast its deletion.

@@ -19,6 +19,7 @@ class Folder:
         self.index = path / "index"
         self.index_lock = path / "index.lock"  # Whoever needs both locks takes this one first.
         self.left_behind = path / "left-behind.json"
+        self.leads_to = path / "leads-to"  # where a path with a link in it last led
         self._running = path / "running"
 
     def set_history_aside(self) -> Path:

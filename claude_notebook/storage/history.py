@@ -4,26 +4,26 @@ import json
 import time
 import zlib
 from collections.abc import Iterator
+from datetime import date
 from typing import NamedTuple
 
 from ..advice import call
 from ..errors import NotebookError
 from ..text import diff, format
-from ..text.note import Edit, Note
-from ..text.recent import Recent
-from ..text.strings import decode, encode
+from ..text.losses import Past, Rewrite
+from ..text.note import Edit, Note, name_of
+from ..text.strings import decode, encode, readable
 from ..text.summary import Summary, summarise
+from ..text.todos import ticks_between
 from .database import EACH, LARGEST, OR_A_DUPLICATE, Database, insert
 from .snapshot import Snapshot
 
 DAY = 86400  # seconds
 KEPT_DAYS = 90
-RECENT_DAYS = 7  # for so long, an outside change that takes back one of ours gets a notice
 # One save outside makes up to three changes, so that undoing a loss leaves alone what was typed.
 TYPED, LOST, RETURNED = "outside", "lost", "returned"
 OUTSIDE = (TYPED, LOST, RETURNED)
-UNDO = "undo"
-_MAY_HAVE_A_TITLE = "CAST(raw AS TEXT) GLOB '*#[^a-zA-Z0-9]*'"
+ADD, TICK, UNDO = "add", "tick", "undo"
 
 
 class Change(NamedTuple):
@@ -52,18 +52,18 @@ class Step(NamedTuple):
     new_id: str  # "" if it was removed
 
 
-class LineChanges(NamedTuple):
-    """What one change did to the lines of one note."""
-
-    change: int
-    action: str
-    lines: list[diff.LineChange]
-
-
 class Removal(NamedTuple):
     note: Note
     change: int
     made_here: bool
+
+
+class Tick(NamedTuple):
+    change: int
+    day: str
+    position: int  # of its note
+    title: str
+    todo: str  # its words and place, before the tick
 
 
 class FileEdit(NamedTuple):
@@ -78,14 +78,41 @@ class History:
 
     # Writing
 
-    def record(self, action: str, author: str, edits: list[Edit], undoes: int = 0) -> int:
+    def record(
+        self, action: str, author: str, edits: list[Edit], undoes: int = 0, sentence: str = ""
+    ) -> int:
         """Call this before the snapshot takes the edits in. Returns the change's number."""
-        number = self._begin(action, author, summarise(edits), undoes, "")
+        summary = summarise(edits)
+        summary = summary._replace(sentence=sentence or summary.sentence)
+        number = self._begin(action, author, summary, undoes, "")
         self.record_edits(number, edits)
+        self.record_rewordings(number, action, edits, time.time())
         return number
 
     def record_edits(self, number: int, edits: list[Edit]) -> None:
         insert(self._db, "edits", [(number, *_stored(edit)) for edit in edits])
+
+    def record_rewordings(self, number: int, action: str, edits: list[Edit], at: float) -> None:
+        """When each note changed, and which todos were ticked. An untick takes a tick back."""
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
+        for old, new in edits:
+            if not (old and new):
+                continue
+            sql = (
+                "INSERT INTO changed VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET at = max(at, ?2)"
+            )
+            self._db.execute(sql, (new.id, when))
+            ticked, unticked = ticks_between(old.text, new.text, repeats_too=action == TICK)
+            self.record_ticks(number, old, ticked, at)
+            if not (ticked or action == ADD):  # What is wanted again was still done last time.
+                last = "SELECT max(rowid) FROM ticks WHERE position = ? AND todo = ? AND change < ?"
+                rows = [(old.position, readable(todo), number) for todo in unticked]
+                self._db.executemany(f"DELETE FROM ticks WHERE rowid = ({last})", rows)
+
+    def record_ticks(self, number: int, note: Note, todos: list[str], at: float) -> None:
+        day, title = str(date.fromtimestamp(at)), readable(note.title)
+        ticks = [Tick(number, day, note.position, title, readable(todo)) for todo in todos]
+        insert(self._db, "ticks", ticks)
 
     def record_file(self, author: str, path: str, edit: FileEdit, undoes: int) -> int:
         verb = "created" if edit.old is None else "removed" if edit.new is None else "replaced"
@@ -103,7 +130,7 @@ class History:
     def forget(self, first: int, last: int) -> int:
         """Erase a range of changes, and return how many. Their numbers are not used again."""
         with self._db.atomically():
-            for table in ("edits", "file_edits"):
+            for table in ("edits", "file_edits", "ticks"):
                 self._db.execute(f"DELETE FROM {table} WHERE change BETWEEN ? AND ?", (first, last))
             sql = "DELETE FROM changes WHERE number BETWEEN ? AND ?"
             return self._db.execute(sql, (first, last)).rowcount
@@ -112,17 +139,16 @@ class History:
         """After a write that changed nothing, "undo that" does not mean the change before it."""
         self.set_mark(f"idle {author}", self.last_number())
 
+    def count_on_from(self, number: int) -> None:
+        """Give no change this number, or a lower one."""
+        highest = self._db.value("SELECT seq FROM sqlite_sequence WHERE name = 'changes'") or 0
+        with self._db.atomically():
+            self._db.execute("DELETE FROM sqlite_sequence WHERE name = 'changes'")
+            insert(self._db, "sqlite_sequence", [("changes", max(highest, number))])
+
     def last_idle_write(self, author: str) -> int:
         """The change after which this author last made a write that changed nothing."""
         return self.mark(f"idle {author}")
-
-    def note_a_fresh_start(self) -> None:
-        """Notes that are found in an empty notebook arrive without a change."""
-        self.set_mark(f"afresh {self.last_number()}", self.last_number())
-
-    def _started_afresh(self, after: int, before: int) -> bool:
-        sql = "SELECT 1 FROM marks WHERE name GLOB 'afresh *' AND change > ? AND change < ?"
-        return bool(self._db.value(sql, after, before))
 
     def mark(self, name: str) -> int:
         return self._db.value("SELECT change FROM marks WHERE name = ?", name) or 0
@@ -170,23 +196,21 @@ class History:
         condition = "number > ? AND action IN (?, ?) ORDER BY number"
         return self._changes(condition, after, LOST, RETURNED)
 
-    def week_before(self, moment: float) -> int:
-        """The last change that was no longer recent at this time."""
-        return self.last_before(moment - RECENT_DAYS * DAY)
-
     def last_before(self, moment: float) -> int:
         """The number of the last change made before this time."""
         sql = "SELECT number FROM changes WHERE at < ? ORDER BY number DESC LIMIT 1"
         return self._db.value(sql, moment) or 0
 
-    def before_the_save(self, outside: Change) -> int:
-        """The last change before an outside one, and before the up to two found along with it."""
-        first = outside.number
-        for change in self._changes("number < ? ORDER BY number DESC LIMIT 2", first):
-            if change.action not in OUTSIDE or change.revision != outside.revision:
-                break
-            first = change.number
-        return first - 1
+    def found_with(self, loss: Change) -> list[Change]:
+        """The up to two other changes that the same save outside made."""
+        condition = "number BETWEEN ? AND ? AND action IN (?, ?, ?) AND revision = ? AND revision"
+        return self._changes(condition, loss.number - 2, loss.number - 1, *OUTSIDE, loss.revision)
+
+    def ticks(self, first_day: str, last_day: str) -> list[Tick]:
+        sql = "SELECT * FROM ticks WHERE day BETWEEN ? AND ? ORDER BY day, change, rowid"
+        ticks = list(map(Tick._make, self._db.rows(sql, first_day, last_day)))
+        undone = set(filter(self.undone_by, {tick.change for tick in ticks}))
+        return [tick for tick in ticks if tick.change not in undone]
 
     def undone_by(self, number: int) -> int:
         """The undo that reverted this change and is still in force, or 0."""
@@ -203,11 +227,14 @@ class History:
 
     # What a change did
 
-    def edits(self, number: int) -> list[Edit]:
+    def edits(self, number: int, known: dict[str, Note] | None = None) -> list[Edit]:
+        """`known` may have, by id, some notes as they were just after the change."""
         edits = []
         sql = "SELECT * FROM edits WHERE change = ? ORDER BY rowid"
         for row in map(_Row._make, self._db.rows(sql, number)):
-            new = self._version(row.new_id, number) if row.new_id else None
+            new = None
+            if row.new_id:
+                new = (known or {}).get(row.new_id) or self._version(row.new_id, number)
             edits.append(Edit(_old_note(row, new) if row.old_id else None, new))
         return edits
 
@@ -249,23 +276,6 @@ class History:
             yield row
             id, after = row.new_id or id, row.change
 
-    def as_it_was(self, note: Note, after: int) -> Note | None:
-        """How a present note read just after a change; None if it has come since.
-
-        A note may have left and come back, so only what precedes its first leaving counts.
-        """
-        while True:
-            sql = "SELECT min(change) FROM edits WHERE old_id = ? AND change > ?"
-            left_at = self._db.value(sql, note.id, after) or LARGEST
-            sql = "SELECT * FROM edits WHERE new_id = ? AND change > ? AND change < ?"
-            arrival = self._db.rows(f"{sql} ORDER BY change LIMIT 1", note.id, after, left_at)
-            if not arrival:
-                return None if self._started_afresh(after, left_at) else note
-            row = _Row(*arrival[0])
-            if not row.old_id:
-                return None
-            note = _old_note(row, note)
-
     def last_replaced(self, id: str) -> int:
         """The last change that reworded or removed the note with this id, or 0."""
         return self._db.value("SELECT max(change) FROM edits WHERE old_id = ?", id) or 0
@@ -292,47 +302,45 @@ class History:
         )
         return dict(self._db.rows(sql))
 
-    def removals(self, after: int, dates: set[str]) -> list[Removal]:
-        """The notes removed since a change that have one of these dates, or perhaps a title."""
-        sql = (
-            "SELECT action, edits.* FROM changes CROSS JOIN edits ON change = number "
-            "WHERE number > ? AND +new_id IS NULL "
-            f"AND (date IN {EACH} OR {_MAY_HAVE_A_TITLE})"
-        )
-        removals = []
-        for action, *columns in self._db.rows(sql, after, json.dumps(list(dates))):
-            row = _Row(*columns)
-            removals.append(Removal(_old_note(row, None), row.change, action not in OUTSIDE))
-        return removals
+    def last_removal(self, note: Note, before: int = LARGEST) -> Removal | None:
+        """Of this note, or of another version of it."""
+        if not (found := self._last_edit("name", encode(name_of(note)), before)):
+            return None
+        made_here, row = found
+        return Removal(_old_note(row, None), row.change, made_here)
 
-    def recent(self, note: Note, after: int, before: int = LARGEST) -> Recent:
-        """What the changes between two numbers did to a note, in all its earlier versions."""
-        recent = Recent()
-        for step in self.line_changes(note, after, before):
-            made_here, is_undo = step.action not in OUTSIDE, step.action == UNDO
-            for line in step.lines:
-                recent.follow(line, made_here, is_undo)
-        return recent
+    def past(self, note: Note, before: int = LARGEST, after: int = 0) -> Past:
+        """Where the lines of a note came from, by the changes between two numbers."""
+        return Past(note.text, lambda: self.rewrites(note, before, after))
 
-    def line_changes(self, note: Note, after: int = 0, before: int = LARGEST) -> list[LineChanges]:
-        """The steps by which a note came to read as it does, oldest first."""
+    def rewrites(self, note: Note, before: int = LARGEST, after: int = 0) -> Iterator[Rewrite]:
+        """The steps by which a note came to read as it did before a change, the newest first."""
+        while True:
+            made_here, row = self._last_edit("new_id", note.id, before) or (False, None)
+            before = row.change if row else before
+            if before <= after:
+                return
+            if row and row.old_id:
+                old = _old_note(row, note, with_bytes=False)
+                yield Rewrite(made_here, old.text, note.text)
+                note = old
+                continue
+            yield Rewrite(made_here, "", note.text)
+            removal = self.last_removal(note, before)
+            if not removal or removal.change <= after:
+                return
+            note, before = removal.note, removal.change
+            yield Rewrite(removal.made_here, note.text, "")
+
+    def _last_edit(self, column: str, value: object, before: int) -> "tuple[bool, _Row] | None":
+        """With whether it was made here."""
         sql = (
             "SELECT action, edits.* FROM edits CROSS JOIN changes ON number = change "
-            "WHERE new_id = ? AND change > ? AND change < ?"
+            f"WHERE {column} = ? AND change < ? ORDER BY change DESC LIMIT 1"
         )
-        steps = []
-        to_visit, seen = [note], {note.id}
-        while to_visit:
-            new = to_visit.pop()
-            for action, *columns in self._db.rows(sql, new.id, after, before):
-                row = _Row(*columns)
-                old = _old_note(row, new, with_bytes=False) if row.old_id else None
-                lines = diff.changed_lines(old.text if old else "", new.text)
-                steps.append(LineChanges(row.change, action, lines))
-                if old and old.id not in seen:
-                    seen.add(old.id)
-                    to_visit.append(old)
-        return sorted(steps, key=lambda step: step.change)
+        for action, *columns in self._db.rows(sql, value, before):
+            return action not in OUTSIDE, _Row(*columns)
+        return None
 
 
 class _Row(NamedTuple):
@@ -346,17 +354,18 @@ class _Row(NamedTuple):
     gap: bytes
     raw: bytes
     delta: bytes
+    name: bytes
 
 
 def _stored(edit: Edit) -> tuple[object, ...]:
     old, new = edit
     if not old:
-        return None, edit.note.id, None, None, None, None, None
+        return None, edit.note.id, None, None, None, None, None, None
     if not new:
-        return old.id, None, old.date, old.position, old.gap, old.raw, None
+        return old.id, None, old.date, old.position, old.gap, old.raw, None, encode(name_of(old))
     layout = [decode(space) for space in format.layout_of(old)]
     packed = encode(json.dumps([diff.delta(new.text, old.text), layout], ensure_ascii=False))
-    return old.id, new.id, old.date, old.position, old.gap, None, zlib.compress(packed)
+    return old.id, new.id, old.date, old.position, old.gap, None, zlib.compress(packed), None
 
 
 def _old_note(row: _Row, new: Note | None, with_bytes: bool = True) -> Note:

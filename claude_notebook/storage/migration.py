@@ -1,60 +1,155 @@
 """Brings a history to today's format, in one SQLite transaction.
 
 Format 1 kept a copy of the file in blocks, ids as numbers, and both whole texts of each edit.
-A server of that format that is still running fails at its next query, and asks to be upgraded.
-Format 2 did not know when an imported note was last edited at its source, and read some
-due days and repeats otherwise.
+Formats 1 and 3 took only a year-first date for the start of a note, and did not keep ticks.
+A server of an older format that is still running fails at its next query, and asks to be upgraded.
 """
 
 import base64
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from ..errors import NoHistory
 from ..text import format
-from ..text.note import Edit, Note, first_id
+from ..text.note import END, Edit, Note, first_id
+from ..text.places import pair_up, unpaired
 from ..text.summary import Summary, summarise
 from . import disk
-from .database import FORMAT, Database
+from .database import FORMAT, LARGEST, SINCE_FORMAT_4, Database
 from .folder import Folder
 from .history import Change, History
 from .notices import told_mark
+from .snapshot import Snapshot
+from .splices import Stretch
 from .updater import Updater
 
 _TABLES = ("state", "blocks", "contents", "notes", "labels", "totals", "gone", "changes", "edits")
 
 
 def upgrade(db: Database, folder: Folder) -> None:
-    if db.format > FORMAT:
+    was = db.format
+    if was == 0:
+        db.create_tables()
+        return
+    if was not in (1, 3):
         raise NoHistory(
             f"Nothing was saved: {folder.history} is from a newer claude-notebook, so this one "
             "can only read notes. Upgrade it, and restart the app."
         )
-    if db.format == 0:
-        db.create_tables()
-    if db.format == 1:  # This one builds today's tables.
-        _from_format_1(db, folder)
-    if db.format == 2:
-        with db.atomically(durable=True):
-            db.execute("ALTER TABLE imports ADD COLUMN edited REAL DEFAULT 0")
-            Updater(db).label_again()
-            db.execute("PRAGMA user_version = 3")
-
-
-def _from_format_1(db: Database, folder: Folder) -> None:
     with suppress(OSError):
         disk.remove_folder(folder.index)
     with db.atomically(durable=True):
-        _set_old_tables_aside(db)
-        db.create_tables()
-        _copy_notes(db)
-        _copy_changes(db)
-        for table in _TABLES:
-            db.execute(f"DROP TABLE old_{table}")
-    db.execute("VACUUM")  # Format 1 left removed text in free pages.
-    db.empty_the_log()
+        if was == 1:
+            _from_format_1(db)
+        else:
+            _from_format_3(db)
+        _read_again(db)
+    if was == 1:
+        db.execute("VACUUM")  # It left removed text in free pages.
+        db.empty_the_log()
+
+
+def _from_format_3(db: Database) -> None:
+    db.create_tables(SINCE_FORMAT_4)
+    db.execute("ALTER TABLE labels DROP COLUMN count")
+    db.execute("UPDATE snapshot SET identity = hex(randomblob(8))")  # No index of it is of use.
+    db.execute(f"PRAGMA user_version = {FORMAT}")
+    Updater(db).label_again()
+
+
+def _read_again(db: Database) -> None:
+    """Store each change, and then each note, as today's reader would have made it.
+
+    `15.10.2026 81 kg` was undated text, perhaps one line of many, and is now a note of that day.
+    """
+    history, snapshot, reader = History(db), Snapshot(db), _Reader(db)
+    known: dict[str, Note] = {}  # Going back in time, each text is worked out only once.
+    for change in history.newest(LARGEST):
+        edits = history.edits(change.number, known)
+        for _, new in edits:
+            known.pop(new.id if new else "", None)
+        known |= {old.id: old for old, _ in edits if old}
+        edits = [part for edit in edits for part in reader.edits(edit)]
+        db.execute("DELETE FROM edits WHERE change = ?", (change.number,))
+        history.record_edits(change.number, edits)
+        if not history.undone_by(change.number):
+            history.record_rewordings(change.number, change.action, edits, change.at)
+    # From the bottom up, so that making room for one note's parts moves none that is still to do
+    for note in reversed(snapshot.between(0, END - 1)):
+        if (parts := reader.notes(note)) != [note]:
+            below = snapshot.below(note.position)
+            day = below.day if below.date or below.position == END else parts[-1].day
+            notes = [*parts, below._replace(day=day)]
+            Updater(db).replace([Stretch(snapshot.above(note.position), [note, below], notes)])
+    db.execute("UPDATE file SET signature = ''")
+
+
+class _Reader:
+    """Gives the notes that a stored one is read as today. A part has one id in all versions."""
+
+    def __init__(self, db: Database) -> None:
+        self._free = _FreeIds(db.column("SELECT id FROM notes UNION SELECT old_id FROM edits"))
+        self._ids: dict[tuple[int, str, int], str] = {}  # by position, first id and order
+
+    def notes(self, note: Note) -> list[Note]:
+        parts = list(format.parse(note.raw, note.day))
+        if [(part.date, part.text) for part in parts] == [(note.date, note.text)]:
+            return [note]
+        parts[0] = parts[0]._replace(gap=note.gap)
+        equals: Counter[str] = Counter()
+        for index, part in enumerate(parts):
+            first = first_id(part)
+            equals[first] += 1
+            name = note.position, first, equals[first]
+            if name not in self._ids:
+                self._ids[name] = self._free.take(part)
+            parts[index] = part._replace(id=self._ids[name], position=note.position + index)
+        return parts
+
+    def edits(self, edit: Edit) -> list[Edit]:
+        olds, news = (self.notes(note) if note else [] for note in edit)
+        if len(olds) <= 1 and len(news) <= 1:
+            return [Edit(next(iter(olds), None), next(iter(news), None))]
+        pairs = pair_up(olds, news, [lambda note: note.id, lambda note: note.date])
+        removed, added = unpaired(olds, news, pairs)
+        reworded = [Edit(old, new) for old, new in pairs.items() if old.id != new.id]
+        return reworded + [Edit(old, None) for old in removed] + [Edit(None, new) for new in added]
+
+
+class _FreeIds:
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = set(taken)
+        self._duplicates: Counter[str] = Counter()
+
+    def take(self, note: Note) -> str:
+        id = first = first_id(note)
+        while id in self._taken:
+            self._duplicates[first] += 1
+            id = f"{first}{self._duplicates[first]}"
+        self._taken.add(id)
+        return id
+
+
+# Format 1
+
+
+def _from_format_1(db: Database) -> None:
+    _set_old_tables_aside(db)
+    db.create_tables()
+    _copy_notes(db)
+    _copy_changes(db)
+    for table in _TABLES:
+        db.execute(f"DROP TABLE old_{table}")
+
+
+def _as_it_was_read(data: bytes) -> Iterator[Note]:
+    def year_first(raw: bytes) -> format.Stamp | None:
+        return format.stamp_of(raw) if re.match(rb"\[?[12]\d{3}[-/.]\d", raw) else None
+
+    return format.parse(data, stamp_of=year_first)
 
 
 def _set_old_tables_aside(db: Database) -> None:
@@ -81,18 +176,11 @@ def _with_ids(db: Database, file: bytes) -> Iterator[Note]:
     """Format 1 gave a note its id when it first needed it, so some have none yet."""
     sql = "SELECT start + at, code FROM old_notes JOIN old_blocks USING (block)"
     ids = {offset: _id(code) for offset, code in db.execute(sql)}
-    taken = set(ids.values())
-    duplicates: Counter[str] = Counter()
+    free = _FreeIds(ids.values())
     offset = 0
-    for note in format.parse(file):
+    for note in _as_it_was_read(file):
         offset += len(note.gap)
-        if not (id := ids.get(offset)):
-            id = first = first_id(note)
-            while id in taken:
-                duplicates[first] += 1
-                id = f"{first}{duplicates[first]}"
-            taken.add(id)
-        yield note._replace(id=id)
+        yield note._replace(id=ids.get(offset) or free.take(note))
         offset += len(note.raw)
 
 
@@ -124,9 +212,11 @@ def _edits(db: Database, number: int, places: "_Places") -> Iterator[Edit]:
         old = new = None
         if old_raw:
             id = _id(old_code)
-            old = format.read(old_raw)._replace(id=id, gap=gap, position=places.position(id))
+            old = next(_as_it_was_read(old_raw))._replace(
+                id=id, gap=gap, position=places.position(id)
+            )
         if new_raw:
-            new = format.read(new_raw)._replace(id=_id(new_code))
+            new = next(_as_it_was_read(new_raw))._replace(id=_id(new_code))
         yield Edit(old, new)
 
 

@@ -12,13 +12,13 @@ from typing import ParamSpec, TypeVar
 
 from .. import settings
 from ..errors import NO_ROOM, Busy, Changed, NoHistory, NotebookError, explain
-from . import locks
+from . import disk, locks
 from .database import FORMAT, Database, is_damage, is_lack_of_room
-from .erasure import expire
-from .folder import folder_of, take_left_behind
+from .erasure import expire, take_over
+from .folder import Folder, folder_of, take_left_behind
 from .history import History
 from .notices import Notices, Untold
-from .snapshot import Snapshot
+from .snapshot import Landmark, Snapshot
 from .transaction import Transaction
 
 P = ParamSpec("P")
@@ -32,13 +32,14 @@ TERMINAL = "terminal"  # the author of every change made there
 def current(author: str = "") -> "Notebook":
     """The notebook that the settings name at this moment."""
     given = settings.notebook_path()
-    return _opened(given, os.path.realpath(given), author, os.path.expanduser("~"), os.getpid())
+    return _opened(given, author, os.path.expanduser("~"), os.getpid())(os.path.realpath(given))
 
 
 @functools.lru_cache(maxsize=8)
-def _opened(given: str, real: str, author: str, home: str, process: int) -> "Notebook":
-    """Another home folder, or a forked process, gets a notebook of its own."""
-    return Notebook(Path(given), author)
+def _opened(given: str, author: str, home: str, process: int) -> Callable[[str], "Notebook"]:
+    """The notebook for wherever a path leads. Another home folder or process gets its own."""
+    author = author or os.urandom(6).hex()
+    return functools.lru_cache(maxsize=1)(lambda real: Notebook(Path(given), author))
 
 
 def retried(action: Callable[P, T]) -> Callable[P, T]:
@@ -70,6 +71,9 @@ class Notebook:
         self.author = author or os.urandom(6).hex()
         self.folder = folder_of(self.path)
         self.notices = Notices(TERMINAL if author == TERMINAL else "chat")
+        self.shown_cut: dict[int, tuple[str, int]] = {}  # see `replies.note_as_shown`
+        self.before_renumbering = Landmark()  # the last change seen in a history that is gone
+        self._last_seen: Landmark | None = None
         self._threads = threading.Lock()
         self._db: Database | None = None
         self._inode = 0
@@ -81,12 +85,25 @@ class Notebook:
     def transaction(self) -> Iterator[Transaction]:
         """Take the lock, and bring the snapshot up to date with the file."""
         self.check_link()
-        with self._locked() as db, self._caught_up(db) as tx:
-            self._in_memory = None  # The history works, so any stand-in for it can go.
-            expire(db, self.folder)
-            self._record_refusal(tx.history)
-            self.notices.look(tx.history, tx.snapshot)
-            yield tx
+        with self._locked() as db:
+            self._check_it_is_the_same_history(History(db), Snapshot(db))
+            with self._caught_up(db) as tx:
+                self._in_memory = None  # The history works, so any stand-in for it can go.
+                expire(db, self.folder)
+                self._record_refusal(tx.history)
+                self.notices.look(tx.history)
+                self._last_seen = tx.snapshot.last_change()
+                yield tx
+                self._last_seen = tx.snapshot.last_change()
+
+    def _check_it_is_the_same_history(self, history: History, snapshot: Snapshot) -> None:
+        """It may have been deleted, or replaced by a backup. A chat still has the old numbers."""
+        if self._last_seen and snapshot.has_passed(self._last_seen):
+            return
+        self.notices.begin(history)
+        if self._last_seen:
+            self.before_renumbering = self._last_seen
+            history.count_on_from(self._last_seen.number)
 
     @contextmanager
     def _caught_up(self, db: Database) -> Iterator[Transaction]:
@@ -151,7 +168,7 @@ class Notebook:
 
     def _take_notices(self, history: History | None, given_up: threading.Event | None) -> Untold:
         if given_up and given_up.is_set():
-            return Untold([], None, None, [])
+            return Untold([])
         if self.author != TERMINAL:  # The extension's form is changed in the app, so tell that.
             self.notices.left_behind = take_left_behind(self.folder)
         return self.notices.take(history)
@@ -209,7 +226,24 @@ class Notebook:
             from .migration import upgrade
 
             upgrade(self._db, self.folder)
+        if not self._last_seen:
+            self._follow_the_link(self._db)
         return self._db
+
+    def _follow_the_link(self, db: Database) -> None:
+        """The history follows a file that is moved and linked to, or that replaces its link."""
+        record = Folder(settings.state_folder(self.given_path)).leads_to
+        former = Path(os.fsdecode(record.read_bytes())) if record.exists() else self.given_path
+        former_folder = Folder(settings.state_folder(former))
+        if former_folder.path == self.folder.path:
+            return
+        # A link that is only pointed from one notebook to another leaves each its own history.
+        if self.given_path in (former, self.path) or not former.exists():
+            take_over(db, former_folder, TIMEOUT)
+        if self.given_path == self.path and former.exists():
+            self.notices.unlinked_from = former
+        disk.make_private(record.parent)
+        disk.replace(record, [os.fsencode(self.path)])
 
     def _mend(self, error: sqlite3.DatabaseError) -> NoHistory:
         """Do what may let the next attempt succeed, and return the error for if it does not."""

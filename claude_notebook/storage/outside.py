@@ -1,108 +1,127 @@
 """Records a change made outside: what was typed, what was lost, and what came back."""
 
 import functools
-import time
-from collections import defaultdict
+from collections import Counter, defaultdict
+from typing import NamedTuple
 
-from ..text import losses
-from ..text.lines import extends, keys
+from ..text.diff import common_start
+from ..text.losses import Difference, difference
 from ..text.note import Edit, Note
-from ..text.recent import Recent
-from ..text.strings import line_at
-from ..text.titles import title_key
+from ..text.outline import Line
+from ..text.strings import decode, line_at, plural, quoted
+from ..text.summary import summarise
 from .history import LOST, OUTSIDE, RETURNED, TYPED, History
+
+MOST_NAMED = 2  # notes in a notice, and lines that went or came in each
+
+
+class Verdict(NamedTuple):
+    edit: Edit
+    lines: Difference | None = None  # of a note that was reworded
 
 
 def record_outside(history: History, edits: list[Edit], is_starting_point: bool) -> None:
     """Notes that are first found in an empty notebook are its starting point, not a change."""
-    judge = _Judge(history, edits)
-    by_action = defaultdict(list)
+    gains = Gains(edits)
+    notes_went = any(not edit.new for edit in edits)
+    verdicts: dict[str, list[Verdict]] = defaultdict(list)
     for edit in edits:
-        by_action[judge.action_for(edit)].append(edit)
-    if is_starting_point:
-        by_action.pop(TYPED, None)
-        history.note_a_fresh_start()
-    for action in (TYPED, RETURNED, LOST):
-        if by_action[action]:
-            history.record(action, "", by_action[action])
-
-
-class _Judge:
-    def __init__(self, history: History, edits: list[Edit]) -> None:
-        self._history = history
-        self._change = functools.cache(history.get)
-        self._week_ago = history.week_before(time.time())
-        added = [new for old, new in edits if new and not old]
-        reworded = [(old, new) for old, new in edits if old and new]
-        self._notes_went = len(added) + len(reworded) < len(edits)
-        # An editor that strips indentation splits a note, and one that adds it joins two.
-        self._split_off = keys(note for note in added if not note.title) if reworded else set()
-        self._joined: set[str] = set()
-        if self._notes_went:
-            for old, new in reworded:
-                self._joined |= keys([new]) - keys([old])
-        self._missing: dict[str, Note] = {}  # notes that outside changes removed, by name
-        self._deleted: dict[str, list[str]] = defaultdict(list)  # first lines, by date
-        self._deleted_lines: dict[str, set[str]] = defaultdict(set)  # other lines, by title
-        if added or reworded:
-            self._recall_removals({note.date for edit in edits for note in edit if note})
-
-    def _recall_removals(self, dates: set[str]) -> None:
-        """Of the last week. A deletion that was undone is none."""
-        undone_by = functools.cache(self._history.undone_by)
-        for note, change, made_here in self._history.removals(self._week_ago, dates):
-            if not made_here:
-                self._missing[_name(note)] = note
-            elif not undone_by(change):
-                first_line, *others = note.text.split("\n")
-                self._deleted[note.date].append(first_line)
-                if note.title:
-                    self._deleted_lines[title_key(note.title)].update(others)
-
-    def action_for(self, edit: Edit) -> str:
         old, new = edit
-        if not old:
-            clues = (self._was_replaced, self._brings_back, self._has_deleted_lines)
-            return RETURNED if any(clue(edit.note) for clue in clues) else TYPED
-        if not new:
-            return TYPED if self._joined and keys([old]) <= self._joined else LOST
-        if self._notes_went and losses.is_cut_off(old, new):
-            return LOST
-        recent = self._recent(old)
-        if losses.lost_lines(old, new, recent, self._split_off):
-            return LOST
-        is_back = self._brings_back(new) and not self._brings_back(old)
-        return RETURNED if is_back or losses.returned_lines(old, new, recent) else TYPED
-
-    def _was_replaced(self, note: Note) -> bool:
-        """Whether just this note was lately reworded or deleted here."""
-        number = self._history.last_replaced(note.id)
-        return number > self._week_ago and self._change(number).action not in OUTSIDE
-
-    def _brings_back(self, note: Note) -> bool:
-        """Whether a note was deleted here, or went missing and is back with lines removed here.
-
-        Even if it was changed elsewhere meanwhile, it is known by its date and its first line.
-        """
-        first_line = line_at(note.text, 0)
-        for deleted in self._deleted.get(note.date, [])[-20:]:
-            if deleted == first_line or extends(first_line, deleted):
-                return True
-        was = self._missing.get(_name(note))
-        if not was or was.text == note.text:
-            return False
-        return bool(losses.returned_lines(was, note, self._recent(was)))
-
-    def _has_deleted_lines(self, note: Note) -> bool:
-        """Of a note with its title, whatever the date."""
-        deleted = self._deleted_lines.get(title_key(note.title), ())
-        return any(line in deleted for line in note.text.split("\n")[1:] if line)
-
-    def _recent(self, note: Note) -> Recent:
-        recent = self._history.recent(note, self._week_ago)
-        recent.removed |= self._deleted_lines[title_key(note.title)]
-        return recent
+        if old and new:
+            lines = difference(old.text, new.text, history.past(old), gains.beside(edit))
+            if notes_went and is_cut_off(old, new):
+                lines = lines._replace(lost=lines.lost + lines.older)
+            action = LOST if lines.lost else RETURNED if lines.returned else TYPED
+            verdicts[action].append(Verdict(edit, None if action == TYPED else lines))
+        elif new:
+            verdicts[RETURNED if _brings_back(history, new) else TYPED].append(Verdict(edit))
+        else:
+            verdicts[LOST].append(Verdict(edit))
+    added = [edit for edit, _ in verdicts[TYPED] if not edit.old]
+    for action in (RETURNED, LOST) if is_starting_point else (TYPED, RETURNED, LOST):
+        if its_edits := [edit for edit, _ in verdicts[action]]:
+            sentence = "" if action == TYPED else _sentence(verdicts[action])
+            if action == LOST and added:
+                sentence += f", and also {summarise(added).sentence}"
+            history.record(action, "", its_edits, sentence=sentence)
 
 
-def _name(note: Note) -> str:
-    return title_key(note.title) or f"{note.date} {line_at(note.text, 0)}"
+def is_cut_off(old: Note, new: Note) -> bool:
+    """Whether a note has only lost its end, as when a file is read while it is being saved."""
+    return old.date == new.date and old.text.startswith(new.text)
+
+
+class Gains:
+    """The lines that one save outside added. One that it also took from another note has moved."""
+
+    def __init__(self, edits: list[Edit]) -> None:
+        self._edits = edits
+
+    @functools.cached_property
+    def _all(self) -> Counter[str]:
+        return Counter(line for edit in self._edits for line in _gained(edit).elements())
+
+    def beside(self, edit: Edit) -> Counter[str]:
+        """Of the lines that this edit's note had, those that other notes gained."""
+        if len(self._edits) == 1 or not edit.old:
+            return Counter()
+        return Counter({line: self._all[line] for line in _lines(edit.old)}) - _gained(edit)
+
+
+def _gained(edit: Edit) -> Counter[str]:
+    """An entry that has lost its indentation is the first line of a note, with its date."""
+    old, new = edit
+    if old and new:
+        return _lines(new) - _lines(old)
+    return _lines(new) | lines_in_the_file(new) if new else Counter()
+
+
+def _lines(note: Note) -> Counter[str]:
+    return Counter(line.strip() for line in note.text.split("\n"))
+
+
+def lines_in_the_file(note: Note) -> Counter[str]:
+    return Counter(decode(line).strip() for line in note.raw.splitlines())
+
+
+def _brings_back(history: History, note: Note) -> bool:
+    """Whether a note that has arrived, or any line of it, had been removed here."""
+    replaced_by = history.last_replaced(note.id)
+    if replaced_by and history.get(replaced_by).action not in OUTSIDE:
+        return True
+    if not (removal := history.last_removal(note)):
+        return False
+    past = history.past(removal.note, removal.change)
+    if not removal.made_here:
+        return bool(difference(removal.note.text, note.text, past, Counter()).returned)
+    # A new note may have a deleted one's title. Only its date or a line makes it the same.
+    shared = _lines(note).keys() & _lines(removal.note).keys() - {"", line_at(note.text, 0)}
+    return note.date == removal.note.date or bool(shared)
+
+
+def _sentence(verdicts: list[Verdict]) -> str:
+    """What went and what came, in a few hundred characters."""
+    whole = [edit for edit, lines in verdicts if not lines]
+    parts = [summarise(whole).sentence] if whole else []
+    reworded = [(edit.old, lines) for edit, lines in verdicts if lines and edit.old]
+    for note, (lost, _, came, returned) in reworded[:MOST_NAMED]:
+        came = sorted(set(came) - set(returned), key=lambda line: line.number)
+        # Two long wordings are shown from where they differ.
+        alike = common_start(lost[0].text, came[0].text) if lost and came else 0
+        groups = {"went": lost, "came": came, "came back": returned}
+        said = [f"{verb}: {_named(lines, alike)}" for verb, lines in groups.items() if lines]
+        parts.append(f"changed {quoted(note.title or note.text, 40)} ({'; '.join(said)})")
+    if len(reworded) > MOST_NAMED:
+        parts.append(f"changed {plural(len(reworded) - MOST_NAMED, 'more note')}")
+    return ", ".join(parts)
+
+
+def _named(lines: list[Line], alike: int) -> str:
+    names: list[str] = []
+    for line in lines[:MOST_NAMED]:
+        text = f"…{line.text[alike - 20 :]}" if alike > 40 and not names else line.text
+        names.append(
+            quoted(text) + (f" under {quoted(line.place_name, 40)}" if line.parent else "")
+        )
+    more = f" and {plural(len(lines) - MOST_NAMED, 'more line')}" if lines[MOST_NAMED:] else ""
+    return ", ".join(names) + more

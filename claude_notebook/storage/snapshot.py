@@ -7,26 +7,29 @@ import heapq
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from datetime import date
 from typing import Any, NamedTuple
 
-from ..text import labels
 from ..text.dates import Filter
 from ..text.format import text_of
 from ..text.note import END, Note
+from ..text.outline import Line, Outline, outline
 from ..text.strings import fold
 from ..text.titles import same_title, title_key
+from . import labels
 from .database import EACH, LARGEST, OR_A_DUPLICATE, Database
 
-_NOTES = "SELECT date, data, gap_size, id, day, position, revision FROM notes"
+_NOTES = (
+    "SELECT date, data, gap_size, id, day, position, revision, "
+    "ifnull((SELECT at FROM changed WHERE changed.id = notes.id), '') FROM notes"
+)
 # A tag also stands for its children, which sort between "tag/" and "tag0".
 _TAGGED = (
     "SELECT position FROM labels WHERE kind = 'tag' AND value >= :tag AND value < :tag || '0' "
     "AND (value = :tag OR value > :tag || '/')"
 )
-_LABELS = "SELECT value, position, count FROM labels WHERE kind = ?"
 
 
 class Version(NamedTuple):
@@ -50,10 +53,12 @@ class Arrivals(NamedTuple):
     last_change: Landmark
 
 
-class Label(NamedTuple):
-    value: str
-    position: int
-    times: int  # how often the note has it
+class Found(NamedTuple):
+    """A line, and the note that it is in."""
+
+    note: Note
+    outline: Outline
+    line: Line
 
 
 class Run(NamedTuple):
@@ -75,7 +80,7 @@ class Snapshot:
 
     def by_title(self, title: str) -> list[Note]:
         """The notes with just this title or, if there are none, with another spelling of it."""
-        notes = self.at(self.positions(labels.TITLE, title_key(title)))
+        notes = self.at(self.positions(labels.TITLED, title_key(title)))
         exact = [note for note in notes if fold(note.title) == fold(title)]
         return exact or [note for note in notes if same_title(note.title, title)]
 
@@ -136,7 +141,7 @@ class Snapshot:
     def _last_notes(self, only: Filter) -> sqlite3.Cursor:
         """The day, revision and position of each note, from the bottom of the file up."""
         wanted = f"position < {END} {_tagged(only)}"
-        parameters: dict[str, object] = {**_parameters(only)}
+        parameters = _parameters(only)
         if only.has_period:  # The bounds spare a walk through the notes before and after it.
             period = "day BETWEEN :first AND :last AND NOT is_log"
             sql = f"SELECT min(position), max(position) FROM notes WHERE {period}"
@@ -176,7 +181,7 @@ class Snapshot:
             sql = "SELECT count(*) - 1 FROM notes"  # The last row is the file's end.
         return int(self._db.execute(sql, _parameters(only)).fetchall()[0][0])
 
-    # Notes by label. text/labels.py has the kinds.
+    # Notes by label. labels.py has the kinds.
 
     def positions(self, kind: str, value: str) -> list[int]:
         """Of the notes with this label, in file order."""
@@ -187,31 +192,19 @@ class Snapshot:
         """The positions of the notes with this tag or a child of it."""
         return {position for (position,) in self._db.execute(_TAGGED, {"tag": tag})}
 
-    def labelled(self, kind: str, first: str, last: str, limit: int = LARGEST) -> list[Label]:
-        """The labels of this kind with a value in this range, by value."""
-        sql = f"{_LABELS} AND value BETWEEN ? AND ? ORDER BY value, position LIMIT ?"
-        return list(map(Label._make, self._db.rows(sql, kind, first, last, min(limit, LARGEST))))
-
-    def last_labels(self, kind: str, value: str, limit: int) -> list[Label]:
-        """The labels of this kind and value, from the bottom of the file up."""
-        sql = f"{_LABELS} AND value = ? ORDER BY position DESC LIMIT ?"
-        return list(map(Label._make, self._db.rows(sql, kind, value, min(limit, LARGEST))))
-
     def last_labelled(self, kind: str) -> list[int]:
         """The positions of the notes with any label of this kind, from the bottom up."""
         sql = "SELECT json_group_array(position) FROM labels WHERE kind = ?"
         return sorted(set(json.loads(self._db.value(sql, kind))), reverse=True)
 
-    def total(self, kind: str, first: str, last: str) -> int:
-        sql = "SELECT total(count) FROM labels WHERE kind = ? AND value BETWEEN ? AND ?"
-        return int(self._db.value(sql, kind, first, last))
+    def labelled(self, kind: str, first: str, last: str) -> list[int]:
+        """The positions of the notes with a label of this kind in this range, in file order."""
+        sql = "SELECT DISTINCT position FROM labels WHERE kind = ? AND value BETWEEN ? AND ?"
+        return sorted(self._db.column(sql, kind, first, last))
 
-    def containing(self, kind: str, *parts: str) -> list[Label]:
-        sql = _LABELS + " AND instr(value, ?)" * len(parts)
-        return list(map(Label._make, self._db.rows(sql, kind, *parts)))
-
-    def values(self, kind: str) -> list[str]:
-        return self._db.column("SELECT DISTINCT value FROM labels WHERE kind = ?", kind)
+    def title_keys(self, containing: str = "") -> list[str]:
+        sql = "SELECT DISTINCT value FROM labels WHERE kind = 'title' AND instr(value, ?)"
+        return self._db.column(sql, containing)
 
     def tag_counts(self, among: list[int] | None) -> dict[str, int]:
         """How many notes, of those at these positions or of all, have each tag."""
@@ -220,6 +213,35 @@ class Snapshot:
             return dict(self._db.rows(f"{sql} GROUP BY value"))
         sql += f" AND +position IN {EACH} GROUP BY value"
         return dict(self._db.rows(sql, json.dumps(among)))
+
+    # Todos and plans
+
+    def open_todos(self, only: Filter, limit: int = LARGEST, offset: int = 0) -> list[Found]:
+        """Those that are due in the period, by their day; with none, then the newest note's."""
+        order = "ORDER BY due, position DESC, number LIMIT :limit OFFSET :offset"
+        page = {"limit": min(limit, LARGEST), "offset": min(offset, LARGEST)}
+        return self._lines(f"{_open_todos(only)} {order}", _parameters(only) | page)
+
+    def count_open_todos(self, only: Filter) -> int:
+        sql = f"SELECT count(*) FROM lines {_open_todos(only)}"
+        return int(self._db.execute(sql, _parameters(only)).fetchall()[0][0])
+
+    def plans(self, only: Filter) -> list[Found]:
+        """The lines that may fall on a day of the period, in file order."""
+        condition = f"WHERE last != '' AND last >= :first AND first <= :last {_line_tagged(only)}"
+        return self._lines(f"{condition} ORDER BY +position, number", _parameters(only))
+
+    def with_todos_containing(self, *parts: str) -> list[int]:
+        """The positions of the notes with an open or done todo that has all these folded parts."""
+        sql = "SELECT DISTINCT position FROM lines WHERE state != ''"
+        return self._db.column(sql + " AND instr(words, ?)" * len(parts), *parts)
+
+    def _lines(self, condition: str, parameters: Mapping[str, object]) -> list[Found]:
+        rows = self._db.execute(f"SELECT position, number FROM lines {condition}", parameters)
+        numbered = rows.fetchall()
+        notes = self.at({position for position, _ in numbered})
+        parsed = {note.position: (note, outline(note.text)) for note in notes}
+        return [Found(*parsed[at], parsed[at][1].lines[number]) for at, number in numbered]
 
     # The snapshot as bytes
 
@@ -289,9 +311,9 @@ class Snapshot:
 
 
 def _note(row: Any) -> Note:
-    date, data, gap_size, id, day, position, revision = row
+    date, data, gap_size, *other_fields = row
     raw = data[gap_size:]
-    return Note(date, text_of(raw, date), raw, data[:gap_size], id, day, position, revision)
+    return Note(date, text_of(raw, date), raw, data[:gap_size], *other_fields)
 
 
 def _tagged(only: Filter, hint: str = "") -> str:
@@ -299,6 +321,15 @@ def _tagged(only: Filter, hint: str = "") -> str:
     return f"AND {hint}position IN ({_TAGGED})" if only.tag else ""
 
 
-def _parameters(only: Filter) -> dict[str, str]:
+def _line_tagged(only: Filter) -> str:
+    return "AND instr(tags, ' ' || :tag || '/')" if only.tag else ""
+
+
+def _open_todos(only: Filter) -> str:
+    period = "AND due BETWEEN :first AND :last" if only.has_period else ""
+    return f"WHERE state = 'open' {period} {_line_tagged(only)}"
+
+
+def _parameters(only: Filter) -> dict[str, object]:
     today = str(date.today())
     return {"first": only.first_day, "last": only.last_day, "tag": only.tag, "today": today}

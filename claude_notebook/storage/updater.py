@@ -3,16 +3,13 @@
 import itertools
 import json
 from collections.abc import Callable, Iterator
-from typing import Any
 
-from ..text.entries import is_log
-from ..text.labels import labels_of
 from ..text.note import END, ID_LENGTH, UNPLACED, Note, first_id
 from .database import EACH, Database, insert
+from .labels import Labels, labels_of
 from .snapshot import Snapshot
 from .splices import Stretch
 
-Row = tuple[Any, ...]
 STEP = 2**32  # between the positions of notes that are added at the end
 ROOMY = 2**16  # between those of notes that have had to make room
 BATCH = 2048  # notes in memory at once, when a whole file is read in
@@ -23,10 +20,10 @@ class Updater:
         self._db = db
         self._snapshot = Snapshot(db)
 
-    def _free_ids(
+    def named(
         self, notes: list[Note], avoid: Callable[[str], list[str]] | None = None
-    ) -> list[str]:
-        """An id for each note: the one that it has, or else its first id or a duplicate's.
+    ) -> list[Note]:
+        """Each note with an id: the one that it has, or else its first id or a duplicate's.
 
         `avoid` gives, for a first id, those of its kind that must not be used although free.
         """
@@ -47,40 +44,31 @@ class Updater:
                 last_numbers[first] += 1
             ids[index] = id
             taken.add(id)
-        return ids
+        return [note._replace(id=id) for note, id in zip(notes, ids, strict=True)]
 
     def _last_number(self, first_id: str, others: list[str]) -> int:
         """The highest that any duplicate of this id has, in the snapshot or among the others."""
         ids = [first_id, *self._snapshot.duplicates(first_id), *others]
         return max(int(id[ID_LENGTH:] or 0) for id in ids)
 
-    def named(
-        self, notes: list[Note], avoid: Callable[[str], list[str]] | None = None
-    ) -> list[Note]:
-        ids = self._free_ids(notes, avoid)
-        return [note._replace(id=id) for note, id in zip(notes, ids, strict=True)]
-
     def load(self, notes: Iterator[Note], file: bytes) -> None:
         """Fill an empty snapshot with the notes of a file, a batch at a time."""
-        position, revision = self._last_position(), self._snapshot.version().revision
+        positions = itertools.count(self._last_position() + STEP, STEP)
         while batch := list(itertools.islice(notes, BATCH)):
-            rows, labels = [], []
-            for note, id in zip(batch, self._free_ids(batch), strict=True):
-                position += STEP
-                revision += 1
-                rows.append(_row(note, id, position, revision))
-                labels += _label_rows(note, position)
-            self._insert(rows, labels, position, revision)
+            self._swap([], [note._replace(position=next(positions)) for note in self.named(batch)])
         end = self._snapshot.below(END - 1)
         self._swap([end], [end._replace(gap=file[self._snapshot.size_between(0, END) :])])
 
     def label_again(self) -> None:
         """For when the rules of what a note's text means have changed."""
         self._db.execute("DELETE FROM labels")
+        self._db.execute("DELETE FROM lines")
         revision = 0
         while notes := self._snapshot.arrivals(revision, 2**20).notes:
-            rows = [row for note in notes for row in _label_rows(note, note.position)]
-            insert(self._db, "labels", rows)
+            labels = list(map(labels_of, notes))
+            self._relabel([], labels)
+            rows = [(each.is_log, note.position) for note, each in zip(notes, labels, strict=True)]
+            self._db.executemany("UPDATE notes SET is_log = ? WHERE position = ?", rows)
             revision = notes[-1].revision
 
     def replace(self, stretches: list[Stretch]) -> None:
@@ -134,36 +122,35 @@ class Updater:
 
     def _swap(self, old: list[Note], new: list[Note]) -> None:
         """Write the rows that differ."""
-        same = {_content(note) for note in old}.intersection(map(_content, new)) if old else set()
-        if same:
-            old = [note for note in old if _content(note) not in same]
-            new = [note for note in new if _content(note) not in same]
+        same = set(map(_content, old)).intersection(map(_content, new)) if old else set()
+        old, new = ([note for note in notes if _content(note) not in same] for notes in (old, new))
         if not (old or new):
             return
         revisions = itertools.count(self._snapshot.version().revision + 1)
-        old_labels = {row for note in old for row in _label_rows(note, note.position)}
-        new_labels = {row for note in new for row in _label_rows(note, note.position)}
-        if old:
-            positions = [note.position for note in old]
+        if positions := [note.position for note in old]:
             self._db.execute(f"DELETE FROM notes WHERE position IN {EACH}", [json.dumps(positions)])
             emptied = set(positions) - {note.position for note in new}
             insert(self._db, "removals", [(next(revisions), position) for position in emptied])
-            sql = "DELETE FROM labels WHERE (kind, value, position, count) = (?, ?, ?, ?)"
-            self._db.executemany(sql, sorted(old_labels - new_labels))
+        labels = list(map(labels_of, new))
+        self._relabel(list(map(labels_of, old)), labels)
         rows = [
-            _row(note, note.id, note.position, 0 if note.position == END else next(revisions))
-            for note in new
+            _row(note, 0 if note.position == END else next(revisions), each.is_log)
+            for note, each in zip(new, labels, strict=True)
         ]
+        insert(self._db, "notes", rows)
         highest = max((note.position for note in new if note.position < END), default=0)
-        last_revision = next(revisions) - 1
-        self._insert(rows, sorted(new_labels - old_labels), highest, last_revision)
-
-    def _insert(self, notes: list[Row], labels: list[Row], position: int, revision: int) -> None:
-        """`position` and `revision` are the highest that were given out."""
-        insert(self._db, "notes", notes)
-        insert(self._db, "labels", labels)
         sql = "UPDATE snapshot SET revision = ?, last_position = max(last_position, ?)"
-        self._db.execute(sql, (revision, position))
+        self._db.execute(sql, (next(revisions) - 1, highest))
+
+    def _relabel(self, old: list[Labels], new: list[Labels]) -> None:
+        had, has = ({row for each in side for row in each.of_the_note} for side in (old, new))
+        sql = "DELETE FROM labels WHERE (kind, value, position) = (?, ?, ?)"
+        self._db.executemany(sql, sorted(had - has))
+        insert(self._db, "labels", sorted(has - had))
+        old_lines, lines = ({row for each in side for row in each.lines} for side in (old, new))
+        sql = "DELETE FROM lines WHERE (position, number) = (?, ?)"
+        self._db.executemany(sql, sorted((row.position, row.number) for row in old_lines - lines))
+        insert(self._db, "lines", sorted(lines - old_lines))
 
 
 def _keeping_positions(stretch: Stretch) -> Iterator[tuple[Note, bool]]:
@@ -189,11 +176,16 @@ def _content(note: Note) -> tuple[object, ...]:
     return note.position, note.id, note.day, note.gap, note.raw
 
 
-def _row(note: Note, id: str, position: int, revision: int) -> Row:
-    data = bytearray(note.gap + note.raw)  # sqlite3 takes this, and an int, sooner than bytes.
-    log = 1 if is_log(note) else 0
-    return position, revision, id, note.date, note.day, log, len(data), len(note.gap), data
-
-
-def _label_rows(note: Note, position: int) -> list[Row]:
-    return [(kind, value, position, count) for (kind, value), count in labels_of(note).items()]
+def _row(note: Note, revision: int, is_log: bool) -> tuple[object, ...]:
+    data = note.gap + note.raw
+    return (
+        note.position,
+        revision,
+        note.id,
+        note.date,
+        note.day,
+        is_log,
+        len(data),
+        len(note.gap),
+        data,
+    )

@@ -1,149 +1,149 @@
-"""Adds text to a titled note: as items to a list, and as a dated entry to any other."""
+"""Adds text to a titled note, by the few rules that add_note's description states."""
 
 import itertools
 import re
+from collections.abc import Callable, Hashable
+from datetime import timedelta
 from typing import NamedTuple
 
-from .dates import real_day
-from .diff import line_hunks
-from .entries import ENTRY_LINE, dated_entries, entries
-from .markup import Item, item, prose
 from .note import Note
-from .strings import fold, line_at, line_start
-from .titles import body_of
-from .todos import todos_in
+from .outline import DONE, ENTRY, ITEM, OPEN, Line, Outline, outline, read_line
+from .places import match, pair_up, put_in
+from .strings import fold
+from .todos import moved_by
 
-_ENOUGH_LINES = 200  # to tell a list by
 
-
-class Appended(NamedTuple):
+class Addition(NamedTuple):
     text: str  # of the whole note
-    already_open: list[str]  # the todos that were left out, since the note has them
-    is_list: bool
+    is_dated: bool = False
+    already_open: tuple[Line, ...] = ()  # the todos that were left out, since the note has them
+    reopened: tuple[Line, ...] = ()
 
 
-def append(note: Note, addition: str, when: str, is_back_dated: bool) -> Appended:
-    """`when` is the day on which it happened, perhaps with a time.
-
-    Bullets that are given a date of their own are a log, such as one of daily reports.
-    """
-    style = _list_style(note.text)
-    if is_back_dated and style and not style.box:
-        style = None
-    if style:
-        addition = _as_items(addition, style)
-    addition, already_open = _without_open_todos(addition, note.text)
-    if not addition.strip():
-        return Appended(note.text, already_open, bool(style))
-    is_empty = not body_of(note.text).strip()
-    starts_a_list = is_empty and item(addition).is_listed and not is_back_dated
-    if style or starts_a_list:
-        return Appended(f"{note.text}\n{addition}", already_open, True)
-    return Appended(_with_entry(note, addition, when), already_open, False)
+def add_to(note: Note, text: str, when: str) -> Addition:
+    """`when` is the day on which it happened, perhaps with a time."""
+    present, new = outline(note.text), _as_a_body(text)
+    if not new:
+        return Addition(note.text)
+    if _is_a_row(new[0]) and _is_a_row(present.content[-1]):
+        return Addition(f"{note.text}\n{text}")
+    if is_checklist(present.body) or (is_checklist(new) and any(line.box for line in new)):
+        return _with_todos(present, text)
+    if is_list(present.body) or is_list(new):
+        return Addition(_with_entry(note, _as_items(text, present.body, box=""), when[:10]), True)
+    return Addition(_with_entry(note, text, when), True)
 
 
-def _list_style(text: str) -> Item | None:
-    """If the note is a list, its last item that is not nested."""
-    dated = dated_entries(text)
-    if not all(item(line_at(text, entry.start)).bullet for entry in dated[:50]):
-        return None
-    last_lines = body_of(prose(text)).rsplit("\n", _ENOUGH_LINES)[-_ENOUGH_LINES:]
-    lines = [item(line) for line in last_lines if line.strip(" -")]
-    listed = [line for line in lines if line.is_listed]
-    if not listed:
-        return None
-    # A list may have a few items that begin with a date; a log has mostly those.
-    outermost = [line for line in listed if not line.indent]
-    if dated and 2 * len(dated) >= len(outermost):
-        return None
-    # Headings, and the indented further lines of an item, do not make a list prose.
-    others = [line for line in lines if not (line.is_listed or line.indent or line.words[0] == "#")]
-    if len(others) > len(listed) or lines[-1] in others:
-        return None
-    return min(reversed(listed), key=lambda line: len(line.indent))
+def _as_a_body(text: str) -> list[Line]:
+    return outline(f"# title\n{text}").body
 
 
-def _as_items(addition: str, style: Item) -> str:
-    """Plain lines become items. Those that are items, headings, indented or code stay as given."""
-    number = re.match(r"\d+", style.bullet)
-    numbers = itertools.count(int(number[0]) + 1 if number else 0)
-    code = prose(addition)
-    lines, offset = [], 0
-    for line in addition.split("\n"):
-        parts = item(line)
-        is_code = not code[offset : offset + len(line)].strip()
-        offset += len(line) + 1
-        is_heading = re.match(r"#+ |---", line)
-        if is_code or is_heading or parts.indent or parts.box or (parts.bullet and not style.box):
-            lines.append(line)
+def _is_a_row(line: Line) -> bool:
+    return line.text.lstrip().startswith("|") and not line.is_code
+
+
+def is_checklist(lines: list[Line]) -> bool:
+    """A list that has been emptied is one too."""
+    return _has_only(lines, lambda line: bool(line.box) and not line.date, allow_days=False)
+
+
+def is_list(lines: list[Line]) -> bool:
+    """Items that all begin with a date are the entries of a log."""
+    has_items = any(line.is_listed and not line.date for line in lines)
+    return has_items and _has_only(lines, lambda line: line.is_listed, allow_days=True)
+
+
+def _has_only(lines: list[Line], is_item: Callable[[Line], bool], allow_days: bool) -> bool:
+    """Apart from headings, from what stands under an item, and from any code among the items."""
+    has_items = any(map(is_item, lines))
+    for line in lines:
+        is_nested = line.parent and not line.parent.is_heading
+        is_heading = line.is_heading and (not line.date or (allow_days and not line.words))
+        is_filler = has_items and (line.is_code or not line.text.strip(" -"))
+        if not (is_item(line) or is_nested or is_heading or is_filler):
+            return False
+    return True
+
+
+def _as_items(text: str, body: list[Line], box: str) -> str:
+    """Plain lines become items in the note's style. Headings, code and what is indented stay."""
+    outermost = [line for line in body if line.is_listed and line.rank == ITEM]
+    bullet = outermost[-1].bullet if outermost else "- "
+    numbers = itertools.count(int(re.sub(r"\D", "", bullet) or 0) + 1)
+    texts = []
+    for line in outline(f"\n{text}").lines[1:]:  # with no title, so a date is only words
+        is_item = line.box or (line.bullet and not box)
+        if is_item or line.is_heading or line.indent or line.is_code or not line.text.strip("-"):
+            texts.append(line.text)
         else:
-            bullet = re.sub(r"\d+", str(next(numbers)), style.bullet)
-            lines.append(style.indent + bullet + ("[ ] " if style.box else "") + parts.words)
-    return "\n".join(lines)
+            words = line.text.removeprefix(line.bullet)
+            texts.append(re.sub(r"\d+", str(next(numbers)), bullet) + box + words)
+    return "\n".join(texts)
 
 
-def _without_open_todos(addition: str, text: str) -> tuple[str, list[str]]:
-    new_todos = [todo for todo in todos_in(addition) if not todo.done]
-    if not new_todos:
-        return addition.rstrip(), []
-    still_open = {fold(todo.words) for todo in todos_in(text) if not todo.done}
-    # One with lines nested under it stays, or they would end up under another.
-    doubles = [
-        todo
-        for todo in new_todos
-        if fold(todo.words) in still_open and not _has_nested_lines(addition, todo.end)
-    ]
-    pieces, copied = [], 0
-    for todo in doubles:
-        pieces.append(addition[copied : line_start(addition, todo.end)])
-        copied = todo.end + 1
-    return ("".join(pieces) + addition[copied:]).rstrip(), [todo.words for todo in doubles]
+def _with_todos(present: Outline, text: str) -> Addition:
+    """They join the heading that they are given, or else the part where todos are open."""
+    text = _as_items(text, present.body, box="[ ] ")
+    place = [] if read_line(text.partition("\n")[0]).is_heading else _place_for_todos(present)
+    new = outline("\n".join([present.lines[0].text, *(line.text for line in place), text]))
+    same = match(new, present, lambda news, olds: pair_up(news, olds, [_if_open, _name]))
+    same = {line: had for line, had in same.items() if line.state != DONE}
+    known = [line for line in same if line.state == OPEN]
+    doubles = [line for line in known if same[line].state == OPEN and not new.under(line)]
+    reopened = [same[line] for line in known if same[line].state == DONE]
+    texts: dict[Line, str | None] = {}
+    for todo in reopened:
+        lines = [todo, *present.under(todo)]
+        texts.update(zip(lines, moved_by(present, todo, timedelta()), strict=True))
+    wanted = [line for line in new.body if line not in same]
+    text = put_in(new, wanted, present, same, texts, at_the_end=True)
+    return Addition(text, False, tuple(doubles), tuple(reopened))
 
 
-def _has_nested_lines(text: str, line_end: int) -> bool:
-    own, following = item(line_at(text, line_end)), item(text[line_end + 1 : line_end + 80])
-    return len(following.indent) > len(own.indent)
+def _place_for_todos(note: Outline) -> list[Line]:
+    """The headings over the last open todo; or else the first empty one, or the last of all."""
+    empty = [line for line in note.body if line.is_heading and not note.under(line)]
+    still_open = [todo for todo in note.todos if todo.state == OPEN]
+    last = (still_open[-1:] or empty or note.content[-1:])[0]
+    return [line for line in [*last.place, last] if line.is_heading]
 
 
-def _with_entry(note: Note, addition: str, when: str) -> str:
-    """In its place by date, with its day in front unless the entry above is of that day."""
-    own_date = ENTRY_LINE.match(addition)
-    own_day = real_day(own_date["day"]) if own_date else ""
-    day = own_day or when[:10]
-    first, *dated = entries(note)
-    if len(dated) > 1 and dated[0].day > dated[-1].day:  # This log is kept newest first.
-        above = next((entry for entry in reversed(dated) if entry.day >= day), first)
+def _name(line: Line) -> Hashable:
+    if line.state in (OPEN, DONE) or (line.is_heading and not line.date):
+        return fold(line.words), line.is_heading, bool(line.indent)
+    return line.text
+
+
+def _if_open(line: Line) -> Hashable:
+    return _name(line) if line.state == OPEN else None
+
+
+def _with_entry(note: Note, text: str, when: str) -> str:
+    """In its place by date. Items need no line with their day if the entry above is of that day."""
+    present, first = outline(note.text), _as_a_body(text)[0]
+    date = first.date or when
+    if present.is_newest_first:
+        above = [line for line in present.dated if line.date[: len(date)] > date]
+        above += [line for line in present.dated if line.date == date and first.is_listed]
     else:
-        above = next((entry for entry in reversed(dated) if entry.day <= day), first)
-    if not own_day and (above.day != day or when != day):
-        last = ENTRY_LINE.match(note.text, dated[-1].start) if dated else None
-        addition = _dated(addition, when, last["marks"] if last else "")
-    end = len(note.text[: above.end].rstrip())
-    return f"{note.text[:end]}\n{addition}{note.text[end:]}"
+        above = [line for line in present.dated if line.date[: len(date)] <= date]
+    after = max((line.number for line in above), default=0)
+    day_above = present.lines[after].date[:10] or note.day
+    if not (first.date or (first.is_listed and day_above == when)):
+        text = _dated(first, text, when, present.dated[-1] if present.dated else None)
+    following = [line.number for line in present.dated if line.number > after]
+    texts = [line.text for line in present.lines]
+    end = following[0] if following else len(texts)
+    while not texts[end - 1].strip():
+        end -= 1
+    return "\n".join([*texts[:end], text, *texts[end:]])
 
 
-def with_days_kept(before: str, after: str) -> str:
-    """Where the line that starts an entry was removed, any further lines of it keep their day."""
-    if not dated_entries(before):
-        return after
-    old, lines, copied = before.split("\n"), [], 0
-    for start, end, new in line_hunks(old, after.split("\n")):
-        lines += old[copied:start] + new
-        copied = end
-        removed_dates = [found for line in old[start:end] if (found := ENTRY_LINE.match(line))]
-        following = old[end] if end < len(old) else ""
-        if new or not removed_dates or not following.strip() or ENTRY_LINE.match(following):
-            continue
-        date = removed_dates[-1]
-        only_the_date_went = end - start == 1 and date[0] == old[start].rstrip()
-        if not only_the_date_went:
-            old[end] = _dated(following, date["day"], date["marks"])
-    return "\n".join(lines + old[copied:])
-
-
-def _dated(addition: str, when: str, marks: str) -> str:
-    """With the bullet or heading marks that the log's other entries have."""
-    needs_its_own_line = item(addition).words != addition or re.match(r"#+ |```|~~~|\|", addition)
-    if needs_its_own_line or marks.startswith("#"):
-        return f"{marks}{when}\n{addition}"
-    return f"{marks}{when}  {addition}"
+def _dated(first: Line, text: str, when: str, last_entry: Line | None) -> str:
+    """With the heading marks or the bullet that the log's last entry has."""
+    if last_entry and ENTRY < last_entry.rank < ITEM:
+        return f"{'#' * last_entry.rank} {when}\n{text}"
+    is_plain = first.words == first.text.rstrip() and not _is_a_row(first)
+    if not is_plain or re.match(r"\d\d?:\d\d", text):  # That would be read as the entry's time.
+        return f"{when}\n{text}"
+    return f"{last_entry.bullet if last_entry else ''}{when}  {text}"

@@ -1,17 +1,136 @@
-"""Days, as "2026-01-05", and the periods that `since` and `until` name."""
+"""The one reader of dates, for the file, import and queries. A day is given as "2026-01-05"."""
 
 import functools
+import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import NotebookError
 from .markup import MAX_TAG
 from .strings import check_text, fold
 
-# A year-first date within text. With dots it needs both digits, or 2026.1.5 would be no version.
-DATE = r"[12]\d{3}(?:-\d\d?-\d\d?|/\d\d?/\d\d?|\.\d\d\.\d\d)(?![\d_a-zA-SU-Z]|[-/.]\d|/\w)"
+YEAR = re.compile(r"[12]\d\d\d")
+_ENGLISH_MONTH = r"(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
+_MODERN_YEAR = r"(?:19|20)\d\d"
+_SPELLINGS = (
+    r"[12]\d{3}(?:-\d\d?-\d\d?|/\d\d?/\d\d?|\.\d\d\.\d\d)",  # 2026.1.5 may be a version.
+    r"[12]\d{3} ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일号號]",  # 2027年1月15日
+    r"[12]\d{3}\. \d\d?\. \d\d?\.?",  # 2027. 1. 15.
+    rf"\d\d?(?:\. ?\d\d?\. ?|/\d\d?/|-\d\d?-){_MODERN_YEAR}",  # 15.01.2027, 23/01/2027
+    # 15 January 2027, 15. Jan. 2027, 15 de enero de 2027
+    r"\d\d?(?:st|nd|rd|th|er|[.º])?[ -](?:of |de )?[^\s\d.,-]{3,15}\.?,?[ -](?:de )?"
+    + _MODERN_YEAR,
+    rf"{_ENGLISH_MONTH}\.? \d\d?(?:st|nd|rd|th)?,? {_MODERN_YEAR}",  # Jan 15, 2027
+)
+DATE = f"(?:{'|'.join(_SPELLINGS)})"
+DATE_ENDS = r"(?:(?<=[日일号號])|(?![\d_a-zA-SU-Z]|[-/.]\d|/\w))"  # and is no part of a file's name
+
+SPACE = r"[ \t\xa0\u202f]"  # Also the no-break spaces that macOS types.
+_MINUTES = r":[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
+_CLOCK = rf"(?:[01]?\d|2[0-3]){_MINUTES}"
+_HALF_DAY = rf"{SPACE}?(?:[AP]\.?M|[ap]\.?m)\b\.?"
+_CLOCK_AS_TYPED = rf"(?:(?:0?\d|1[0-2]){_MINUTES}{_HALF_DAY}|{_CLOCK})"
+TIME = rf"(?:T{_CLOCK}(?:Z|[-+]\d\d:?\d\d)?|,?{SPACE}+{_CLOCK_AS_TYPED})"  # right after a date
+ANY_TIME = rf"(?<![\d:.])(?:{_CLOCK_AS_TYPED}|(?:0?\d|1[0-2]){_HALF_DAY})"
+
+_TO = "to|until|till?|through|bis(?: zum)?|au|à|al?|hasta(?: el)?|até|tot|t/m|do|до|по"
+_SPAN_MARK = rf"(?: *(?:[-–—/~〜～至到]|\.\.\.?|から|부터) *| +(?i:{_TO}) +)"
+_IN_A_LINE = rf"(?<![A-Za-z0-9/._=-])({DATE})(?:{TIME}?{_SPAN_MARK}({DATE}))?{DATE_ENDS}"
 _DAYS_FROM_TODAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
+
+
+class TypedDate(NamedTuple):
+    """A date as it stands in a text."""
+
+    start: int
+    end: int
+    could_be: tuple[str, ...]  # two days for 05/01/2027, and otherwise one
+    ends_a_span: bool = False  # which the date before it begins
+
+    @property
+    def day(self) -> str:
+        """ "" if it is unclear."""
+        return self.could_be[0] if len(self.could_be) == 1 else ""
+
+
+def find_dates(text: str) -> Iterator[TypedDate]:
+    at = 0
+    while YEAR.search(text, at) and (found := re.compile(_IN_A_LINE).search(text, at)):
+        first = TypedDate(*found.span(1), days_meant(found[1]))
+        if not first.could_be:
+            at = found.start() + 1
+            continue
+        yield first
+        if found[2] and (days := days_meant(found[2])):
+            yield TypedDate(*found.span(2), days, len(days) == 1 and "" < first.day < days[0])
+        at = found.end()
+
+
+@functools.lru_cache(maxsize=16384)
+def days_meant(spelled: str) -> tuple[str, ...]:
+    """Each day of the calendar that a match of DATE can be read as."""
+    numbers = [int(number) for number in re.findall(r"\d+", spelled)]
+    if len(numbers) == 2:
+        day, year = numbers
+        name = max(re.findall(r"[^\s\d.,-]+", spelled), key=len)  # It is longer than "th" or "de".
+        readings = [(year, _months().get(fold(name), 0), day)]
+    elif numbers[0] > 999:
+        readings = [(numbers[0], numbers[1], numbers[2])]
+    else:
+        one, other, year = numbers
+        readings = [(year, other, one)]
+        if "." not in spelled:  # With dots, the day comes first in every country.
+            readings.append((year, one, other))
+    days = set()
+    for reading in readings:
+        with suppress(ValueError):
+            days.add(str(date(*reading)))
+    return tuple(sorted(days))
+
+
+def read_date(day: str, time: str | None = None) -> str:
+    """Matches of DATE and TIME as "2026-01-05 09:30"; "" unless that is just one real day."""
+    days = days_meant(day)
+    if len(days) != 1:
+        return ""
+    return f"{days[0]} {read_time(time)}" if time else days[0]
+
+
+@functools.lru_cache(maxsize=2048)
+def read_time(spelled: str) -> str:
+    """ "21:30" for "9:30 PM". Seconds and zones are not used."""
+    hour, minute, *_ = map(int, [*re.findall(r"\d+", spelled), "0"])
+    if half := re.search("[ap]", spelled.lower()):
+        hour = hour % 12 + (12 if half[0] == "p" else 0)
+    return f"{hour:02}:{minute:02}"
+
+
+@functools.cache
+def date_words() -> dict[str, Any]:
+    """For each language, its words for months and for days such as "yesterday"."""
+    import pkgutil
+
+    return dict(json.loads(pkgutil.get_data(__name__, "date_words.json") or b"")["locales"])
+
+
+@functools.cache
+def _months() -> dict[str, int]:
+    """Where two languages spell different months alike, English wins, and then the full name."""
+    months = {"sept": 9}
+    for kind in ("short months", "months"):
+        for words in reversed(date_words().values()):
+            months |= {fold(name).rstrip("."): month for name, month in words[kind].items()}
+    return months
+
+
+def with_weekday(day: str) -> str:
+    return f"{date.fromisoformat(day):%a} {day}"
+
+
+# Periods
 
 
 class Filter(NamedTuple):
@@ -48,19 +167,6 @@ class Filter(NamedTuple):
     def admits_day(self, day: str) -> bool:
         return self.first_day <= day <= self.last_day
 
-    def admits_tags(self, tags: set[str]) -> bool:
-        """`home` also admits `home/kitchen`."""
-        return not self.tag or any(f"{tag}/".startswith(f"{self.tag}/") for tag in tags)
-
-
-@functools.lru_cache(maxsize=16384)
-def real_day(typed: str) -> str:
-    """ "2026-01-05" for "2026/1/5", or "" if the calendar has no such day."""
-    try:
-        return str(date(*map(int, re.split("[-/.]", typed))))
-    except ValueError:
-        return ""
-
 
 def relative_day(word: str) -> date | None:
     """The day that "yesterday", "today" or "tomorrow" is."""
@@ -82,11 +188,11 @@ def _period(name: str, value: str) -> Filter:
     if day := relative_day(value):
         return Filter(day, day)
     value = value.strip()
-    try:
+    if re.fullmatch(DATE, value) and (typed := read_date(value)):
+        return Filter(date.fromisoformat(typed), date.fromisoformat(typed))
+    with suppress(ValueError):
         if re.fullmatch(r"\d{4}(?:[-/](?:0?[1-9]|[1-3]\d)){0,2}", value):
             return span(*map(int, re.split("[-/]", value)))
-    except ValueError:
-        pass
     raise NotebookError(
         f"{name}={value[:40]!r} is not a date. Use 2026, 2026-01, 2026-01-05, today, yesterday or "
         f"tomorrow. Today is {date.today():%A %Y-%m-%d}."

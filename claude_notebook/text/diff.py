@@ -5,11 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .markup import item
 from .strings import UNSPACED, line_start
 
-ALIKE = 0.6  # the likeness from which one line is taken for a rewording of another
-_MOST_LINE_PAIRS = 400  # to compare with each other
 _PAIRS_IN_MEMORY, _TOO_MANY_PAIRS = 10**8, 10**11  # of lines or words, for one diff
 _LONG_LINES = 200  # characters, from which a delta goes down to words
 
@@ -25,6 +22,7 @@ class Hunk(NamedTuple):
 class LineChange(NamedTuple):
     """A line that was reworded, added (no `old`) or removed (no `new`)."""
 
+    number: int  # in the new text
     old: str | None
     new: str | None
 
@@ -40,13 +38,6 @@ class Patch(NamedTuple):
 def tokens(text: str) -> list[str]:
     """Words and all that is between them. In a script without spaces, each character is a word."""
     return re.findall(rf"[^\W{UNSPACED}]+|.", text, re.DOTALL)
-
-
-def likeness(one: str, other: str) -> float:
-    """From 0 to 1, by how their beginnings read without any bullet or box."""
-    from rapidfuzz import fuzz  # Loaded when first needed, as it would slow every launch.
-
-    return fuzz.ratio(item(one[:200]).words, item(other[:200]).words) / 100
 
 
 def common_start(one: Sequence[str], other: Sequence[str]) -> int:
@@ -92,20 +83,27 @@ def hunks(old: list[str], new: list[str]) -> list[Hunk]:
 
 
 def line_hunks(old: list[str], new: list[str]) -> list[Hunk]:
-    """As `hunks`, with a hunk of its own for each line that was only ticked or reworded."""
+    """As `hunks`, with a hunk of its own for each line that was ticked, or replaced one for one."""
     found = []
     for hunk in hunks(old, new):
-        for part in _cut_at_ticks(old, hunk):
-            found += _cut_at_rewordings(old, part)
+        for start, end, lines in _cut_at_ticks(old, hunk):
+            if end - start == len(lines):
+                found += [Hunk(at, at + 1, [line]) for at, line in enumerate(lines, start)]
+            else:
+                found.append(Hunk(start, end, lines))
     return found
 
 
+def _unticked(line: str) -> str:
+    return re.sub(r"\[.?\]", "", line, count=1).strip()
+
+
 def _cut_at_ticks(old: list[str], hunk: Hunk) -> list[Hunk]:
-    """Lines whose words are the same differ only in box, bullet or indentation."""
+    """Lines that differ only in their box or indentation belong together."""
     if (hunk.end - hunk.start) * len(hunk.new) <= 1:
         return [hunk]
-    old_words = [item(line).words for line in old[hunk.start : hunk.end]]
-    new_words = [item(line).words for line in hunk.new]
+    old_words = list(map(_unticked, old[hunk.start : hunk.end]))
+    new_words = list(map(_unticked, hunk.new))
     end_mark = Hunk(len(old_words), len(old_words), [])
     parts = []
     old_at, new_at = hunk.start, 0
@@ -119,30 +117,17 @@ def _cut_at_ticks(old: list[str], hunk: Hunk) -> list[Hunk]:
     return parts
 
 
-def _cut_at_rewordings(old: list[str], hunk: Hunk) -> list[Hunk]:
-    start, end, new = hunk
-    pairs = (end - start) * len(new)
-    if 1 < pairs <= _MOST_LINE_PAIRS:
-        candidates = itertools.product(range(start, end), range(len(new)))
-        best, was, now = max((likeness(old[was], new[now]), was, now) for was, now in candidates)
-        if best >= ALIKE:
-            above = _cut_at_rewordings(old, Hunk(start, was, new[:now]))
-            below = _cut_at_rewordings(old, Hunk(was + 1, end, new[now + 1 :]))
-            return [*above, Hunk(was, was + 1, [new[now]]), *below]
-    return [hunk] if end > start or new else []
-
-
 def changed_lines(old_text: str, new_text: str) -> list[LineChange]:
+    """From the top down. Where lines were replaced, the first new one stands for the first old."""
     skipped = _common_lines(old_text, new_text)
     old = old_text[skipped:].split("\n") if old_text else []
     new = new_text[skipped:].split("\n") if new_text else []
     changes = []
+    shift = old_text.count("\n", 0, skipped)  # from an index in `old` to a number in the new text
     for start, end, lines in line_hunks(old, new):
-        if end - start == len(lines) == 1:
-            changes.append(LineChange(old[start], lines[0]))
-        else:
-            changes += [LineChange(line, None) for line in old[start:end]]
-            changes += [LineChange(None, line) for line in lines]
+        for index, (was, now) in enumerate(itertools.zip_longest(old[start:end], lines)):
+            changes.append(LineChange(shift + start + min(index, len(lines)), was, now))
+        shift += len(lines) - (end - start)
     return changes
 
 

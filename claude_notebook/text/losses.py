@@ -1,65 +1,244 @@
-"""Tells what an outside change to a note took back of the changes made here."""
+"""What an outside change took from a note, and how to put it back. Lines are compared exactly."""
 
-from .lines import extends, key, phrase, words
-from .markup import item
-from .note import Note
-from .recent import MOST_PAIRS, Recent, arrivals, is_one_note, stands_for
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from datetime import date
+from typing import NamedTuple
+
+from .diff import LineChange, changed_lines
+from .outline import DONE, TITLE, Line, Outline, outline, read_line
+from .places import Pairs, key, match, pair_up, put_in, unpaired
+from .todos import has_moved_on, moved_by
 
 
-def lost_lines(old: Note, new: Note, recent: Recent, elsewhere: set[str]) -> set[str]:
-    """The lines of `old` in which `new` takes back something that was written here.
+class Rewrite(NamedTuple):
+    """One step in the life of a note. Its text is "" while it is not in the notebook."""
 
-    `elsewhere` has the keys of lines that have only moved out of the note.
-    """
-    if not recent.written:
-        return set()
-    one_note = is_one_note(old, new)
-    came = phrase(arrivals(old, new)) if one_note else ""
-    lost = set()
-    for _, line, became in recent.departures(old, new):
-        if not (written := recent.written.get(line)):
+    made_here: bool
+    old: str
+    new: str
+
+
+class Origin(NamedTuple):
+    """Where one line came from."""
+
+    written_here: bool = False
+    box_set_here: bool = False  # or, if it repeats, its day
+    earlier: frozenset[str] = frozenset()  # how it read before
+
+
+class Past:
+    """What the history knows of a note's lines, as `git blame` would tell it."""
+
+    def __init__(self, text: str, rewrites: Callable[[], Iterable[Rewrite]]) -> None:
+        """`rewrites` gives the steps that led to this text, the newest first."""
+        self.removed: set[str] = set()  # the keys of the lines that were removed or replaced here
+        self._rewrites = rewrites
+        self._gone: dict[str, tuple[str, Origin]] = {}  # by key, as a line may come back
+        steps = []
+        for made_here, old, new in rewrites():
+            steps.append((made_here, changed_lines(old, new)))
+            text = old
+        self._origins = [Origin()] * (text.count("\n") + 1 if text else 0)
+        for made_here, changes in reversed(steps):
+            self._follow(changes, made_here)
+
+    def of(self, line: Line) -> Origin:
+        return self._origins[line.number]
+
+    def _follow(self, changes: list[LineChange], made_here: bool) -> None:
+        went: dict[str, tuple[str, Origin]] = {}
+        came = []
+        for number, old, new in changes:
+            replaced = None
+            if old is not None:
+                replaced = went[key(read_line(old))] = old.strip(), self._origins.pop(number)
+            if new is not None:
+                self._origins.insert(number, Origin())
+                came.append((number, new.strip(), key(read_line(new)), replaced))
+        self._gone |= went
+        for number, text, its_key, replaced in came:
+            if made_here:
+                was = went.get(its_key) or replaced
+                earlier = frozenset([was[0], *was[1].earlier]) if was else frozenset()
+                self._origins[number] = Origin(True, True, earlier - {text})
+            elif was := self._gone.get(its_key):  # It was ticked or moved, or is back.
+                box_set_here = was[1].box_set_here and was[0] == text
+                self._origins[number] = was[1]._replace(box_set_here=box_set_here)
+            elif replaced:
+                self._origins[number] = Origin(earlier=frozenset([replaced[0]]))
+        if made_here:
+            self.removed |= went.keys() - {its_key for _, _, its_key, _ in came}
+
+    def places_left(self) -> set[Hashable]:
+        """The addresses that lines had before changes made here gave them another place."""
+        left: set[Hashable] = set()
+        for made_here, old, new in self._rewrites():
+            if made_here and old and new and not new.startswith(old):
+                was, now = (Counter(map(_address, outline(text).content)) for text in (old, new))
+                moved = {address[-1] for address in now - was}
+                left |= {address for address in was - now if address[-1] in moved}
+        return left
+
+
+def _address(line: Line) -> tuple[str, ...]:
+    return tuple(map(key, [*line.place, line]))
+
+
+# What went, and what came
+
+
+class Difference(NamedTuple):
+    lost: list[Line]  # old lines that were written here, and went or had their tick taken back
+    older: list[Line]  # the other old lines that went
+    came: list[Line]
+    returned: list[Line]  # those of them that had been removed here
+
+
+def difference(old_text: str, new_text: str, past: Past, elsewhere: Counter[str]) -> Difference:
+    """`elsewhere` has the lines that other notes have gained; those have only moved."""
+    new = outline(new_text)
+    old, same = _compared(outline(old_text), new, past)
+    kept = {line: now for line, now in same.items() if not _is_taken_back(line, now, past)}
+    went, came = unpaired(old.content, new.content, kept)
+    lost: list[Line] = []
+    older: list[Line] = []
+    for line in went:
+        if elsewhere[line.text.strip()] > 0:
+            elsewhere[line.text.strip()] -= 1
+        else:
+            (lost if past.of(line).written_here else older).append(line)
+    was_there = {now for line, now in same.items() if key(line) == key(now)}
+    returned = [line for line in came if line not in was_there and key(line) in past.removed]
+    return Difference(lost, older, came, returned)
+
+
+def _is_taken_back(line: Line, now: Line, past: Past) -> bool:
+    """Whether what stands for a line is another wording, or undoes a tick or untick made here."""
+    if line.text.strip() == now.text.strip():
+        return False
+    if key(line) != key(now):
+        return True
+    origin = past.of(line)
+    is_backwards = line.state == DONE != now.state or has_moved_on(now, line)
+    return origin.box_set_here and (is_backwards or now.text.strip() in origin.earlier)
+
+
+def _compared(old: Outline, new: Outline, past: Past) -> tuple[Outline, Pairs]:
+    """Where a repeat has moved on, it does so in the old text too, and takes its children along."""
+    same = _same_lines(old, new, past)
+    texts = [line.text for line in old.lines]
+    for line, now in same.items():
+        is_moved = has_moved_on(line, now) and not _is_taken_back(line, now, past)
+        if is_moved and line.due and now.due and old.under(line):
+            days = date.fromisoformat(now.due.first) - date.fromisoformat(line.due.first)
+            texts[line.number + 1 : line.end] = moved_by(old, line, days)[1:]
+    if (text := "\n".join(texts)) == old.text:
+        return old, same
+    return (moved := outline(text)), _same_lines(moved, new, past)
+
+
+def _same_lines(old: Outline, new: Outline, past: Past) -> Pairs:
+    """Each old line with the new one that stands for it, if any."""
+    children = old.children() | new.children()
+
+    def below(line: Line) -> tuple[str, ...]:
+        return tuple(map(key, children.get(line, ())))
+
+    def in_one_place(olds: list[Line], news: list[Line]) -> Pairs:
+        # Of two equal parents, each is known by its children.
+        clues: list[Callable[[Line], Hashable]] = [
+            lambda line: (line.text.strip(), below(line)),
+            lambda line: (key(line), below(line)),
+            lambda line: line.text.strip(),
+            key,
+            lambda line: line.rank == TITLE or None,
+        ]
+        pairs = pair_up(olds, news, clues)
+        pairs |= _earlier_wordings(*unpaired(olds, news, pairs), past)
+        # A heading or parent was reworded if all that stands under one is under the other too.
+        parents = pair_up(*unpaired(olds, news, pairs), [_parent_clue(below)])
+        for line, now in parents.items():
+            if set(below(line)) <= set(below(now)) or set(below(now)) <= set(below(line)):
+                pairs[line] = now
+        return pairs
+
+    same = match(old, new, in_one_place)
+    # A line may have changed its indentation, and so its parent, under the same headings.
+    went, came = unpaired(old.content, new.content, same)
+    moved = pair_up(went, came, [lambda line: (key(line), _headings(line))])
+    return same | {line: now for line, now in moved.items() if line.indent != now.indent}
+
+
+def _parent_clue(below: Callable[[Line], tuple[str, ...]]) -> Callable[[Line], Hashable]:
+    """An entry of another date is another entry, however it reads."""
+    return lambda line: (line.date, line.is_heading, below(line)[0]) if below(line) else None
+
+
+def _headings(line: Line) -> tuple[str, ...]:
+    return tuple(key(above) for above in line.place if above.is_heading)
+
+
+def _earlier_wordings(olds: list[Line], news: list[Line], past: Past) -> Pairs:
+    by_text = {line.text.strip(): line for line in news}
+    pairs = {}
+    for line in olds:
+        if known := by_text.keys() & past.of(line).earlier:
+            pairs[line] = by_text.pop(min(known))
+    return pairs
+
+
+# Putting it back
+
+
+class Restored(NamedTuple):
+    text: str
+    both_kept: list[tuple[Line, Line]]  # a line that is back, and what had taken its place
+    other_title: str  # a lost title, if the note keeps one that the history does not know
+    returned: list[Line]  # lines that had been removed here, and stay
+
+
+def put_back(old_text: str, numbers: set[int], present_text: str, past: Past) -> Restored:
+    """The present text with these lines of the old. Only an earlier wording gives way to one."""
+    present = outline(present_text)
+    old, same = _compared(outline(old_text), present, past)
+    went, came = unpaired(old.content, present.content, same)
+    wanted = [line for line in went if line.number in numbers]
+    replaced: dict[Line, str | None] = {}
+    both_kept, other_title = [], ""
+    for line, now in list(same.items()):
+        if line.number not in numbers or not _is_taken_back(line, now, past):
             continue
-        is_elsewhere = phrase([line]) in came or key(line) in elsewhere  # wrapped, joined or moved
-        if not became:  # It was removed.
-            is_lost = bool(written.words or written.set_its_box) and not is_elsewhere
-        elif written.set_its_box and item(became).is_done != item(line).is_done:
-            is_lost = True  # Our tick was taken back.
-        elif became in written.forms:  # It reads as before: no loss if we had only dropped words.
-            is_lost = key(became) == key(line) or not extends(became, line)
-        else:  # It was reworded.
-            is_lost = not stands_for(became, line, written, one_note) and not is_elsewhere
-        if is_lost:
-            lost.add(line)
-    return lost
+        if key(line) == key(now) or now.text.strip() in past.of(line).earlier:
+            replaced[now] = now.indent + line.text.removeprefix(line.indent)
+        elif line.rank == TITLE:
+            other_title = line.words
+        else:
+            wanted.append(line)
+            both_kept.append((line, same.pop(line)))
+    moved = _moved_here(went, came, present, past)
+    for line, now in moved.items():
+        wanted.append(line)
+        replaced[now] = None
+
+    came = [line for line in came if line not in replaced]
+    lost = [line for line in went if line.number in numbers and line not in moved]
+    both_kept += pair_up(
+        lost, came, [lambda line: (line.parent and same.get(line.parent, line.parent),)]
+    ).items()
+    text = put_in(old, wanted, present, same, replaced)
+    return Restored(text, both_kept, other_title, [n for n in came if key(n) in past.removed])
 
 
-def returned_lines(old: Note, new: Note, recent: Recent) -> list[str]:
-    """The lines of `new` that bring back something that was removed here."""
-    if not (recent.removed or any(written.dropped for written in recent.written.values())):
-        return []
-    departures = list(recent.departures(old, new))
-    returned = []
-    for _, line, became in departures:
-        dropped = recent.of(line).dropped
-        if dropped and dropped.issubset(words(became)):
-            returned.append(became)
-    was = {became: line for _, line, became in departures}
-    came = list(filter(None, arrivals(old, new)))
-    removed_keys = set(map(key, recent.removed))
-    # A line that was removed or replaced may also come back with more words.
-    removed = recent.removed | recent.replaced()
-    if len(removed) * len(came) >= MOST_PAIRS:
-        removed = set()
-    for line in came:
-        before = was.get(line, "")
-        is_the_same = key(line) in removed_keys and key(line) != key(before)
-        if is_the_same or any(
-            extends(line, gone) and not extends(before, gone) for gone in removed
-        ):
-            returned.append(line)
-    return returned
-
-
-def is_cut_off(old: Note, new: Note) -> bool:
-    """Whether a note has only lost its end, as when a file is read while it is being saved."""
-    return old.date == new.date and old.text.startswith(new.text)
+def _moved_here(went: list[Line], came: list[Line], present: Outline, past: Past) -> Pairs:
+    """The lines that stand again where they did before a change made here moved them."""
+    if set(map(key, went)).isdisjoint(map(key, came)):
+        return {}
+    left = past.places_left()
+    twins = pair_up(went, [line for line in came if _address(line) in left], [key])
+    going = set(twins.values())
+    return {
+        line: now
+        for line, now in twins.items()
+        if all(child in going or not child.end for child in present.under(now))
+    }

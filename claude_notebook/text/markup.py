@@ -1,24 +1,17 @@
-"""The Markdown that notes are read as: code, front matter, list items and tags."""
+"""The Markdown that notes are read as: code, comments, front matter and tags."""
 
 import functools
 import re
-from typing import NamedTuple
 
-from .strings import LETTER, cached_if_long, fold
+from .diff import Patch, patched
+from .strings import LETTER, fold
 
 MAX_TAG = 200
 
-# What comes before the words of a list item: indentation or quote marks, a bullet, a box.
-INDENT = r"[ \t\xa0>]*+"
-BULLET = r"(?:[-*+•]|\d{1,9}[.)])"
-BOX = r"\[[ \xa0/xX-]?\]"
-DONE_BOXES = ("[x]", "[X]")
-_ITEM = re.compile(
-    rf"({INDENT})({BULLET}(?:[ \t\xa0]+|(?={BOX}\s)))?(?:({BOX})(?:[ \t\xa0]+|$))?(.*)", re.DOTALL
-)
 _FENCE = re.compile(r"^[ \t>]*(?:[-*+] +)?(```+(?=[^`\n]*$)|~~~+)(.*)", re.MULTILINE)
-_FRONT_MATTER = re.compile(r"(?:# .*\n+)?---[ \t]*\n([\w -]+:.*\n(?:.*\n){0,200}?)---[ \t]*$", re.M)
-_TAGS_FIELD = re.compile(r"^tags?:(.*(?:\n[ \t]*-.*)*)", re.MULTILINE | re.IGNORECASE)
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->|%%.*?%%", re.DOTALL)
+_FRONT_MATTER = re.compile(r"(?:# .*\n+)?(---[ \t]*\n[\w -]+:.*\n(?:.*\n){0,200}?---)[ \t]*$", re.M)
+_TAGS_FIELD = re.compile(r"^tags?:(.*(?:\n[ \t]*-(?!--).*)*)", re.MULTILINE | re.IGNORECASE)
 _NAME = rf"[{LETTER}]+(?:[-/][{LETTER}]+)*"
 _TAG = re.compile(rf"[#＃](?<![A-Za-z0-9_/#&=?].)({_NAME})")
 # A # in an address, a link, `code` or a priority such as [#A] is no tag.
@@ -26,43 +19,22 @@ _NOT_TAGS = re.compile(r"://\S+|\]\([^\s)]{0,500}|\[\[[^\[\]\n]*\]\]|`[^`\n]*`|\
 _COLOUR = re.compile(r"(?=.*\d)(?:[\da-f]{6}|[\da-f]{8})|([a-f])\1\1(?:\1{3})?|[a-f]\d\d")
 
 
-class Item(NamedTuple):
-    """A line in its parts. One that is not a list item has neither bullet nor box."""
-
-    indent: str
-    bullet: str  # with the space after it
-    box: str
-    words: str
-
-    @property
-    def is_listed(self) -> bool:
-        return bool(self.bullet or self.box)
-
-    @property
-    def is_done(self) -> bool:
-        return self.box in DONE_BOXES
-
-
-def item(line: str) -> Item:
-    found = _ITEM.match(line)
-    assert found  # Every part is optional.
-    return Item(*found.groups(""))
-
-
 def prose(text: str) -> str:
-    """The text with front matter and fenced code blanked out. All else keeps its offset."""
+    """The text with front matter, fenced code and comments blanked out. All keeps its offset."""
     spans = []
     if front := front_matter(text):
         spans.append(front.span(1))
-    if ("`" in text and "```" in text) or ("~" in text and "~~~" in text):  # The first is quicker.
+    if "```" in text or "~~~" in text:
         spans += _fenced(text, spans[0][1] if spans else 0)
-    if not spans:
-        return text
-    pieces, done = [], 0
-    for start, end in spans:
-        pieces += [text[done:start], " " * (end - start - 1), "\n"]
-        done = end
-    return "".join(pieces) + text[done:]
+    text = _blanked(text, spans)
+    if "<!--" in text or "%%" in text:
+        return _blanked(text, [comment.span() for comment in _COMMENT.finditer(text)])
+    return text
+
+
+def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    blanks = [Patch(start, end, re.sub(".", " ", text[start:end])) for start, end in spans]
+    return patched(text, blanks)
 
 
 def _fenced(text: str, start: int) -> list[tuple[int, int]]:
@@ -78,17 +50,8 @@ def _fenced(text: str, start: int) -> list[tuple[int, int]]:
 
 
 def tags_in(text: str) -> set[str]:
-    if not ("#" in text or "＃" in text or "---" in text):
-        return set()
-    if "\n" in text or "]" in text or "`" in text or "://" in text:
-        return _tags_among_markup(text)
-    return set(filter(None, map(_tag, _TAG.findall(text))))
-
-
-@cached_if_long
-def _tags_among_markup(text: str) -> set[str]:
     names = []
-    if (text.find("#", 1) > 0 or "＃" in text or not text.startswith("# ")) and _TAG.search(text):
+    if ("#" in text or "＃" in text) and _TAG.search(text):
         names = _TAG.findall(_NOT_TAGS.sub(" ", prose(text)))
     if front := front_matter(text):
         for field in _TAGS_FIELD.findall(front[1]):

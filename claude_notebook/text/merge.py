@@ -1,6 +1,7 @@
-"""Merges two changes to one text. Undo, import and the terminal's editor all use this.
+"""Merges two changes to one text. Undo, import and the terminal's editor use this.
 
-Lines are matched first, so that a tick stays on its todo; words only within one line.
+Lines are matched first, so that a tick stays on its todo; words only where both sides
+changed the same lines.
 """
 
 from collections import Counter
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .diff import Hunk, hunks, line_hunks, tokens
-from .markup import item
+from .outline import read_line
 from .strings import trim
 
 
@@ -52,10 +53,8 @@ def merge_keeping_both(base: str, ours: str, theirs: str) -> Merged:
             merged += our_lines if spot.ours else their_lines
         elif our_lines == their_lines:
             merged += our_lines
-        elif spot.end - spot.start == len(our_lines) == len(their_lines) == 1 and (
-            line := merge_line(lines[spot.start], our_lines[0], their_lines[0])
-        ):
-            merged.append(line)
+        elif by_words := _merge_by_words(lines[spot.start : spot.end], our_lines, their_lines):
+            merged.append(by_words)
         else:
             clashed = clashed or spot.end > spot.start  # Two additions in one place both stand.
             known = set(our_lines)
@@ -63,12 +62,16 @@ def merge_keeping_both(base: str, ours: str, theirs: str) -> Merged:
     return Merged(trim("\n".join(merged + lines[copied:])), clashed)
 
 
-def merge_line(base: str, ours: str, theirs: str) -> str | None:
-    """One line with the rewordings of both sides, or None if they changed the same words."""
-    words = tokens(base)
+def _merge_by_words(base: list[str], our_lines: list[str], their_lines: list[str]) -> str | None:
+    """Lines with the rewordings of both sides, or None if they changed the same words."""
+    sides = (base, our_lines, their_lines)
+    has_items = any(read_line(line).is_listed for line in base)
+    if not all(sides) or (has_items and any(side[1:] for side in sides)):
+        return None  # A word or a tick must not pass from one item to another.
+    words, ours, theirs = (tokens("\n".join(side)) for side in sides)
     merged: list[str] = []
     copied = 0
-    for spot in _spots(hunks(words, tokens(ours)), hunks(words, tokens(theirs))):
+    for spot in _spots(hunks(words, ours), hunks(words, theirs)):
         merged += words[copied : spot.start]
         copied = spot.end
         our_words, their_words = _made(words, spot, spot.ours), _made(words, spot, spot.theirs)
@@ -85,7 +88,7 @@ def _items(side: list[Hunk], base: list[str]) -> tuple[Counter[str], Counter[str
     """The list items that one side inserted, and those that it removed."""
     added = [line for hunk in side if hunk.start == hunk.end for line in hunk.new]
     removed = [base[hunk.start] for hunk in side if not hunk.new]
-    return Counter(line for line in added if item(line).is_listed), Counter(removed)
+    return Counter(line for line in added if read_line(line).is_listed), Counter(removed)
 
 
 def _without(side: list[Hunk], unwanted: Counter[str]) -> list[Hunk]:

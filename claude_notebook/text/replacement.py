@@ -1,11 +1,11 @@
 """Replaces one piece of a note's text, and refuses whatever would be a guess."""
 
 import re
+from typing import NamedTuple
 
 from ..errors import NotebookError
-from .additions import with_days_kept
-from .entries import ENTRY_LINE, dated_entries
-from .markup import item
+from .diff import Hunk, line_hunks
+from .outline import outline, read_line
 from .strings import LETTER, UNSPACED, line_at, line_start, normalize, quoted
 
 _QUOTES = str.maketrans("’‘ʼ“”„\xa0", "'''\"\"\" ")  # Each stands for the plain one.
@@ -18,7 +18,12 @@ _INSIDE_A_WORD = (
 _MOST_PLACES = 5000  # to look at, when the old text is something like one letter
 
 
-def replace_once(text: str, old: str, new: str) -> str:
+class Replaced(NamedTuple):
+    text: str
+    children: int = 0  # the lines that went along with a removed item
+
+
+def replace_once(text: str, old: str, new: str) -> Replaced:
     """The text with `new` in place of `old`, which must be whole words and occur once."""
     if old.strip("\n") and not new.strip("\n"):  # A line goes with its end, given or not.
         old, new = old.strip("\n"), ""
@@ -29,11 +34,47 @@ def replace_once(text: str, old: str, new: str) -> str:
     _check_not_ticked_already(plain, old, new)
     start = _place(plain, old, new)
     end = start + len(old)
-    if new or not (_is_whole_item(plain, start, end) or _is_whole_entry(text, start, end)):
-        return text[:start] + new + text[end:]
-    # Leave no empty line or bare bullet or date behind.
-    above, below = text[: line_start(text, start)], text[end:].partition("\n")[2]
-    return with_days_kept(text, above + below)
+    if not new and (removed := _without_lines(text, start, end)):
+        return removed
+    return Replaced(text[:start] + new + text[end:])
+
+
+def _without_lines(text: str, start: int, end: int) -> Replaced | None:
+    """If a piece is all the words of its lines, they go: with bullet or date, and with children."""
+    lines = outline(text).lines
+    first, last = (text.count("\n", 0, offset) for offset in (start, end))
+    left = text[line_start(text, start) : start].removeprefix(lines[first].stamp)
+    if read_line(left).words or text[end:].partition("\n")[0].strip():
+        return None
+    items = [line for line in lines[first : last + 1] if not line.is_heading]
+    below = max([last + 1, *(line.end for line in items)])
+    rest = "\n".join(line.text for line in lines[:first] + lines[below:])
+    return Replaced(with_days_kept(text, rest), below - last - 1)
+
+
+def with_days_kept(before: str, after: str) -> str:
+    """Where lines were removed, an entry keeps its date if, and only if, any of it is left."""
+    note = outline(before)
+    if not note.dated:
+        return after
+    hunks = line_hunks(before.split("\n"), after.split("\n"))
+    removed = {number for start, end, new in hunks if not new for number in range(start, end)}
+    grown = {start for start, _, new in hunks if new}
+    hunks = [hunk for hunk in hunks if hunk.new]
+    for entry in note.dated:
+        under = {line.number for line in note.under(entry) if line.text.strip()}
+        is_left = under - removed or entry.end in grown
+        if not (entry.is_heading and under and (entry.words or under & removed)):
+            continue  # A date that was removed all by itself was meant to go.
+        if is_left and entry.number in removed:
+            removed.remove(entry.number)
+            hunks.append(Hunk(entry.number, entry.number + 1, [entry.stamp.rstrip()]))
+        elif not (is_left or entry.words):
+            removed.add(entry.number)
+    texts = before.split("\n")
+    for start, end, new in sorted(hunks + [Hunk(n, n + 1, []) for n in removed], reverse=True):
+        texts[start:end] = new
+    return "\n".join(texts)
 
 
 def _place(text: str, old: str, new: str) -> int:
@@ -81,23 +122,15 @@ def _is_whole_item(text: str, start: int, end: int) -> bool:
     """Whether only a bullet or a box comes before it on its line, and nothing after."""
     before = text[max(start - 80, 0) : start].rpartition("\n")[2]
     after = text[end : end + 80].partition("\n")[0]
-    return not (item(before).words or after.strip() or text[end - 1] == "\n")
-
-
-def _is_whole_entry(text: str, start: int, end: int) -> bool:
-    for entry in dated_entries(text):
-        if entry.start <= start and end == entry.end:
-            date_and_time = rf"{ENTRY_LINE.pattern}[\]*: \t\d]*"
-            return bool(re.fullmatch(date_and_time, text[entry.start : start]))
-    return False
+    return not (read_line(before).words or after.strip() or text[end - 1] == "\n")
 
 
 def _takes_it_for_an_item(text: str, start: int, old: str, new: str) -> bool:
     """Whether the edit takes `milk` for the item `oat milk`, or `- milk` for `- milk tea`."""
     old, new = old.removesuffix("\n"), new.removesuffix("\n")
-    if not item(line_at(text, start + len(old) - 1)).is_listed:
+    if not read_line(line_at(text, start + len(old) - 1)).is_listed:
         return False
-    before, after = item(old.rpartition("\n")[2]), item(new.rpartition("\n")[2])
+    before, after = read_line(old.rpartition("\n")[2]), read_line(new.rpartition("\n")[2])
     if not before.words[:1].isalnum():  # A lone box, a #tag or a (remark) is no item.
         return False
     goes_on = text[start + len(old) :].partition("\n")[0].strip()
@@ -105,11 +138,15 @@ def _takes_it_for_an_item(text: str, start: int, old: str, new: str) -> bool:
 
 
 def _check_not_ticked_already(text: str, old: str, new: str) -> None:
-    before, after = item(old), item(new)
+    before, after = read_line(old), read_line(new)
     if not (before.box and after.box and before.words == after.words and before.box != after.box):
         return
     lines = (line for line in text.split("\n") if before.words in line)
-    boxes = {item(line).box.lower() for line in lines if item(line).words.strip() == before.words}
+    boxes = {
+        read_line(line).box.lower()
+        for line in lines
+        if read_line(line).words.strip() == before.words
+    }
     if boxes == {after.box.lower()}:
         state = "open" if after.box == "[ ]" else "done"
         raise NotebookError(f"{quoted(before.words)} is {state} already, so nothing was changed.")

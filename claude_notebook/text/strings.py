@@ -1,22 +1,15 @@
 """Small rules about text that every layer shares."""
 
-import functools
-import itertools
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from typing import AnyStr, Literal, TypeVar
+from typing import Literal
 
 from ..errors import NotebookError
-
-T = TypeVar("T")
 
 # `\w` leaves out the accents and vowel signs that many scripts write as separate marks.
 LETTER = r"\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e\u0eb1-\u0ecd\u102b-\u103e"
 # Thai, Lao, Burmese, Khmer, Japanese, Chinese, and Korean with its attached particles
 UNSPACED = r"\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
-LONG_TEXT = 4000  # characters
-PIECE = 16_000  # characters
 
 
 def encode(text: str) -> bytes:
@@ -103,34 +96,3 @@ def check_length(what: str, text: str, limit: int, advice: str) -> None:
         raise NotebookError(
             f"The {what} has {len(text):,} characters; the limit is {limit:,}. {advice}"
         )
-
-
-def cached_if_long(function: Callable[[AnyStr], T]) -> Callable[[AnyStr], T]:
-    """Remember what a function makes of the last few long texts, such as a log in daily use."""
-    remembering = functools.lru_cache(maxsize=3)(function)
-
-    @functools.wraps(function)
-    def choose(text: AnyStr) -> T:
-        return remembering(text) if len(text) > LONG_TEXT else function(text)
-
-    return choose
-
-
-def in_pieces(scan: Callable[[str, int], Sequence[T]]) -> Callable[[str], Sequence[T]]:
-    """Have a long text scanned in pieces of whole lines, and remember what each piece gave.
-
-    So a line added to a long log costs one piece. `scan` is given a piece and its offset. Each
-    piece but the first starts with the line end before it.
-    """
-    remembering = functools.lru_cache(maxsize=100)(scan)
-
-    def scan_all(text: str) -> Sequence[T]:
-        if len(text) <= PIECE:
-            return scan(text, 0)
-        cuts = {text.find("\n", at) for at in range(PIECE, len(text), PIECE)} - {-1}
-        found: list[T] = []
-        for start, end in itertools.pairwise([0, *sorted(cuts), len(text)]):
-            found += remembering(text[start:end], start)
-        return found
-
-    return scan_all

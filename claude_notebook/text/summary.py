@@ -51,7 +51,7 @@ def changes_in(edit: Edit) -> list[LineChange]:
 def differing(changes: list[LineChange]) -> list[str]:
     """Each line after a - or a +. A long one that was reworded is shown from where it differs."""
     lines = []
-    for old, new in changes:
+    for _, old, new in changes:
         skipped = 0
         if old and new and len(old) > _WIDTH:
             skipped = max(common_start(old, new) - _WIDTH // 3, 0)

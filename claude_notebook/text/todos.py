@@ -1,88 +1,139 @@
-"""Todos: lines with a box."""
+"""Ticking and reopening todos, and naming them by their words."""
 
 import re
-from collections.abc import Sequence
-from datetime import date
-from typing import NamedTuple
+from datetime import date, timedelta
+from itertools import takewhile
 
-from .dates import DATE
-from .days import NamedDay, moved_on, named_days
-from .lines import phrase, words
-from .markup import BULLET, DONE_BOXES, INDENT, prose
-from .strings import in_pieces
+from .diff import Patch, changed_lines, patched
+from .outline import DONE, OPEN, Line, Outline, outline, read_line
+from .places import key
+from .plans import Plan
+from .repeats import LAST, occurrences
+from .strings import UNSPACED, fold
 
-# A todo may follow the date that starts an entry. `[/]` is begun, and so still open.
-_TODO = re.compile(
-    rf"^{INDENT}(?:{DATE}[ \d:]*?)?(?P<item>(?:{BULLET}[ \t\xa0]*)?"
-    r"(?P<box>\[[ \xa0/xX]?\])[ \t\xa0]+(?P<words>\S.*))",
-    re.MULTILINE,
+# A number such as -50, 1,500 or 2027-02-03; a word such as C++; or an emoji or a lone character
+_WORD = (
+    rf"(?<!\w)-?\d++(?:[-.,:/]\d++)*+(?![^\W{UNSPACED}])|[^\W{UNSPACED}]+(?:\+\+|#)?|[^\0-\x7f’]"
 )
-_DUE_MARK = r"(?i)(?:\bdue:{0,2}|\bby|📅\ufe0f?)[ \[]*\Z"
-# When it was made, may be started, was done or was dropped
-_OTHER_MARK = r"(?i)(?:[➕🛫✅❌]\ufe0f?|\b(?:created|start|completion)::|\bcreated:?) *\Z"
 
 
-class Todo(NamedTuple):
-    item: str  # "- [ ] pay the rent, due 2026-11-20"
-    words: str  # "pay the rent, due 2026-11-20"
-    done: bool
-    due: str  # "2026-11-20", or ""
-    box_start: int  # in the note's text
-    end: int
+def ticked(note: Outline, todos: list[Line], done: bool, today: date) -> str:
+    """The text with these todos ticked or reopened. A repeating one moves on, and stays open."""
+    texts = [line.text for line in note.lines]
+    # From the bottom up, so that a parent that comes round again has the last word.
+    for todo in sorted(todos, key=lambda todo: -todo.number):
+        if not done:
+            texts[todo.number : todo.end] = moved_by(note, todo, timedelta())
+        elif todo.due and (day := next_day(todo.due, today)):
+            days = day - date.fromisoformat(todo.due.first)
+            texts[todo.number : todo.end] = moved_by(note, todo, days)
+        else:
+            texts[todo.number] = todo.text.replace(todo.box, "[x]", 1)
+    return "\n".join(texts)
 
 
-def todos_in(text: str) -> Sequence[Todo]:
-    return _todos_in(prose(text)) if "[" in text else []
+def done_lines(note: Outline) -> list[Line]:
+    """The done todos, and whatever stands under them."""
+    lines: list[Line] = []
+    for todo in note.todos:
+        if todo.state == DONE and not (lines and todo.number <= lines[-1].number):
+            lines += [todo, *note.under(todo)]
+    return lines
 
 
-@in_pieces
-def _todos_in(piece: str, offset: int) -> list[Todo]:
-    todos = []
-    for line in _TODO.finditer(piece):
-        due = _due(line["words"])
-        done = line["box"] in DONE_BOXES
-        start, end = offset + line.start("box"), offset + line.end()
-        todos.append(Todo(line["item"], line["words"], done, due.day if due else "", start, end))
-    return todos
-
-
-def _due(text: str) -> NamedDay | None:
-    """The day that is marked as the due one, or else the first that the todo names."""
-    days = named_days(text)
-    if not days:
+def next_day(due: Plan, today: date) -> date | None:
+    """Where a tick moves a repeat: to its first day that is after both its own and today."""
+    if not due.repeat:
         return None
-    marked = [day for day in days if re.search(_DUE_MARK, _just_before(text, day))]
-    unmarked = [day for day in days if not re.search(_OTHER_MARK, _just_before(text, day))]
-    return next(iter(marked + unmarked), None)
+    first = today if due.repeat.when_done else date.fromisoformat(due.first)
+    return next(occurrences(first, due.repeat, max(first, today) + timedelta(1)), None)
 
 
-def _just_before(text: str, day: NamedDay) -> str:
-    return text[max(day.start - 16, 0) : day.start]
+def days_passed_over(due: Plan, today: date) -> list[str]:
+    later = due.spans_from(date.fromisoformat(due.last) + timedelta(1))
+    return list(takewhile(lambda day: day <= str(today), (first for first, _ in later)))
 
 
-def has_words(todo: str, wanted: str) -> bool:
-    """Whether a todo has each of the wanted words, whole and in any order."""
-    has = phrase([todo])
+def moved_by(note: Outline, todo: Line, days: timedelta) -> list[str]:
+    """The lines of a todo and of its children, open again and so many days later."""
+    texts = []
+    for line in [todo, *note.under(todo)]:
+        text = _with_days_moved(line, days) if days and line.due else line.text
+        texts.append(text.replace(line.box, "[ ]", 1) if line.state == DONE else text)
+    return texts
+
+
+def _with_days_moved(todo: Line, days: timedelta) -> str:
+    """Its due day moves, and with it the days on which it is scheduled or may be started."""
+    due = todo.due
+    moving = [plan for plan in todo.plans if plan is due or plan.mark in ("scheduled", "start")]
+    patches = [
+        Patch(typed.start, typed.end, str(date.fromisoformat(typed.day) + days))
+        for plan in moving
+        for typed in plan.dates
+    ]
+    text = patched(todo.text, patches)
+    if not (due and (repeat := due.repeat) and repeat.unit in ("month", "year")):
+        return text
+    was = date.fromisoformat(due.first)
+    if (was + days).day == was.day or repeat.month_days or repeat.nth or repeat.when_done:
+        return text
+    # A short month has moved its day. Unless the rule says so, that would be for good.
+    on_its_day = f" on the {was.day}{'st' if was.day == LAST else 'th'}"
+    rule = re.sub(rf"(?i){repeat.unit}s?", rf"\g<0>{on_its_day}", repeat.said, count=1)
+    return text.replace(repeat.said, rule, 1)
+
+
+def has_moved_on(old: Line, new: Line) -> bool:
+    """Of two states of one todo, whether it repeats and the second is due later."""
+    return bool(old.due and old.due.repeat and new.due and new.due.first > old.due.first)
+
+
+def is_ticked_since(old: Line, new: Line) -> bool:
+    return old.state == OPEN and (new.state == DONE or has_moved_on(old, new))
+
+
+def ticks_between(old: str, new: str, repeats_too: bool) -> tuple[list[str], list[str]]:
+    """The todos that were ticked, and those that were unticked, each in its words and place.
+
+    A repeat that has moved on may only have been put off, so the caller says whether it counts.
+    """
+    ticks, unticks = [], []
+    for number, was, now in changed_lines(old, new) if "[" in old else ():
+        before, after = read_line(was or ""), read_line(now or "")
+        if not (before.state and key(before) == key(after)):
+            continue
+        if is_ticked_since(before, after) and (after.state == DONE or repeats_too):
+            ticks.append((number, before.words))
+        elif is_ticked_since(after, before):
+            unticks.append((number, after.words))
+    lines = outline(new).lines if ticks or unticks else []
+    ticked, unticked = (
+        [lines[number].with_place(words) for number, words in found] for found in (ticks, unticks)
+    )
+    return ticked, unticked
+
+
+# Naming a todo
+
+
+def _words(text: str) -> list[str]:
+    """A text that has none, such as `---`, is one itself."""
+    return re.findall(_WORD, fold(text)) or text.split()
+
+
+def has_words(text: str, wanted: str) -> bool:
+    """Whether a text has each of the wanted words, whole and in any order."""
+    has = f" {' '.join(_words(text))} "
     parts = [part for part in wanted.split() if part.strip("-,.&")] or [wanted]
-    return all(phrase([part]) in has for part in parts)
+    return all(f" {' '.join(_words(part))} " in has for part in parts)
 
 
-def is_whole(wanted: str, todo: str) -> bool:
-    """Whether the words are all of a todo, but for its tags, its due day and what follows that."""
-    undated = re.split(rf"(?:\b(?:due|by|on):? *|[📅🔁] *)?(?:{DATE})|🔁", todo)[0]
+def is_whole(wanted: str, todo: Line) -> bool:
+    """Whether the words are all of a todo, but for its tags, its days and what follows those."""
+    undated = todo.words
+    if todo.plans and (start := todo.text.find(todo.words)) >= 0:
+        undated = todo.text[start : todo.plans[0].dates[0].start]
+    undated = re.sub(r"(?:\b(?:due|by|on):?|[📅📆🗓⏳🛫🔁].*) *$", "", undated)
     untagged = re.sub(r"(?<!\S)#\S+", " ", undated)
-    return words(wanted) in (words(todo), words(undated), words(untagged))
-
-
-def ticked(text: str, todos: list[Todo], done: bool, today: date) -> str:
-    """The text with these todos ticked or reopened. A repeating one moves on and stays open."""
-    pieces, copied = [], 0
-    for todo in sorted(todos, key=lambda todo: todo.box_start):
-        box_end = text.index("]", todo.box_start) + 1
-        box, rest = "[x]" if done else "[ ]", text[box_end : todo.end]
-        due = _due(rest)
-        if done and due and (next_time := moved_on(rest, due, today)):
-            box, rest = "[ ]", next_time
-        pieces += [text[copied : todo.box_start], box, rest]
-        copied = todo.end
-    return "".join(pieces) + text[copied:]
+    return _words(wanted) in (_words(todo.words), _words(undated), _words(untagged))

@@ -14,10 +14,10 @@ from ..storage.transaction import Transaction
 from ..text.merge import Merged, merge_keeping_both
 from ..text.note import MAX_NOTE, Edit, Note, reword
 from ..text.titles import body_of, same_title, title_key, title_of
-from ..text.union import union
 from ..transfer import sources
 from ..transfer.items import Item, Skipped
 from .recognising import IMPORT, Match, Recogniser, numbered
+from .union import union
 
 PRESENT = "already in the notebook"
 OUTDATED = "a newer version was imported before"

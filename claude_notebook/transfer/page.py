@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..text.entries import ENTRY_LINE
+from ..text.outline import outline
 from . import dates, front_matter, logseq
 from .files import File
 from .items import IN_THE_TRASH, Item, Unreadable, prose_lines, with_tags, with_title
@@ -108,7 +108,7 @@ def _with_entries(text: str) -> _Journal:
         if not day:
             continue
         days.append(day)
-        if len(headings) > 1 and not ENTRY_LINE.match(lines[number]):
+        if len(headings) > 1 and not _is_entry(lines[number]):
             lines[number] = re.sub(r"^(?:- )?(#* *)", rf"\g<1>{day} ", lines[number])
     return _Journal("\n".join(lines), days, unread[0].problem if unread else "")
 
@@ -125,9 +125,13 @@ def _day_headings(text: str) -> dict[int, dates.Spelled]:
         if spelled := dates.at_start(rest):
             if is_heading or _ONLY_MARKS.fullmatch(rest, spelled.end):
                 sure[number] = spelled
-            elif not ENTRY_LINE.match(line):  # `12/11/2014 - began`
+            elif not _is_entry(line):  # `12/11/2014 - began`
                 likely[number] = spelled
         elif is_heading and (spelled := dates.at_end(rest)):  # `## Day 1: January 3, 2017`
             likely[number] = spelled
     is_the_rule = len(likely) >= len(sure) and len(sure) + len(likely) > 1  # and not chance
     return sure | likely if is_the_rule else sure
+
+
+def _is_entry(line: str) -> bool:
+    return bool(outline(f"# title\n{line}").dated)

@@ -8,14 +8,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ..errors import NotebookError
-from ..storage.history import OUTSIDE, Removal
+from ..storage.history import OUTSIDE
 from ..storage.imports import Imports, Record
 from ..storage.transaction import Transaction
-from ..text.diff import ALIKE, LineChange, likeness
+from ..text.diff import LineChange, changed_lines
 from ..text.note import Note, first_id
-from ..text.titles import MAX_TITLE, body_of, title_key, title_of
-from ..text.union import is_mostly_shared
+from ..text.titles import MAX_TITLE, body_of, title_of
 from ..transfer.items import Item
+from .union import ALIKE, is_mostly_shared, likeness
 
 IMPORT = "import"  # the action's name in the history
 _MOST_CANDIDATES = 50  # of one title or one date, to compare an item with
@@ -86,8 +86,10 @@ class Recogniser:
 
     def meant_changes(self, note: Note) -> list[LineChange]:
         """What was done to a note's lines here, which an import must not take back."""
-        steps = self._history.line_changes(note)
-        return [line for step in steps if self._is_meant(step.change) for line in step.lines]
+        steps = [
+            each for each in self._history.rewrites(note) if each.made_here or not self._is_backup
+        ]
+        return [line for step in steps for line in changed_lines(step.old, step.new)]
 
     def _was_meant(self, number: int) -> bool:
         """Undoing an import only puts it off, and a backup is imported to make good a loss."""
@@ -143,10 +145,8 @@ class Recogniser:
                 return self._claim(note)
         if not self._is_copy:
             return None
-        for note, change, _ in self._removals.get(item.date, [])[-_MOST_CANDIDATES:]:
-            if title_key(note.title) == title_key(title) and self._is_alike(item, note):
-                return Match(None, removed_by=change)
-        return None
+        removal = self._history.last_removal(Note(item.date, item.text))
+        return Match(None, removed_by=removal.change) if removal else None
 
     def _is_alike(self, item: Item, note: Note) -> bool:
         if note.title and self._is_copy:
@@ -199,11 +199,3 @@ class Recogniser:
         if not 0 < len(positions) <= _MOST_CANDIDATES:
             return []
         return [note for note in self._snapshot.at(positions) if not note.title]
-
-    @functools.cached_property
-    def _removals(self) -> dict[str, list[Removal]]:
-        """By date."""
-        by_date = defaultdict(list)
-        for removal in self._history.removals(0, self._dates):
-            by_date[removal.note.date].append(removal)
-        return by_date

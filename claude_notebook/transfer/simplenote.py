@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from ..text.markup import item
+from ..text.outline import read_line
 from ..text.titles import MAX_TITLE, title_of
 from . import dates
 from .files import File
@@ -36,6 +36,6 @@ def read(file: File, export: dict[str, Any]) -> Iterator[Found]:
 def _titled(content: str) -> str:
     """The first line is the title, unless it is a paragraph or the first item of a list."""
     first, _, body = content.partition("\n")
-    if title_of(content) or len(first) > MAX_TITLE or item(first).is_listed:
+    if title_of(content) or len(first) > MAX_TITLE or read_line(first).is_listed:
         return content
     return with_title(re.sub(r"^#+ ", "", first), body.lstrip("\n"))

@@ -1,7 +1,7 @@
 """What there is to do, at a glance: overdue todos, the coming days, and the other todos by list."""
 
 from collections.abc import Collection, Iterator
-from datetime import date, timedelta
+from datetime import date
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -9,18 +9,16 @@ from ..actions.agenda import Agenda, agenda, day_heading
 from ..actions.names import named
 from ..actions.replies import fitting
 from ..actions.saves import Outcome, save
-from ..actions.todos import find_open
 from ..advice import call
 from ..errors import NotebookError
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Snapshot
-from ..text import labels
 from ..text.dates import Filter
-from ..text.markup import item
 from ..text.note import Note, reword
+from ..text.outline import DONE, OPEN, outline, read_line
 from ..text.strings import plural, quoted, readable, shorten
 from ..text.titles import quoted_title
-from ..text.todos import ticked, todos_in
+from ..text.todos import ticked
 
 MOST_OVERDUE = 10
 MOST_AHEAD = 20
@@ -88,16 +86,16 @@ def of_all(notebook: Notebook, just_ticked: Collection[Place] = ()) -> Overview:
     plan = agenda(notebook, Filter(), _AGENDA_LINES, MOST_OVERDUE)
     with notebook.reading() as tx:
         notes = _notes_to_show(tx.snapshot, plan, just_ticked)
-        total = find_open(tx.snapshot, Filter(), 0).total
+        total = tx.snapshot.count_open_todos(Filter())
     rows = [row for note in notes for row in _rows(note, just_ticked)]
 
     today = str(date.today())
     overdue = [row for row in rows if row.day and row.day < today]
     ahead = [row for row in rows if today <= row.day <= plan.period.last_day]
     ahead += [
-        Row(line.note, item(line.text).words, line.day)
-        for line in plan.lines
-        if not todos_in(line.text)
+        Row(each.found.note, read_line(each.text).words, each.day)
+        for each in plan.planned
+        if not each.found.line.box
     ]
     others = [row for row in rows if not row.day or row.day > plan.period.last_day]
 
@@ -111,12 +109,13 @@ def tick_row(notebook: Notebook, place: Place, id: str, words: str, done: bool) 
     """Tick or reopen the todo that a row showed, when its note had this id."""
     with notebook.transaction() as tx:
         for note in tx.snapshot.at([place.position]):
-            todos = todos_in(note.text)
+            parsed = outline(note.text)
+            todos = parsed.todos
             if note.id == id:  # Only then does the place tell two identical todos apart.
                 todos = todos[place.number : place.number + 1]
             matches = [todo for todo in todos if _shown(todo.words) == words]
             if len(matches) == 1:
-                text = ticked(note.text, matches, done, date.today())
+                text = ticked(parsed, matches, done, date.today())
                 return save(tx, "tick", [reword(note, text)])
     raise NotebookError("That had been changed meanwhile, so nothing was done. Please look again.")
 
@@ -126,26 +125,19 @@ def _shown(words: str) -> str:
 
 
 def _notes_to_show(snapshot: Snapshot, plan: Agenda, just_ticked: Collection[Place]) -> list[Note]:
-    """The newest lists, and the notes of todos that are loose, dated or just ticked."""
-    titled = set(snapshot.last_labelled(labels.TITLE))
-    with_todos = snapshot.last_labelled(labels.DUE)
-    lists = [position for position in with_todos if position in titled]
-    loose = [position for position in snapshot.positions(labels.DUE, "") if position not in titled]
-    day_after = date.fromisoformat(plan.period.last_day) + timedelta(1)
-    later = snapshot.labelled(labels.DUE, str(day_after), str(date.max), MOST_IN_A_LIST)
-    positions = {*lists[:MOST_LISTS], *loose[-MOST_IN_A_LIST:]}
-    positions.update(label.position for label in later)
-    positions.update(late.note.position for late in plan.overdue.page)
-    positions.update(line.note.position for line in plan.lines)
+    positions = {found.note.position for found in snapshot.open_todos(Filter())}
+    positions.update(each.found.note.position for each in plan.planned)
     positions.update(place.position for place in just_ticked)
     return snapshot.at(sorted(positions, reverse=True))
 
 
 def _rows(note: Note, just_ticked: Collection[Place]) -> Iterator[Row]:
-    for number, todo in enumerate(todos_in(note.text)):
+    for number, todo in enumerate(outline(note.text).todos):
         place = Place(note.position, number)
-        if not todo.done or place in just_ticked:
-            yield Row(note, todo.words, todo.due, place, todo.done)
+        if todo.state == OPEN or place in just_ticked:
+            yield Row(
+                note, todo.words, todo.due.last if todo.due else "", place, todo.state == DONE
+            )
 
 
 def _overdue(rows: list[Row], total: int) -> Section:

@@ -12,10 +12,9 @@ from ..actions import saves
 from ..actions.undo import undo
 from ..errors import NotebookError
 from ..storage.notebooks import Notebook, retried
-from ..text.markup import item
+from ..text.outline import outline, read_line
 from ..text.strings import quoted
 from ..text.titles import clean_title, quoted_title
-from ..text.todos import todos_in
 from . import overview
 from .overview import Overview, Place, Row, Section
 
@@ -92,15 +91,15 @@ def _tick(notebook: Notebook, tick: Tick) -> Json:
     assert old and new
     said = f"{'Ticked' if tick.done else 'Unticked'} {quoted(tick.words)}"
     said += f" in {quoted(new.title)}." if new.title else "."
-    for before, after in zip(todos_in(old.text), todos_in(new.text), strict=True):
-        if before.due != after.due:
-            said += f" It is next due on {_long_day(after.due)}."
+    for before, after in zip(outline(old.text).todos, outline(new.text).todos, strict=True):
+        if before.due and after.due and before.due.first != after.due.first:
+            said += f" It is next due on {_long_day(after.due.first)}."
     return {"said": said, "change": outcome.change, "can_undo": bool(outcome.change)}
 
 
 def _add(notebook: Notebook, add: Add) -> Json:
-    typed = item(" ".join(add.words.split()))
-    words = typed.words if typed.box or typed.bullet == "- " else typed.bullet + typed.words
+    typed = read_line(" ".join(add.words.split()))
+    words = typed.words if typed.box or typed.bullet == "- " else typed.text
     if not words:
         raise NotebookError("Type the words of the todo first.")
     if add.title:

@@ -1,10 +1,10 @@
 """Entries, back-dating, the agenda and links."""
 
 import re
-from datetime import date, timedelta
+from datetime import date
 
 import pytest
-from support import change, ids, refused, texts
+from support import change, day, ids, refused, texts, untimed
 
 from claude_notebook.text.format import parse
 from notebook import (
@@ -17,10 +17,6 @@ from notebook import (
     undo,
     write_note,
 )
-
-
-def day(offset=0):
-    return str(date.today() + timedelta(offset))
 
 
 def dated(file):
@@ -51,7 +47,7 @@ def test_each_everyday_job_takes_one_call_and_a_short_reply(three_years, file):
     assert file.read_bytes() == before
     jobs += [
         (add_note("jam", "Shopping"), ["- [ ] jam"], day()),
-        (add_note("ran 42 km", "Running"), [f"{day()}  ran 42 km"], "ran 5 km"),
+        (add_note("ran 42 km", "Running"), [day(), "  ran 42 km"], "ran 5 km"),
         (add_note("Paid the plumber", date=day(-4)), [f"{day(-4)}  Paid"], "Notice"),
         (browse_notes("changes", since="today"), ["jam", "42 km", "plumber", "[x] eggs"], "ran 5"),
     ]
@@ -83,41 +79,62 @@ def test_an_entry_runs_to_the_next_and_is_shown_under_its_title(file, start):
 @pytest.mark.parametrize(
     ("body", "text", "when", "expected"),
     [
-        ("5 km", "8 km", "", "5 km\n{today}  8 km"),
-        ("{today}  5 km", "8 km", "", "{today}  5 km\n8 km"),
+        ("5 km", "8 km", "", "5 km\nNOW  8 km"),
+        ("{today}  5 km", "8 km", "", "{today}  5 km\nNOW  8 km"),
         ("5 km", "2020-02-02 8 km", "", "5 km\n2020-02-02 8 km"),
-        ("5 km", "- [ ] shoes", "", "5 km\n{today}\n- [ ] shoes"),
-        ("- 2020-02-02 a", "b", "", "- 2020-02-02 a\n- {today}  b"),
-        ("## 2020-02-02\na", "b", "", "## 2020-02-02\na\n## {today}\nb"),
+        ("5 km", "- [ ] shoes", "", "5 km\n- [ ] shoes"),
+        ("- 2020-02-02 a", "b", "", "- 2020-02-02 a\n- NOW  b"),
+        ("## 2020-02-02\na", "b", "", "## 2020-02-02\na\n## NOW\nb"),
         (
             "2020-02-02 a\n2020-02-09 c",
             "b",
             "2020-02-05",
             "2020-02-02 a\n2020-02-05  b\n2020-02-09 c",
         ),
-        ("2020-02-02 a\n2020-02-09 c", "b", "2020-02-02", "2020-02-02 a\nb\n2020-02-09 c"),
+        (
+            "2020-02-02 a\n2020-02-09 c",
+            "b",
+            "2020-02-02",
+            "2020-02-02 a\n2020-02-02  b\n2020-02-09 c",
+        ),
         ("2020-02-09 c", "b", "2020-02-05 7:00 PM", "2020-02-05 19:00  b\n2020-02-09 c"),
-        ("2020-02-09 c\n2020-02-02 a", "d", "", "{today}  d\n2020-02-09 c\n2020-02-02 a"),
+        ("2020-02-09 c\n2020-02-02 a", "d", "", "NOW  d\n2020-02-09 c\n2020-02-02 a"),
         ("- a", "- b", "2020-02-05", "- a\n2020-02-05\n- b"),
-        ("- a\n- b\n- 2030-01-01 c", "d", "", "- a\n- b\n- 2030-01-01 c\n- d"),
+        ("- a\n- b\n- 2030-01-01 c", "d", "", "- a\n- b\n{today}\n- d\n- 2030-01-01 c"),
         ("- [x] a", "b\nc", "", "- [x] a\n- [ ] b\n- [ ] c"),
         ("- [ ] a", "- b", "", "- [ ] a\n- [ ] b"),
-        ("* a\n  * nested", "b", "", "* a\n  * nested\n* b"),
-        ("1. a\n2. b", "c\nd", "", "1. a\n2. b\n3. c\n4. d"),
-        ("For the trip:\n- a", "b", "", "For the trip:\n- a\n- b"),
-        ("- a", "  - b\n  - c", "", "- a\n  - b\n  - c"),
+        ("* a\n  * nested", "b", "", "* a\n  * nested\n{today}\n* b"),
+        ("1. a\n2. b", "c\nd", "", "1. a\n2. b\n{today}\n3. c\n4. d"),
+        ("For the trip:\n- a", "b", "", "For the trip:\n- a\n{today}\n- b"),
+        ("{today}\n- a", "  - b\n  - c", "", "{today}\n- a\n  - b\n  - c"),
+        ("| a | b |\n|-|-|", "| Initech | 720 |", "", "| a | b |\n|-|-|\n| Initech | 720 |"),
+        ("5 km", "9:30 start", "", "5 km\nNOW\n9:30 start"),
+        ("5 km", "- a", "", "5 km\n{today}\n- a"),
+        ("- [ ] a", "2030-01-09 b", "", "- [ ] a\n- [ ] 2030-01-09 b"),
+        (
+            "## To do\n- [ ] a\n\n## Done\n- [x] b",
+            "c",
+            "",
+            "## To do\n- [ ] a\n- [ ] c\n\n## Done\n- [x] b",
+        ),
+        ("## To do\n## Done\n- [x] b", "c", "", "## To do\n- [ ] c\n## Done\n- [x] b"),
+        ("Al:\n- [ ] a\nBo:\n- [ ] b", "## al\nb", "", "Al:\n- [ ] a\n- [ ] b\nBo:\n- [ ] b"),
+        ("Al:\n- [ ] a", "Bo:\na", "", "Al:\n- [ ] a\nBo:\n- [ ] a"),
+        ("- [ ] a\n  - [ ] x", "- [ ] b\n  - [ ] x", "", "- [ ] a\n  - [ ] x\n- [ ] b\n  - [ ] x"),
+        ("- [ ] a\n- [ ] b", "- [ ] a\n  - [ ] x", "", "- [ ] a\n  - [ ] x\n- [ ] b"),
+        ("- [x] a\n  - [x] x", "A", "", "- [ ] a\n  - [ ] x"),
     ],
 )
 def test_text_is_added_as_an_entry_or_as_items(file, body, text, when, expected):
     file.write_text("2020-01-01 # T\n  " + body.format(today=day()).replace("\n", "\n  "))
     add_note(text, "T", when)
-    assert texts(file) == ["# T\n" + expected.format(today=day())]
+    assert list(map(untimed, texts(file))) == ["# T\n" + expected.format(today=day())]
 
 
 def test_a_todo_that_is_open_is_not_added_twice(file):
     write_note("L", "- [ ] Milk\n- [x] eggs")
     assert 'not added again: "milk"' in add_note("milk\neggs", "L")
-    assert texts(file) == ["# L\n- [ ] Milk\n- [x] eggs\n- [ ] eggs"]
+    assert texts(file) == ["# L\n- [ ] Milk\n- [ ] eggs"]
 
 
 def test_a_back_dated_note_goes_in_its_place(file):
@@ -175,7 +192,7 @@ def test_removing_all_of_an_entry_removes_its_date(file):
     write_note("Log", "2020-01-01  a run\n2020-01-02  a swim\nand more")
     edit_note("a run", "", "Log")
     edit_note("a swim", "", "Log")
-    assert texts(file) == ["# Log\n2020-01-02  \nand more"]
+    assert texts(file) == ["# Log\n2020-01-02\nand more"]
 
 
 def test_a_missing_title_offers_the_notes_that_mention_it():
@@ -196,13 +213,13 @@ def test_a_link_may_have_a_number_sign_and_a_title_is_not_doubled(file):
     add_note("# Gran's flat\nsee [[Gran's flat]]", "Gran’s flat")
     edit_note("# Gran’s flat", "# Flat #2", "Gran’s flat")
     edit_note("# Flat #2", "# Home", "Flat #2")
-    assert texts(file) == ["# Home\na\nsee [[Home]]"]
+    assert list(map(untimed, texts(file))) == ["# Home\na\nNOW  see [[Home]]"]
 
 
 def test_the_pages_of_an_endless_agenda_go_on():
     add_note(f"pill {day()} every day")
     assert f"{day(100)}\n" in browse_notes("agenda", 100, until="9999")
-    assert 'offset=100, since="' in browse_notes("agenda", until="9999")
+    assert f'offset=1, since="{day(99)}"' in browse_notes("agenda", until="9999")
 
 
 def test_a_note_names_those_that_link_to_it_and_retitling_rewrites_them(file):
@@ -262,11 +279,17 @@ def test_a_birthday_is_not_on_the_day_that_it_was_added():
 @pytest.mark.parametrize("title", ["", "Plans"])
 @pytest.mark.parametrize(
     "rule",
-    ["every Monday and Wednesday", "every first Thursday", "monthly", "every day for 7 days"],
+    [
+        "jede Woche",
+        "every first Thursday",
+        "monthly",
+        "every day for 7 days",
+        "[repeat:: every week]",
+    ],
 )
 def test_a_save_says_when_a_repeat_is_not_understood(rule, title):
-    assert "will not repeat" not in add_note(f"Swim {day(3)} every week", title)
-    assert "will not repeat as it says" in add_note(f"Swim {day(3)} {rule}", title)
+    assert f"{day(3)}, then every week." in add_note(f"Swim {day(3)} every week", title)
+    assert f"{day(3)}, once." in add_note(f"Swim {day(3)} {rule}", title)
 
 
 def test_reopening_a_repeat_points_to_undo():
@@ -278,7 +301,7 @@ def test_reopening_a_repeat_points_to_undo():
 
 def test_an_edit_says_when_a_repeat_is_not_understood():
     write_note("Club", f"meet {day(3)} every month")
-    assert "will not repeat" in edit_note("every month", "every first Thursday", "Club")
+    assert f"{day(3)}, once." in edit_note("every month", "every first Thursday", "Club")
 
 
 def test_the_tag_of_one_plan_is_not_that_of_the_next():

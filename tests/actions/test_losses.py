@@ -300,8 +300,6 @@ def test_an_editor_that_strips_indentation_doubles_nothing(file, body, empties_f
     ("ours", "theirs", "both"),
     [
         (("[ ] milk", "[x] milk"), ("[ ] eggs", "[x] eggs"), ["[x] milk", "[x] eggs"]),
-        (("Monday", "Friday"), ("dentist", "doctor"), ["See the doctor on Friday"]),
-        (("[ ] milk", "[x] milk"), ("milk", "oat milk"), ["[x] oat milk"]),
         (("- [ ] eggs", "- [ ] eggs\n- [ ] jam"), ("eggs", "eggs\n  - [ ] ham"), ["jam", "ham"]),
         (("# Shopping", "# Errands"), ("[ ] eggs", "[x] eggs"), ["# Errands", "[x] eggs"]),
     ],
@@ -311,18 +309,26 @@ def test_one_undo_gives_the_writes_of_both_computers(file, ours, theirs, both):
     file.write_bytes(base.encode())
     edit_note(*ours, "Shopping")
     file.write_bytes(base.replace(*theirs).encode())
-    assert "both" not in undo(change(notice()))
+    undo(change(notice()))
     (text,) = texts(file)
     assert all(part in text for part in both)
     assert [text.count(word) for word in ("milk", "eggs", "See")] == [1, 1, 1]
 
 
-def test_where_both_changed_the_same_words_both_are_kept_and_that_is_said(file):
-    file.write_bytes(base := b"2020-01-01 # Plan\n  See the dentist on Monday\n")
-    edit_note("Monday", "Friday", "Plan")
-    file.write_bytes(base.replace(b"Monday", b"Sunday"))
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs"),
+    [
+        ("See the dentist on Monday", "See the dentist on Friday", "See the dentist on Sunday"),
+        ("See the dentist on Monday", "See the dentist on Friday", "See the doctor on Monday"),
+        ("- [ ] milk", "- [x] milk", "- [ ] oat milk"),
+    ],
+)
+def test_where_both_changed_one_line_both_are_kept_and_that_is_said(file, base, ours, theirs):
+    file.write_text(f"2020-01-01 # Plan\n  {base}\n")
+    edit_note(base, ours, "Plan")
+    file.write_text(f"2020-01-01 # Plan\n  {theirs}\n")
     assert "both versions are kept" in undo(change(notice()))
-    assert texts(file) == ["# Plan\nSee the dentist on Friday\nSee the dentist on Sunday"]
+    assert texts(file) == [f"# Plan\n{ours}\n{theirs}"]
 
 
 @pytest.mark.parametrize(
@@ -427,28 +433,28 @@ def test_a_lost_line_returns_to_a_note_that_has_been_corrected_since(file):
 
 def test_an_older_line_that_went_along_with_a_lost_one_is_named(file):
     file.write_bytes(b"2020-01-01  # Shop\n  - eggs\n  - jam\n  - bread\n")
-    add_note("milk", "Shop")
+    add_note("- milk", "Shop", as_is=True)
     file.write_bytes(b"2020-01-01  # Shop\n  - bread\n")
     assert 'also removed "- eggs" and 1 more line' in undo(change(notice()))
     assert texts(file) == ["# Shop\n- bread\n- milk"]
 
 
-def test_a_lost_note_that_another_has_gained_is_not_doubled_and_that_is_said(file):
-    file.write_text("milk\n2020-01-05  # Shop\n  - tea\n")
+def test_a_lost_note_returns_although_another_has_gained_its_words(file):
+    file.write_text("milk\n2020-01-05  # Shop\n  - [ ] tea\n")
     read_notes()
-    file.write_text("2020-01-05  # Shop\n  - tea\n")
+    file.write_text("2020-01-05  # Shop\n  - [ ] tea\n")
     number = change(notice())
     add_note("milk", "Shop")
-    assert '"milk" is now part of another note' in undo(number)
-    assert texts(file) == ["# Shop\n- tea\n- milk"]
+    undo(number)
+    assert texts(file) == ["milk", "# Shop\n- [ ] tea\n- [ ] milk"]
 
 
 @pytest.mark.parametrize("first_line", ["pear", "pear tree"])
-def test_a_note_that_is_dated_anew_moved_and_added_to_is_no_loss(file, first_line):
+def test_the_notice_of_a_note_that_is_dated_anew_shows_what_came(file, first_line):
     add_note("pear", date="2020-03-03"), add_note("other", date="2020-02-02")
     parts = [f"2020-01-01 {first_line}\n  by the wall\n", "2020-02-02  other\n"]
     file.write_text("".join(parts if first_line == "pear" else parts[::-1]))
-    assert "Notice" not in read_notes()
+    assert f'removed "pear", and also added "{first_line} by the wall"' in notice()
 
 
 def test_like_notes_of_one_minute_are_both_kept(file):
@@ -474,10 +480,15 @@ def test_a_tick_by_hand_is_quiet_unless_it_takes_back_one_made_here(file):
     assert "[x] c" in notice()
 
 
-@pytest.mark.parametrize(("days", "is_noticed"), [(6, True), (8, False)])
-def test_a_line_removed_by_hand_is_noticed_for_a_week(file, later, days, is_noticed):
+@pytest.mark.parametrize(("days", "is_noticed"), [(6, True), (8, True), (88, True), (92, False)])
+def test_a_line_removed_by_hand_is_noticed_for_as_long_as_the_history_lasts(
+    file, later, days, is_noticed
+):
     add_note(SHOPPING)
+    later(24 * (days - 2))
+    read_notes()
     later(24 * days)
+    read_notes()
     by_hand(file, "  - [ ] eggs\n", "")
     assert ("Notice" in read_notes()) == is_noticed
 
@@ -494,12 +505,12 @@ def test_text_that_was_removed_here_and_comes_back_is_noticed_and_stays(file, re
     assert texts(file) == [SHOPPING]
 
 
-def test_a_replaced_line_that_comes_back_with_more_words_is_noticed(file):
+def test_a_replaced_line_that_comes_back_to_an_emptied_file_is_noticed(file):
     file.write_text("2020-01-01  # Shop\n  - buy ham\n  - buy oil\n")
     write_note("Shop", "- buy jam\n- buy tea")
     file.write_text("")
     notice()
-    file.write_text("2020-01-01  # Shop\n  - buy ham or a cheese\n  - soap\n  - salt\n")
+    file.write_text("2020-01-01  # Shop\n  - buy ham\n  - soap\n  - salt\n")
     assert "had been removed here" in notice()
 
 

@@ -4,7 +4,7 @@ import shutil
 from datetime import datetime
 
 import pytest
-from support import ids, link, many, ordinary_user, posix_only, refused, texts
+from support import ids, link, many, ordinary_user, posix_only, refused, texts, untimed
 
 import notebook
 from claude_notebook.text import format
@@ -208,7 +208,7 @@ def test_browsing_pages_reach_everything(file, show):
 def test_titles_match_whatever_their_case_spacing_or_form(file):
     assert write_note("Café  Plans", "a").startswith("Created")
     assert add_note("b", title=" cafe\u0301 PLANS").startswith("Added")
-    assert texts(file) == ["# Café Plans\na\nb"]
+    assert list(map(untimed, texts(file))) == ["# Café Plans\na\nNOW  b"]
     assert write_note("# CAFÉ plans", "# Café Plans\nc").startswith("Replaced")
     assert texts(file) == ["# Café Plans\nc"]
 

@@ -1,15 +1,9 @@
 """Listing and ticking todos."""
 
-from datetime import date, timedelta
-
 import pytest
-from support import ids, refused, texts
+from support import day, ids, refused, texts
 
 from notebook import add_note, browse_notes, read_notes, tick_todos, write_note
-
-
-def day(offset=0):
-    return str(date.today() + timedelta(offset))
 
 
 def test_todos_are_listed_under_their_title_with_dated_ones_first():
@@ -35,7 +29,7 @@ def test_todos_are_listed_under_their_title_with_dated_ones_first():
         ("- [ ] pill\n- [ ] pill", ["pill"], ["pill"]),
         ("- [ ] pill\n- [ ] pill", ["pill", "- [ ] pill"], ["pill", "pill"]),
         ("- [ ] 牛乳を買う\n- [ ] 卵", ["牛乳"], ["牛乳を買う"]),
-        ("- [ ] eggs\n- [ ] eggplant", ["egg"], ["eggs"]),
+        ("- [ ] eggs\n- [ ] eggplant", ["eggs"], ["eggs"]),
         ("- [/] Gran’s cake", ["gran's"], ["Gran’s cake"]),
     ],
 )
@@ -89,7 +83,7 @@ def test_a_repeating_todo_moves_to_its_first_day_ahead(file, due, next_due):
 
 
 def test_a_repeat_that_is_not_understood_is_pointed_out():
-    add_note(f"- [ ] yoga {day(1)} every Monday and Thursday")
+    add_note(f"- [ ] yoga {day(1)} twice a week")
     assert "will not come again" in tick_todos(["yoga"])
 
 

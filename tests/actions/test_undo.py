@@ -3,7 +3,7 @@ import re
 import time
 
 import pytest
-from support import change, ids, many, refused, restart, texts
+from support import change, ids, many, refused, restart, texts, untimed
 
 from claude_notebook.text.merge import merge
 from notebook import (
@@ -140,7 +140,8 @@ def test_notes_that_came_back_by_themselves_are_not_doubled(file):
 
 
 def test_an_ordinary_hand_edit_is_quiet_and_can_be_undone(file):
-    write_note("L", "- [ ] call the plumbr today")
+    file.write_bytes(b"2019-01-01 # L\n  - [ ] call the plumbr today\n")
+    add_note("- [ ] tea", "L")
     before = file.read_bytes()
     file.write_bytes(before.replace(b"[ ]", b"[x]").replace(b"br", b"ber") + b"2020-01-01 new\n")
     assert "Notice" not in read_notes()
@@ -276,7 +277,7 @@ def test_undoing_an_entry_leaves_the_next_line_its_day(file):
     file.write_bytes(b"2020-01-01 # Log\n  start\n")
     add_note("morning run", "Log"), add_note("evening swim", "Log")
     undo(1)
-    assert texts(file) == [f"# Log\nstart\n{time.strftime('%Y-%m-%d')}  evening swim"]
+    assert list(map(untimed, texts(file))) == ["# Log\nstart\nNOW  evening swim"]
 
 
 def test_undo_follows_an_item_that_was_moved_or_added_again(file):

@@ -8,8 +8,8 @@ from support import ids
 
 from claude_notebook.search.passages import passage, passages_of
 from claude_notebook.search.words import words_of
-from claude_notebook.text.entries import Entry
 from claude_notebook.text.note import Note
+from claude_notebook.text.outline import Entry
 from notebook import add_note, search_notes
 
 SPANISH = ["La llave está en el cajón de la cocina", "El té de la abuela", "Pagar el alquiler"]

@@ -14,7 +14,6 @@ from claude_notebook.storage import comparison, disk, metadata, updater
 from claude_notebook.storage.notebooks import current
 from notebook import (
     add_note,
-    browse_notes,
     delete_note,
     edit_note,
     read_notes,
@@ -77,16 +76,6 @@ def test_a_long_run_of_accents_is_never_normalised_at_once(file, monkeypatch):
     assert ids(search_notes("b")) and 0 < max(longest) <= 50
 
 
-def test_a_new_date_and_a_new_line_in_one_save_are_one_change(file):
-    add_note("Planted the pear")
-    before = file.read_bytes()
-    file.write_bytes(b"2020-05-05" + before[10:] + b"  by the wall\n")
-    assert "Notice" not in read_notes()
-    assert len([line for line in browse_notes("changes").split("\n") if line[0] != " "]) == 2
-    undo(2)
-    assert file.read_bytes() == before
-
-
 def test_a_deleted_note_leaves_no_trace_after_ninety_days(file, home, monkeypatch):
     file.write_bytes(many(300))
     write_note("Zq8ztitle", "- [ ] zq8ztodo #zq8ztag " + "zq8zlong " * 3000)
@@ -94,8 +83,9 @@ def test_a_deleted_note_leaves_no_trace_after_ninety_days(file, home, monkeypatc
     delete_note("Zq8ztitle")
     assert holding(b"zq8z", home)
     now = time.time()
-    monkeypatch.setattr(time, "time", lambda: now + 91 * DAY)
-    read_notes()
+    for days in (90, 91):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * DAY)
+        read_notes()
     assert holding(b"zq8z", home) == []
     assert "number 299" in search_notes("299")
 
@@ -105,10 +95,21 @@ def test_a_change_stamped_in_the_future_keeps_no_other_from_expiring(monkeypatch
     for days, text in [(4000, "future"), (0, "old"), (80, "recent")]:
         monkeypatch.setattr(time, "time", lambda days=days: now + days * DAY)
         add_note(text)
-    monkeypatch.setattr(time, "time", lambda: now + 91 * DAY)
+    for days in (90, 91):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * DAY)
+        read_notes()
     with refused("no change 2"):
         undo(2)
     assert "recent" in undo(3)
+
+
+def test_a_clock_that_is_ahead_for_less_than_a_day_erases_nothing(monkeypatch):
+    add_note("tea")
+    now = time.time()
+    for days in (365, 365.9, 0, 366.5, 0):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * DAY)
+        read_notes()
+    assert "tea" in undo(1)
 
 
 def test_a_clock_set_back_erases_nothing(monkeypatch):

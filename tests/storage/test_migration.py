@@ -20,7 +20,7 @@ from claude_notebook.errors import NotebookError
 from claude_notebook.storage.database import FORMAT
 from claude_notebook.storage.notebooks import current
 from claude_notebook.text.dates import Filter
-from notebook import add_note, browse_notes, delete_note, read_note, read_notes, undo
+from notebook import add_note, browse_notes, delete_note, read_notes, undo
 
 ARCHIVE = zipfile.ZipFile(Path(__file__).with_name("format_1.zip"))
 EXPECTED = json.loads(ARCHIVE.read("expected.json"))
@@ -161,22 +161,6 @@ def test_an_old_server_that_still_runs_is_refused_and_costs_no_note(old_server, 
         old.call("add_note", text="refused")
     undo(number)
     assert texts(file) == ["kept", "# T\ndeleted", "from the new one"]
-
-
-def test_format_2_keeps_its_changes_and_what_it_imported(run, file, tmp_path):
-    (source := tmp_path / "Kiln.md").write_text("cone 6")
-    run("import", source)
-    restart()
-    execute("ALTER TABLE imports DROP COLUMN edited")
-    execute("PRAGMA user_version = 2")
-    execute("UPDATE labels SET value = 'read otherwise'")
-    assert "cone 6" in read_note("Kiln")
-    source.write_text("cone 10")
-    run("import", source)
-    assert texts(file) == ["# Kiln\ncone 10"] and execute("PRAGMA user_version") == [(FORMAT,)]
-    undo(2)
-    undo(1)
-    assert texts(file) == []
 
 
 def test_a_newer_format_can_be_read_but_not_written(file):

@@ -7,9 +7,9 @@ from support import change, ids, restart, texts
 
 from claude_notebook.actions.lists import last_number
 from claude_notebook.actions.notes import recent
-from claude_notebook.storage import comparison
+from claude_notebook.storage import comparison, labels
 from claude_notebook.storage.notebooks import current
-from claude_notebook.text import format, labels
+from claude_notebook.text import format
 from claude_notebook.text.dates import Filter
 from claude_notebook.text.note import END
 from claude_notebook.text.titles import title_of
@@ -33,7 +33,7 @@ def write(rng, model, word):
         after.append(rng.choice([word, "twin", f"{word} #x\n\n- [ ] more"]))
         add_note(after[-1])
     elif kind in ("append", "write"):
-        add_note(word, title) if kind == "append" else write_note(title, word)
+        add_note(word, title, as_is=True) if kind == "append" else write_note(title, word)
         kept = model[titled[0]] if titled and kind == "append" else f"# {title}"
         after[slice(titled[0], titled[0] + 1) if titled else slice(len(after), None)] = [
             f"{kept}\n{word}"
@@ -92,13 +92,12 @@ def test_random_runs_agree_with_a_simple_model(file, monkeypatch, seed):
         ]
         with current().snapshot() as seen:
             assert seen.bytes_above(END + 1) == file.read_bytes()
-            for kind in (labels.TITLE, labels.TAG, labels.DUE):
-                stored = {(label.value, label.position) for label in seen.labelled(kind, "", "~")}
-                notes = seen.between(0, END)
-                assert stored == {
-                    (v, n.position) for n in notes for k, v in labels.labels_of(n) if k == kind
-                }
+            expected = list(map(labels.labels_of, seen.between(0, END)))
+        with current().transaction() as tx:
+            stored = [set(tx.db.rows(f"SELECT * FROM {table}")) for table in ("labels", "lines")]
+        assert stored[0] == {row for each in expected for row in each.of_the_note}
+        assert stored[1] == {row for each in expected for row in each.lines}
         only = Filter.of(since="2021", tag="x")
-        admitted = [n.text for n in on_disk if only.admits_day(n.day) and only.admits_tags(n.tags)]
+        admitted = [n.text for n in on_disk if only.admits_day(n.day) and "x" in n.tags]
         assert [note.text for note in listed(only)] == admitted
         assert len(set(ids(read_notes(last=500)))) == len(model)

@@ -5,7 +5,19 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import ROOT, SERVER, change, ids, link, many, ordinary_user, posix_only, refused, texts
+from support import (
+    ROOT,
+    SERVER,
+    change,
+    ids,
+    link,
+    many,
+    ordinary_user,
+    posix_only,
+    refused,
+    texts,
+    untimed,
+)
 
 from claude_notebook.errors import NotebookError
 from claude_notebook.storage import disk, locks, transaction
@@ -51,7 +63,9 @@ def test_four_servers_add_while_one_edits_and_deletes(launch, file):
 def test_threads_share_the_notebook(file):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: add_note(f"line {n}", title="Log"), range(80)))
-    assert sorted(texts(file)[0].split("\n")[1:]) == sorted(f"line {n}" for n in range(80))
+    assert sorted(untimed(texts(file)[0]).replace("NOW  ", "").split("\n")[1:]) == sorted(
+        f"line {n}" for n in range(80)
+    )
 
 
 @posix_only
@@ -106,7 +120,7 @@ def test_adding_and_deleting_leaves_the_file_byte_for_byte(file, before):
 def test_new_lines_end_as_the_file_s_do(file):
     file.write_bytes(b"\xef\xbb\xbf2020-01-01 # T\r\n  - b\r\n")
     add_note("a\nb")
-    add_note("c", title="T")
+    add_note("- c", title="T", as_is=True)
     assert file.read_bytes().startswith(b"\xef\xbb\xbf2020-01-01 # T\r\n  - b\r\n  - c\r\n")
     assert file.read_bytes().endswith(b"a\r\n  b\r\n")
 

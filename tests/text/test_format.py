@@ -7,8 +7,8 @@ from support import texts
 
 from claude_notebook.text import format
 from claude_notebook.text.note import Note
+from claude_notebook.text.outline import outline
 from claude_notebook.text.strings import encode, unix_lines
-from claude_notebook.text.todos import todos_in
 from notebook import add_note, edit_note, read_note, read_notes
 
 
@@ -54,7 +54,7 @@ def test_a_word_after_the_time_is_not_taken_for_am_or_pm(time, text):
 
 def test_todos_are_read_as_people_type_them():
     text = "- [ ] a\n* [] b\n[ ] c\n-\xa0[\xa0]\xa0d\n- [x] e\nlist[] f\n- [ ]"
-    assert [todo.words for todo in todos_in(text) if not todo.done] == list("abcd")
+    assert [todo.words for todo in outline(text).todos if todo.state == "open"] == list("abcd")
 
 
 def test_indented_lines_and_list_items_continue_a_note():
@@ -114,7 +114,7 @@ def test_parsing_accounts_for_every_byte_of_any_file():
         for note in format.parse(data):
             assert data.startswith(note.gap + note.raw, at)
             assert format.with_layout(note.date, note.text, format.layout_of(note)) == note.raw
-            body = note.raw[len(format._stamp(note.raw)) :] if note.date else note.raw
+            body = note.raw[format.stamp_of(note.raw).size :] if note.date else note.raw
             assert visible(encode(note.text)) == visible(body)
             between.append(note.gap)
             at += len(note.gap + note.raw)

@@ -6,26 +6,26 @@ from itertools import islice
 
 import pytest
 
-from claude_notebook.text import strings
-from claude_notebook.text.days import Repeat, named_days, occurrences
 from claude_notebook.text.diff import delta, patched
-from claude_notebook.text.entries import dated_entries
 from claude_notebook.text.markup import tags_in
 from claude_notebook.text.merge import merge, merge_keeping_both
-from claude_notebook.text.todos import ticked, todos_in
+from claude_notebook.text.outline import outline, plans_of, read_line
+from claude_notebook.text.repeats import Repeat, occurrences
+from claude_notebook.text.todos import ticked
 
 
 @pytest.mark.parametrize(
     "line", ["1. [ ] a", "• [ ] a", "> - [ ] a", "- [/] a", "2026-01-05  - [ ] a"]
 )
 def test_these_are_open_todos(line):
-    assert [(todo.words, todo.done, todo.due) for todo in todos_in(line)] == [("a", False, "")]
+    todos = outline(f"# T\n{line}").todos
+    assert [(todo.words, todo.state, todo.due) for todo in todos] == [("a", "open", None)]
 
 
 @pytest.mark.parametrize("fence", ["```", "~~~", "````"])
 def test_fenced_code_has_no_todo_and_no_tag(fence):
     text = f"{fence}c\n#include\n- [ ] a\n{fence}\n- [ ] b #real\n{fence}\n- [ ] c"
-    assert [todo.words for todo in todos_in(text)] == ["b #real", "c"]
+    assert [todo.words for todo in outline(text).todos] == ["b #real", "c"]
     assert tags_in(text) == {"real"}
 
 
@@ -69,13 +69,14 @@ def test_these_are_tags(text, tags):
 def test_ticking_a_repeat_keeps_its_real_day(line, steps):
     text = f"- [ ] pay {line}"
     for step in steps:
-        text = ticked(text, list(todos_in(text)), True, date(2027, 1, 1))
+        note = outline(text)
+        text = ticked(note, note.todos, True, date(2027, 1, 1))
         assert text == f"- [ ] pay {step}"
 
 
 @pytest.mark.parametrize("text", ["INV-2026-01-05", "v 2026.1.5", "2026-02-30", "a/2026/01/05/b"])
 def test_these_name_no_day(text):
-    assert not named_days(text)
+    assert not plans_of(text)
 
 
 @pytest.mark.parametrize(
@@ -88,65 +89,32 @@ def test_these_name_no_day(text):
     ],
 )
 def test_a_todo_is_due_on_the_day_that_is_marked_so(words, due):
-    assert todos_in(f"- [ ] {words}")[0].due == due
-
-
-@pytest.mark.parametrize(
-    "rule",
-    [
-        "month on the last Friday",
-        "month on the 2nd Tuesday",
-        "2 weeks on Friday, Monday",
-        "Monday",
-        "week on Tuesday",
-        "5 weekdays",
-    ],
-)
-def test_a_finer_rule_is_not_taken_for_a_plain_repeat(rule):
-    assert [day.repeat for day in named_days(f"🔁 every {rule} 📅 2027-01-29")] == [None]
+    plan = read_line(f"- [ ] {words}").due
+    assert (plan.first if plan else "") == due
 
 
 @pytest.mark.parametrize(
     ("line", "days"),
-    [("1988-01-10 Ida Every year", 1), ("2026-01-09 The dentist says to come back every year", 0)],
+    [("1988-01-10 Ida Every year", 1), ("2026-01-09  The dentist says to come back every year", 0)],
 )
 def test_the_date_of_an_entry_repeats_only_in_a_list_of_birthdays(line, days):
-    assert len(named_days(f"# A\n{line}")) == days
+    assert len(plans_of(f"# A\n{line}")) == days
 
 
 def test_a_priority_is_no_tag():
     assert tags_in("- [ ] [#A] call #home") == {"home"}
 
 
-def test_a_long_text_reads_the_same_in_pieces(monkeypatch):
-    rng = random.Random(3)
-    lines = [
-        "2026-01-05  a",
-        "- 2026-01-06 b",
-        "- [ ] c 2026-02-01 every day until 2026-03-01",
-        "d",
-        "",
-    ]
-    for _ in range(50):
-        text = "\n".join([rng.choice(["# T", "x"]), *rng.choices(lines, k=40)])
-        readings = []
-        for size in (10**6, 30):
-            monkeypatch.setattr(strings, "PIECE", size)
-            readings.append([list(read(text)) for read in (dated_entries, named_days, todos_in)])
-        assert readings[0] == readings[1]
-
-
 def test_a_repeat_from_any_day_is_the_rest_of_the_repeat_from_its_first():
     rng = random.Random(1)
     for _ in range(500):
         first = date(2024, 1, 1) + timedelta(rng.randrange(366))
-        repeat = Repeat(
-            first, rng.randint(1, 4), rng.choice(["day", "week", "month", "year"]), first.day
-        )
-        days = list(islice(occurrences(repeat, first), 12))
+        unit = rng.choice(["day", "weekday", "week", "month", "year"])
+        repeat = Repeat(rng.randint(1, 4), unit, weekdays=(0, 4), nth=rng.choice([0, 2, -1]))
+        days = list(islice(occurrences(first, repeat, first), 12))
         since = first + timedelta(rng.randrange(-5, (days[-1] - first).days))
         assert days[0] == first and sorted(set(days)) == days
-        assert next(occurrences(repeat, since)) == min(day for day in days if day >= since)
+        assert next(occurrences(first, repeat, since)) == min(day for day in days if day >= since)
 
 
 def test_a_delta_gives_its_target_and_a_merge_keeps_all_new_words():

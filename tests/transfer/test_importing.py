@@ -223,9 +223,10 @@ def test_after_90_days_only_the_record_of_removed_text_is_gone(
     folder = write(tmp_path / "v", {"Safe.md": "swordfish", "Kiln.md": "hot"})
     run("import", folder)
     delete_note(title="Safe")
-    later = time.time() + 91 * 86400
-    monkeypatch.setattr(time, "time", lambda: later)
-    run("list")
+    now = time.time()
+    for days in (90, 91):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * 86400)
+        run("list")
     assert b"swordfish" not in on_disk(home)
     run("import", write(folder, {"Kiln.md": "cold"}) / "Kiln.md")
     assert texts(file) == ["# Kiln\ncold"]

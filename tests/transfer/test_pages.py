@@ -3,8 +3,8 @@ import time
 import pytest
 from samples import FILE_TIME, local, notes, notes_of, read, refusal, write
 
-from claude_notebook.text.entries import dated_entries
 from claude_notebook.text.markup import tags_in
+from claude_notebook.text.outline import dated_entries
 
 
 @pytest.mark.parametrize(

@@ -2,18 +2,18 @@
 
 from collections import Counter
 
-from .diff import LineChange, hunks
-from .lines import key
-from .markup import item
-from .merge import merge_keeping_both
+from ..text.diff import LineChange, hunks
+from ..text.merge import merge_keeping_both
+from ..text.outline import DONE, read_line
+from ..text.strings import fold
 
 
 def union(ours: str, theirs: str, meant: list[LineChange]) -> str:
     """Our text with their further lines and ticks, but none that the changes `meant` took out."""
     our_lines, their_lines = ours.split("\n"), theirs.split("\n")
-    taken_out = [old for old, _ in meant if old]
+    taken_out = [old for _, old, _ in meant if old]
     ticks = _ticks(their_lines) - _ticks(our_lines) - _ticks(taken_out)
-    removed = Counter(key(old) for old, new in meant if old and key(old) != key(new or ""))
+    removed = Counter(key(old) for _, old, new in meant if old and key(old) != key(new or ""))
     base = _known(our_lines, their_lines, removed)
     return merge_keeping_both("\n".join(base), "\n".join(_ticked(our_lines, ticks)), theirs).text
 
@@ -43,15 +43,32 @@ def _known(ours: list[str], theirs: list[str], removed: Counter[str]) -> list[st
 
 
 def _ticks(lines: list[str]) -> Counter[str]:
-    return Counter(key(line) for line in lines if item(line).is_done)
+    return Counter(key(line) for line in lines if read_line(line).state == DONE)
 
 
 def _ticked(lines: list[str], ticks: Counter[str]) -> list[str]:
     result = []
     for line in lines:
-        box = item(line).box
-        if box and not item(line).is_done and ticks[key(line)]:
+        box = read_line(line).box
+        if box and read_line(line).state != DONE and ticks[key(line)]:
             ticks[key(line)] -= 1
             line = line.replace(box, "[x]", 1)
         result.append(line)
     return result
+
+
+# A number such as -50, 1,500 or 2027-02-03; a word such as C++; or an emoji or a lone character
+
+
+def key(line: str) -> str:
+    return fold(read_line(line).words)
+
+
+ALIKE = 0.6
+
+
+def likeness(one: str, other: str) -> float:
+    """From 0 to 1, by how their beginnings read without any bullet or box."""
+    from rapidfuzz import fuzz  # Loaded when first needed, as it would slow every launch.
+
+    return fuzz.ratio(read_line(one[:200]).words, read_line(other[:200]).words) / 100

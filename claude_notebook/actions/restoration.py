@@ -1,0 +1,155 @@
+"""Undoes a loss, by adding what was lost to what is there now."""
+
+from collections import Counter, defaultdict
+
+from ..storage.history import Change
+from ..storage.outside import Gains, is_cut_off, lines_in_the_file
+from ..storage.transaction import Transaction
+from ..text.additions import is_checklist, is_list
+from ..text.losses import Past, Restored, difference, put_back
+from ..text.note import Edit, Note, reword
+from ..text.outline import Line, outline
+from ..text.places import key
+from ..text.strings import line_at, plural, quoted
+from ..text.titles import body_of
+
+MOST_REMARKS = 10
+
+
+def restore(tx: Transaction, loss: Change) -> tuple[list[Edit], list[str]]:
+    """The edits that bring the lost text back, and remarks on them."""
+    restoration = _Restoration(tx, loss)
+    for old, after_loss in restoration.lost:
+        if old:
+            restoration.bring_back(old, after_loss)
+    remarks = restoration.remarks
+    if len(remarks) > MOST_REMARKS:
+        remarks[MOST_REMARKS:] = [f"(and {len(remarks) - MOST_REMARKS:,} more such remarks)"]
+    return list(restoration.edits.values()), remarks
+
+
+class _Restoration:
+    def __init__(self, tx: Transaction, loss: Change) -> None:
+        self.lost = tx.history.edits(loss.number)
+        self.edits: dict[str, Edit] = {}  # by the id of the note that each changes or brings back
+        self.remarks: list[str] = []
+        self._snapshot, self._history, self._loss = tx.snapshot, tx.history, loss.number
+        typed = [tx.history.edits(change.number) for change in tx.history.found_with(loss)]
+        self._gains = Gains([edit for edits in [self.lost, *typed] for edit in edits])
+        # The untitled notes that have come since: by date and any line, and by their first line
+        self._with_line: dict[str, dict[str, Note]] = defaultdict(dict)
+        self._beginning: dict[str, list[Note]] = defaultdict(list)
+        lost_ids = {old.id for old, _ in self.lost if old}
+        for note in tx.snapshot.arrivals(loss.revision).notes:
+            if not (note.title or note.id in lost_ids):
+                self._with_line[note.date] |= dict.fromkeys(_keys(note.text), note)
+                self._beginning[next(iter(lines_in_the_file(note)))].append(note)
+
+    def bring_back(self, old: Note, after_loss: Note | None) -> None:
+        last_id = self._history.latest_id((after_loss or old).id, self._loss)
+        descendant = self._snapshot.by_id(last_id)
+        if self._snapshot.by_id(old.id) or (descendant and not after_loss):
+            return  # It has come back by itself, as when a sync service catches up.
+        if present := self._version_of(old, after_loss, descendant):
+            self._merge(old, after_loss, present)
+            return
+        self.edits[old.id] = Edit(None, old)
+        if other := descendant or next(iter(self._with_line[old.date].values()), None):
+            self._say_both_are_kept(old.text, other.text, "")
+
+    def _version_of(self, old: Note, after_loss: Note | None, now: Note | None) -> Note | None:
+        """The note that stands for a lost one. `now` is what the history says that it has become.
+
+        Two untitled notes may be of one minute, so they must also have a line in common.
+        """
+        if old.title:
+            namesakes = self._snapshot.by_title(old.title)
+            return now or min(namesakes, key=lambda note: note.date != old.date, default=None)
+        if not (now or self._with_line[old.date]):
+            return None
+        past, lines = self._history.past(old, self._loss), outline(old.text).content
+        known = _keys("\n".join([old.text, *(text for n in lines for text in past.of(n).earlier)]))
+        if now and after_loss:
+            return now if is_cut_off(old, after_loss) or known & _keys(after_loss.text) else None
+        having = self._with_line[old.date]
+        return next((having[line] for line in sorted(known) if line in having), None)
+
+    def _merge(self, old: Note, after_loss: Note | None, present: Note) -> None:
+        so_far = self.edits.get(present.id, Edit(None, present)).note
+        text, past = old.text, self._history.past(old, self._loss)
+        if old.date != present.date:  # They were begun apart, under one title.
+            text = _under_its_date(old, present)
+            past = Past(text, list)
+        wanted = self._wanted(text, old, after_loss, past)
+        # Not a line that came back, and was then removed or reworded here
+        settled = self._history.past(present, after=self._loss).removed - _keys(present.text)
+        numbers = {line.number for line in wanted if key(line) not in settled}
+        restored = put_back(text, numbers, so_far.text, past)
+        self._say_how_it_went(present, restored)
+        is_all_wanted = len(numbers) == len(outline(text).content)
+        is_as_it_was = (old.date, old.text) == (present.date, restored.text)
+        if is_as_it_was or (is_all_wanted and is_cut_off(old, so_far) and not self._split_off(old)):
+            self.edits[present.id] = Edit(present, old)  # It gets its bytes and its id back too.
+        elif restored.text != present.text:
+            self.edits[present.id] = reword(present, restored.text)
+
+    def _wanted(self, text: str, old: Note, after_loss: Note | None, past: Past) -> list[Line]:
+        if not after_loss:
+            lost, older, _, _ = difference(text, "", past, self._split_off(old))
+            return lost + older
+        elsewhere = self._gains.beside(Edit(old, after_loss))
+        lost, older, _, _ = difference(text, after_loss.text, past, elsewhere)
+        was_cut_off = is_cut_off(old, after_loss) and any(not new for _, new in self.lost)
+        if was_cut_off or not lost:  # The history may no longer tell what was written here.
+            return lost + older
+        if older:
+            self.remarks.append(
+                f"The outside change also removed {_some(older)}, which had not been written "
+                "here. That was left out."
+            )
+        return lost
+
+    def _split_off(self, old: Note) -> Counter[str]:
+        """The lines that are now notes of their own, as an editor took their indentation."""
+        own = lines_in_the_file(old)
+        notes = [note for line in list(own)[1:] for note in self._beginning[line]]
+        return Counter(line for note in notes for line in lines_in_the_file(note).elements())
+
+    def _say_how_it_went(self, note: Note, restored: Restored) -> None:
+        for line, other in restored.both_kept:
+            self._say_both_are_kept(line.text, other.text, note.title)
+        if restored.other_title:
+            self.remarks.append(
+                f"Both sides had retitled a note. It keeps {quoted(note.title)}; the title given "
+                f"here was {quoted(restored.other_title)}."
+            )
+        if restored.returned:
+            self.remarks.append(
+                f"The outside change also brought back {_some(restored.returned)}, which had been "
+                "removed here. It was left in place."
+            )
+
+    def _say_both_are_kept(self, ours: str, theirs: str, title: str) -> None:
+        where = f" in {quoted(title)}" if title else ""
+        self.remarks.append(
+            f"{quoted(ours)} is back beside {quoted(theirs)}{where}: both versions are kept. If "
+            "they are one thing, ask the user which is right."
+        )
+
+
+def _keys(text: str) -> set[str]:
+    return set(map(key, outline(text).content))
+
+
+def _under_its_date(old: Note, present: Note) -> str:
+    """The note's text, with its date over the lines that had it only from the note."""
+    lines = outline(old.text).introduction
+    date = old.date[:10] if is_list(lines) else old.date
+    if is_checklist(lines) or not date or date == present.day:
+        return old.text
+    return "\n".join([line_at(old.text, 0), date, body_of(old.text)])
+
+
+def _some(lines: list[Line]) -> str:
+    more = f" and {plural(len(lines) - 1, 'more line')}" if lines[1:] else ""
+    return quoted(lines[0].text) + more

@@ -1,0 +1,98 @@
+"""What a note, and each of its todos and plans, can be looked up by in the snapshot."""
+
+from typing import NamedTuple
+
+from ..text.dates import YEAR
+from ..text.markup import front_matter, tags_in
+from ..text.note import Note
+from ..text.outline import DONE, DROPPED, OPEN, TITLE, Line, Outline, outline
+from ..text.strings import fold
+from ..text.titles import links_in, title_key
+
+# The kinds of label, and the value that each has
+TITLED = "title"  # the title's key
+TAG = "tag"
+LINK = "link"  # the key of a title that the note links to
+ENTRY = "entry"  # a day on which a log has an entry
+UNCLEAR = "unclear"  # a day that a date such as 05/01/2027 could be
+NEVER = "never"  # when a todo with no day is due; it sorts after every day
+
+
+class LineRow(NamedTuple):
+    position: int  # of its note
+    number: int
+    state: str  # "" if it is no todo
+    due: str
+    first: str  # the first and the last day on which it may be on the agenda, or ""
+    last: str
+    words: str  # of a todo, folded
+    tags: str  # all that count for it, each between a space and a slash
+
+
+class Labels(NamedTuple):
+    of_the_note: set[tuple[str, str, int]]  # kind, value and position
+    lines: set[LineRow]
+    is_log: bool = False
+
+
+def labels_of(note: Note) -> Labels:
+    tags = note.tags
+    found = [(TAG, tag) for tag in tags] + [(LINK, key) for key in links_in(note.text)]
+    rows: set[LineRow] = set()
+    is_log = False
+    if note.title:
+        found.append((TITLED, title_key(note.title)))
+    if "[" in note.text or YEAR.search(note.text):  # Most notes have neither box nor date.
+        parsed = outline(note.text)
+        rows = _rows(parsed, note.position, has_tags=bool(tags))
+        is_log = bool(parsed.dated)
+        found += [(ENTRY, line.date[:10]) for line in parsed.dated]
+        if is_log and parsed.introduction:
+            found.append((ENTRY, note.day))
+        found += [(UNCLEAR, day) for line in parsed.content for day in line.unclear]
+    return Labels({(kind, value, note.position) for kind, value in found}, rows, is_log)
+
+
+def _rows(note: Outline, position: int, has_tags: bool) -> set[LineRow]:
+    general = _general_tags(note) if has_tags else set()
+    rows = set()
+    for line in note.content:
+        if not (line.state or line.plans) or line.state == DROPPED:
+            continue
+        plans = () if line.state == DONE else line.plans
+        tags = general | _own_tags(note, line) if has_tags else ()
+        rows.add(
+            LineRow(
+                position,
+                line.number,
+                line.state,
+                due=line.due.last if line.due else NEVER,
+                first=min((plan.first for plan in plans), default=""),
+                last=max((plan.final_day for plan in plans), default=""),
+                words=fold(line.words) if line.state in (OPEN, DONE) else "",
+                tags="".join(f" {tag}/" for tag in sorted(tags)),
+            )
+        )
+    return rows
+
+
+def tags_of(note: Outline, line: Line) -> set[str]:
+    return _general_tags(note) | _own_tags(note, line)
+
+
+def _general_tags(note: Outline) -> set[str]:
+    """Those of its title, front matter and plain text. One in an item or a plan is not for all."""
+    plain = [
+        line.text
+        for line in note.content
+        if not (line.is_listed or line.is_heading or line.is_code or line.plans or line.date)
+    ]
+    front = front_matter(note.text)
+    return tags_in("\n".join(plain)) | tags_in(front[0] if front else "")
+
+
+def _own_tags(note: Outline, line: Line) -> set[str]:
+    """Its own and its place's or, if there are none, those of the line that begins its note."""
+    own = tags_in(" ".join(each.words for each in [*line.place, line]))
+    first = note.lines[0]
+    return own | tags_in(first.text) if first.rank == TITLE or not (own or first.is_listed) else own

@@ -1,0 +1,275 @@
+"""The one parser of a note: its lines, each with its place, box and days.
+
+# Trip                          the title
+2026-11-03 18:00  booked        an entry, which runs to the next
+Ben:                            a heading, as `## Ben` and `**Ben**` are
+- [ ] passport                  a todo. Its place: 2026-11-03 > Ben
+  - [ ] photo, due 2026-11-20   its child, which names a day
+"""
+
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .dates import DATE, DATE_ENDS, TIME, YEAR, find_dates, read_date
+from .markup import prose
+from .note import Note
+from .plans import Plan, due_plan, plans_in
+from .strings import shorten
+from .titles import title_of
+
+OPEN, DONE, DROPPED = "open", "done", "dropped"
+# A line stands under the nearest one above that has a lower rank. `##` has rank 2, and each
+# space of indentation adds one to an item's.
+ENTRY, LABEL, ITEM, TITLE = 0, 7, 8, 10**9
+LONG = 4000  # characters; the last few notes of this length are not parsed again
+
+_INDENT = r"[ \t\xa0>]*+"
+_BOX = r"\[(?:[ \xa0/xX-]?|(?(bullet)[^\d\]]|(?!)))\]"  # After a bullet, `[!]` is one too.
+_ITEM = re.compile(
+    rf"({_INDENT})(?P<bullet>(?:[-*+•]|\d{{1,9}}[.)])(?:[ \t\xa0]+|(?=\[.?\]\s)))?"
+    rf"(?:({_BOX})(?:[ \t\xa0]+|$))?(.*)"
+)
+# A bullet, heading marks or a table's bar may come first, and the date be [bracketed] or **bold**.
+_ENTRY = re.compile(
+    rf"({_INDENT})((?:[-*+•]|#{{1,6}})[ \t\xa0]+|\| *|)[\[*]{{0,2}}({DATE}){DATE_ENDS}({TIME})?"
+    r"[\]*:,]*[ \t\xa0]*"
+)
+_HEADING = re.compile(r"(#{1,6}) +(.*)|\*\*([^*]+?):?\*\*:?|([^|]+)[:：]")
+_STRUCK = re.compile(r"~~[^~]+~~(?: +#\S+)*\W*")
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    number: int
+    text: str  # all of it
+    indent: str = ""  # or quote marks
+    bullet: str = ""  # with the space after it
+    box: str = ""
+    words: str = ""  # after all of those; of a heading, without its marks
+    state: str = ""  # OPEN or DONE for a todo; DROPPED for any line that is crossed out
+    stamp: str = ""  # all that comes before an entry's words
+    date: str = ""  # of the entry that it begins, perhaps with a time
+    plans: Sequence[Plan] = ()
+    unclear: Sequence[str] = ()  # the days that dates such as 05/01/2027 could be
+    is_code: bool = False  # or front matter, or a comment
+    rank: int = ITEM
+    parent: "Line | None" = None
+    end: int = 0  # the number of the line after all that stand under it
+
+    @property
+    def is_listed(self) -> bool:
+        return bool(self.bullet or self.box)
+
+    @property
+    def is_heading(self) -> bool:
+        """Or the first line of an entry that is no list item."""
+        return self.rank < ITEM
+
+    @property
+    def due(self) -> Plan | None:
+        return due_plan(self.plans) if self.plans and self.box else None
+
+    @property
+    def place(self) -> list["Line"]:
+        """The entry, headings and items that it stands under, the outermost first."""
+        above, line = [], self.parent
+        while line:
+            above.append(line)
+            line = line.parent
+        return above[::-1]
+
+    @property
+    def name(self) -> str:
+        """What it is called as a place."""
+        return self.date[:10] if self.date and not self.box else self.words
+
+    @property
+    def place_name(self) -> str:
+        """Such as `Ben > passport`."""
+        return " > ".join(shorten(line.name, 60) for line in self.place[-5:])
+
+    def with_place(self, shown: str) -> str:
+        return f"{shown}  (under {self.place_name})" if self.parent else shown
+
+
+class Entry(NamedTuple):
+    day: str
+    start: int  # in the note's text
+    end: int
+
+
+class Outline:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.lines: list[Line] = []  # by number
+        self.content: list[Line] = []  # those that are not blank
+        is_titled = bool(title_of(text))
+        above: list[Line] = []  # the last line, and its place
+        for number, (typed, visible) in enumerate(
+            zip(text.split("\n"), prose(text).split("\n"), strict=True)
+        ):
+            line = _read(number, typed, visible, is_titled)
+            self.lines.append(line)
+            if not typed.strip():
+                continue
+            if is_titled and not number:
+                line.rank = TITLE
+            elif line.is_code and above and above[-1].is_code:
+                line.rank = above[-1].rank  # Within code, indentation means nothing to us.
+            closes_all = line.date and line.rank < ITEM
+            while above and (closes_all or above[-1].rank >= line.rank):
+                above.pop().end = self.content[-1].number + 1
+            line.parent = above[-1] if above else None
+            above.append(line)
+            self.content.append(line)
+        for line in above:
+            line.end = self.content[-1].number + 1
+
+    @property
+    def body(self) -> list[Line]:
+        """The content, without the title."""
+        return self.content[1:] if self.lines[0].rank == TITLE else self.content
+
+    @functools.cached_property
+    def todos(self) -> list[Line]:
+        return [line for line in self.content if line.state in (OPEN, DONE)]
+
+    @functools.cached_property
+    def dated(self) -> list[Line]:
+        """The lines that begin an entry. A note that has any is a log."""
+        return [line for line in self.content if line.date]
+
+    @functools.cached_property
+    def entries(self) -> list[Entry]:
+        """Those that begin with a date."""
+        starts, offset = [], 0
+        for line in self.lines if self.dated else ():
+            if line.date:
+                starts.append(offset)
+            offset += len(line.text) + 1
+        ends = [*starts[1:], offset]
+        return [
+            Entry(line.date[:10], start, end - 1)
+            for line, start, end in zip(self.dated, starts, ends, strict=False)
+        ]
+
+    @property
+    def introduction(self) -> list[Line]:
+        """The lines between the title and the first entry. They have the note's own date."""
+        end = self.dated[0].number if self.dated else len(self.lines)
+        return [line for line in self.lines[1:end] if line.words.strip("-")]
+
+    @property
+    def is_newest_first(self) -> bool:
+        return bool(self.dated) and self.dated[0].date > self.dated[-1].date
+
+    def under(self, line: Line) -> list[Line]:
+        return self.lines[line.number + 1 : line.end]
+
+    def children(self) -> dict[Line | None, list[Line]]:
+        """Of each line. The outermost lines are those of None."""
+        children = defaultdict(list)
+        for line in self.content:
+            children[line.parent].append(line)
+        return children
+
+
+_remembered = functools.lru_cache(maxsize=3)(Outline)
+
+
+def outline(text: str) -> Outline:
+    return _remembered(text) if len(text) > LONG else Outline(text)
+
+
+def read_line(text: str) -> Line:
+    """One line by itself, so with no place, and as no entry."""
+    return _read(0, text, text, is_titled=False)
+
+
+def _read(number: int, text: str, visible: str, is_titled: bool) -> Line:
+    """`visible` is the line without any code or comment."""
+    if not visible.strip():
+        indent = text[: len(text) - len(text.lstrip())]
+        return Line(number, text, indent, is_code=indent != text, rank=ITEM + len(indent))
+    entry = _ENTRY.match(visible)
+    date = read_date(entry[3], entry[4]) if entry else ""
+    item = _ITEM.match(visible, entry.end() if entry and date else 0)
+    if entry and date and not (is_titled or (item and item[3])):
+        date, item = "", _ITEM.match(visible)
+    assert item  # Every part is optional.
+    indent, bullet, box, words = item.groups("")
+    line = Line(number, text, indent, bullet, box, words.rstrip())
+    if entry and date:
+        _begin_entry(line, entry, date if is_titled else "")
+    else:
+        line.rank = ITEM + len(line.indent.expandtabs(4))
+        heading = None if line.is_listed else _HEADING.fullmatch(line.words)
+        if heading and (heading[1] or not line.indent):
+            line.rank = len(heading[1]) if heading[1] else LABEL
+            line.words = heading[2] or heading[3] or heading[4] or ""
+    if line.box == "[-]" or _STRUCK.fullmatch(line.words):
+        line.state = DROPPED
+    elif line.box and line.words:
+        line.state = DONE if line.box in ("[x]", "[X]") else OPEN
+    if YEAR.search(visible, len(line.stamp) if line.date else 0) or "every" in visible.lower():
+        dates = list(find_dates(visible))
+        line.plans = [plan for plan in plans_in(visible, dates) if _is_a_plan(plan, line)]
+        line.unclear = [day for typed in dates if not typed.day for day in typed.could_be]
+    return line
+
+
+def _begin_entry(line: Line, entry: re.Match[str], date: str) -> None:
+    line.indent, marks = entry[1], entry[2]
+    line.stamp, line.date = entry[0], date
+    if not line.box:  # A dash after the date is no bullet.
+        line.bullet = marks if marks.strip("#| \t\xa0") else ""
+        line.words = entry.string[entry.end() :].rstrip()
+    if marks.startswith("#"):
+        line.rank = marks.count("#")
+    elif marks or line.indent or line.box:
+        line.rank = ITEM + len(line.indent.expandtabs(4))
+    else:
+        line.rank = ENTRY
+
+
+def _is_a_plan(plan: Plan, line: Line) -> bool:
+    """The date of an entry says when it was written, unless it begins a span or a repeat.
+
+    In a diary, `every day` further on is only words; in a list of birthdays, `every year` is not.
+    """
+    if not line.date or plan.dates[0].start >= len(line.stamp) or plan.last != plan.first:
+        return True
+    if not plan.repeat:
+        return False
+    is_our_stamp = line.stamp.endswith("  ")
+    return (plan.repeat.unit == "year" and not is_our_stamp) or line.words.startswith(
+        plan.repeat.said
+    )
+
+
+# The entries of a note
+
+
+def dated_entries(text: str) -> list[Entry]:
+    return outline(text).entries if text.startswith("#") else []
+
+
+def entries(note: Note) -> list[Entry]:
+    """All of a note's text, in entries. The first has the title, and the note's own day."""
+    dated = dated_entries(note.text)
+    return [Entry(note.day, 0, dated[0].start - 1 if dated else len(note.text)), *dated]
+
+
+def written_entries(note: Note) -> list[Entry]:
+    """As `entries`, but without a first one that holds only a log's title."""
+    found = entries(note)
+    return found[1:] if found[1:] and not outline(note.text).introduction else found
+
+
+def plans_of(text: str) -> list[Plan]:
+    lines = outline(text).content if YEAR.search(text) else ()
+    return [plan for line in lines for plan in line.plans]

@@ -1,0 +1,105 @@
+"""The days that one line names: single days, spans and repeats."""
+
+import bisect
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from .dates import TypedDate
+from .diff import Patch, patched
+from .repeats import MASK, Repeat, find_rules, occurrences, read_rule
+
+# What may stand just before a date, by our own custom and that of Obsidian Tasks and todo.txt
+_MARKS = re.compile(
+    r"(?i)(?:(?P<due>\bdue|\bby|[📅📆🗓])|(?P<scheduled>⏳|\bscheduled:)|(?P<start>🛫|\bt:|\bstart:)"
+    r"|(?P<past>[➕✅❌]|\bcreated|\(added|\bcompletion:))[\ufe0f: \[]*\Z"
+)
+_CLAUSE_END = r"(?:[,;!?()\[\]|，；。]|\. | [-–—] )[\s,;()\[\]|]*"
+
+
+class Plan(NamedTuple):
+    first: str
+    last: str  # of a span; otherwise the same day
+    dates: tuple[TypedDate, ...]  # as they stand in the line
+    mark: str  # one of the groups in _MARKS, or ""
+    repeat: Repeat | None = None
+
+    @property
+    def final_day(self) -> str:
+        """After which it is on no agenda."""
+        return self.last if not self.repeat or self.repeat.when_done else str(date.max)
+
+    def spans_from(self, since: date) -> Iterator[tuple[str, str]]:
+        """The first and last day of each time that it takes place, if that is not over by then."""
+        if not self.repeat or self.repeat.when_done:  # Then the next time is not known yet.
+            if self.last >= str(since):
+                yield self.first, self.last
+            return
+        first = date.fromisoformat(self.first)
+        length = date.fromisoformat(self.last) - first
+        for day in occurrences(first, self.repeat, max(since, first + length) - length):
+            yield str(day), str(min(day, date.max - length) + length)
+
+
+def plans_in(line: str, dates: list[TypedDate]) -> list[Plan]:
+    """Not the days on which something was made or done, nor those that are unclear."""
+    plans: list[Plan] = []
+    for typed in dates:
+        if typed.ends_a_span:
+            plans[-1] = plans[-1]._replace(last=typed.day, dates=(*plans[-1].dates, typed))
+        elif typed.day:
+            marked = _MARKS.search(line, max(typed.start - 16, 0), typed.start)
+            plans.append(Plan(typed.day, typed.day, (typed,), (marked and marked.lastgroup) or ""))
+    plans = [plan for plan in plans if plan.mark != "past"]
+    return _with_repeats(line, plans) if plans and "every" in line.lower() else plans
+
+
+def _with_repeats(line: str, plans: list[Plan]) -> list[Plan]:
+    """A rule belongs to a date in its clause or, if it begins that, in the clause before."""
+    spans = [(plan.dates[0].start, plan.dates[-1].end) for plan in plans]
+    masked = patched(line, [Patch(start, end, MASK * (end - start)) for start, end in spans])
+    clauses = [0, *(found.end() for found in re.finditer(_CLAUSE_END, masked)), len(line)]
+    starts = [start for start, _ in spans]
+
+    def between(start: int, end: int) -> range:
+        return range(bisect.bisect_left(starts, start), bisect.bisect_left(starts, end))
+
+    parts_of_rules: set[int] = set()  # An `until` date is no plan of its own.
+    previous_end = 0
+    for rule in find_rules(masked):
+        clause = bisect.bisect_right(clauses, rule.start()) - 1
+        if clause and clauses[clause] == rule.start():
+            clause -= 1
+        before = between(max(clauses[clause], previous_end), rule.start())
+        after = between(rule.end(), clauses[bisect.bisect_left(clauses, rule.end())])
+        near = [*reversed(before), *after[:2]]
+        if not near:
+            continue
+        owner = next((index for index in near if plans[index].mark == "due"), near[0])
+        repeat = read_rule(rule)._replace(
+            until=next((plans[n].last for n in between(*rule.span("until"))), str(date.max)),
+            skipped=tuple((plans[n].first, plans[n].last) for n in between(*rule.span("skipped"))),
+            said=line[rule.start() : rule.end()],
+        )
+        plans[owner] = _repeating(plans[owner], repeat)
+        parts_of_rules.update(between(*rule.span()))
+        previous_end = rule.end()
+    return [plan for index, plan in enumerate(plans) if index not in parts_of_rules]
+
+
+def _repeating(plan: Plan, repeat: Repeat) -> Plan:
+    """A span that its own repeat falls in, as in `1 May to 30 June every week`, is its extent."""
+    first = date.fromisoformat(plan.first)
+    second = next(occurrences(first, repeat, first + timedelta(1)), date.max)
+    if str(second) <= plan.last:
+        extent = repeat._replace(until=plan.last, said=f"{repeat.said} until {plan.last}")
+        return plan._replace(last=plan.first, dates=plan.dates[:1], repeat=extent)
+    return plan._replace(repeat=repeat)
+
+
+def due_plan(plans: Sequence[Plan]) -> Plan | None:
+    """The one that a todo is due on."""
+    marked = [plan for plan in plans if plan.mark == "due"]
+    others = [plan for plan in plans if plan.mark != "start" or plan.repeat]
+    return next(iter(marked + others), None)
