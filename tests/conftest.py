@@ -1,3 +1,4 @@
+import gc
 import io
 import json
 import os
@@ -11,6 +12,11 @@ from claude_notebook import cli
 from claude_notebook.install.probe import Probe
 
 LEFT_OUT = ("XDG_CONFIG_HOME", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collection after each test from looking through all that was imported."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
