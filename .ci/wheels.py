@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from claude_notebook.install import semantic
+from claude_notebook.install.runtime import semantic_obstacle
 
 ROOT = Path(__file__).resolve().parent.parent
 PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")  # An installed wheel may meet any of these.
@@ -74,8 +74,7 @@ def semantic_faults(computer: Computer, python: str, scratch: Path) -> Iterator[
     """`install --semantic` must refuse just those computers that lack a wheel."""
     major, minor = map(int, python.split("."))
     for macos in (13, 14) if computer.system == "darwin" else (MACOS,):
-        asking = semantic.Computer(computer.system, computer.processor, (major, minor), macos)
-        said = semantic.obstacle(asking)
+        said = semantic_obstacle(computer.system, computer.processor, (major, minor), macos)
         found = installing(computer, python, scratch, "--extra", "semantic", macos=macos)
         if bool(said) != bool(found):
             yield f"--semantic on Python {python}: we say {said!r}, but uv says {found!r}"

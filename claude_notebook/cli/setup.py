@@ -1,15 +1,13 @@
 """The commands that connect the notebook to an app or to the API, and check that."""
 
 from ..errors import NotebookError
-from ..install import hosts
-from ..install import install as installer
+from ..install import hosts, installer
 from ..install.doctor import examine
 from .output import dump, say, show
 
 
 def install(client: str, file: str, semantic: bool, allow: list[str], dry_run: bool) -> None:
-    options = installer.Options(file, semantic, allow, dry_run)
-    for line in installer.install(hosts.find(client), options):
+    for line in installer.install(hosts.find(client), file, semantic, allow, dry_run):
         say(line)
 
 

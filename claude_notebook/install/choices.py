@@ -6,10 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from .. import settings
-from ..errors import NotebookError
+from ..errors import EVICTED, NotebookError
 from ..settings import absolute
 from ..storage import disk, locks
 from ..storage.folder import note_left_behind
+
+_DATALESS_ON_MACOS = 0x40000000  # SF_DATALESS
+_IN_THE_CLOUD_ON_WINDOWS = 0x400000  # FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS
 
 
 def from_options(file: str, model: str, allow: list[str]) -> dict[str, str]:
@@ -31,7 +34,24 @@ def from_options(file: str, model: str, allow: list[str]) -> dict[str, str]:
             if not os.path.isdir(folder) or os.pathsep in folder:
                 raise NotebookError(f"{folder} must be a folder, with no {os.pathsep} in its name.")
         chosen[settings.FOLDERS] = os.pathsep.join(folders)
+    check_on_disk(Path(chosen.get(settings.FILE) or settings.saved_notebook()))
     return chosen
+
+
+def check_on_disk(path: Path) -> None:
+    """Refuse a file of which only a placeholder is left, which an app may be unable to fetch."""
+    try:
+        is_evicted = is_in_the_cloud(os.stat(path))
+    except FileNotFoundError:
+        is_evicted = disk.is_only_in_icloud(path)
+    if is_evicted:
+        raise NotebookError(f"Cannot use {path}: {EVICTED}.")
+
+
+def is_in_the_cloud(found: os.stat_result) -> bool:
+    on_macos = getattr(found, "st_flags", 0) & _DATALESS_ON_MACOS
+    on_windows = getattr(found, "st_file_attributes", 0) & _IN_THE_CLOUD_ON_WINDOWS
+    return bool(on_macos or on_windows)
 
 
 def apply_form(extension: Path, folder: str, granted: list[str]) -> None:
@@ -41,26 +61,28 @@ def apply_form(extension: Path, folder: str, granted: list[str]) -> None:
     os.environ[settings.MODEL] = ""  # The extension comes without the libraries for a model.
 
     # A grant is not saved, so that clearing the field takes it back.
-    granted = [name for name in granted if is_filled(name)]
+    granted = [name for name in granted if _is_filled(name)]
     if granted:
         # Split at a separator in its name, a folder would grant another.
         usable = [absolute(name) for name in granted if os.pathsep not in name]
         os.environ[settings.FOLDERS] = os.pathsep.join(usable)
 
-    if is_filled(folder):
-        os.environ[settings.FILE] = notebook_in(folder)
+    if notebook := notebook_in(folder):
+        os.environ[settings.FILE] = notebook
         with suppress(NotebookError, OSError):  # The launch must go on; each call says the cause.
             save({settings.FILE: settings.notebook_path()})  # for the terminal and other apps
 
 
-def is_filled(field: str) -> bool:
+def _is_filled(field: str) -> bool:
     """Claude Desktop passes a field that was left blank as "" or as its placeholder."""
     return bool(field.strip()) and not field.startswith("${user_config.")
 
 
-def notebook_in(folder: str) -> str:
-    """The notebook in a folder: the saved one, whatever its name, if it is there."""
-    folder = absolute(folder.strip())
+def notebook_in(field: str) -> str:
+    """The notebook in the form's folder, or "". The saved one counts, whatever its name."""
+    if not _is_filled(field):
+        return ""
+    folder = absolute(field.strip())
     with suppress(NotebookError):
         if settings.is_same_path(os.path.dirname(settings.saved_notebook()), folder):
             return settings.saved_notebook()

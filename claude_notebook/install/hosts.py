@@ -1,9 +1,11 @@
-"""The apps that launch MCP servers, and where each keeps its config."""
+"""The apps that launch MCP servers, and where each keeps its config, logs and extensions."""
 
+import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 NAMES = ("desktop", "code", "codex", "gemini", "cursor", "vscode")
 
@@ -18,6 +20,14 @@ class Host(NamedTuple):
     comments: bool = False  # whether its JSON may hold comments
     program: str = ""  # its own command, if that can add and remove servers
     log_folders: tuple[Path, ...] = ()
+
+
+class Extension(NamedTuple):
+    """Our bundle, once Claude Desktop has installed it."""
+
+    folder: Path
+    enabled: bool
+    folder_field: str  # what its form has for the notebook's folder
 
 
 def find(client: str, system: str = sys.platform) -> Host:
@@ -64,6 +74,27 @@ def _desktop(system: str) -> Host:
         how = "right-click its icon by the clock"
     restart = f"Quit Claude Desktop fully ({how}; closing the window is not enough) and reopen it."
     return Host("desktop", "Claude Desktop", config, restart, log_folders=tuple(logs))
+
+
+def find_extension(host: Host) -> Extension | None:
+    if host.client != "desktop":
+        return None
+    # The Store build may keep extensions in its own folder while it reads the usual config.
+    for data in (host.config.parent, *(logs.parent for logs in host.log_folders)):
+        for manifest in sorted(data.glob("Claude Extensions/*/manifest.json")):
+            if _read(manifest).get("name") == "claude-notebook":
+                state = _read(data / "Claude Extensions Settings" / f"{manifest.parent.name}.json")
+                field = (state.get("userConfig") or {}).get("folder") or ""
+                return Extension(manifest.parent, state.get("isEnabled", True), str(field))
+    return None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """A JSON object, or an empty one: a fault in another extension is not ours to report."""
+    with suppress(OSError, ValueError):
+        if isinstance(content := json.loads(path.read_bytes()), dict):
+            return content
+    return {}
 
 
 def _app_data(system: str) -> Path:

@@ -6,12 +6,17 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from typing import Any, Self
+from contextlib import AbstractContextManager, ExitStack, suppress
+from pathlib import Path
+from typing import Any
 
+from .. import settings
 from ..errors import NotebookError
+from ..storage import disk
 
+TIMEOUT = 60  # seconds, as a host allows
 _PASSED_ON = (
     *("HOME", "LOGNAME", "USER", "TMPDIR"),
     *("APPDATA", "LOCALAPPDATA", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE"),
@@ -24,7 +29,7 @@ def host_environment() -> dict[str, str]:
     return {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | {"PATH": path}
 
 
-class Probe:
+class Probe(AbstractContextManager["Probe"]):
     def __init__(self, command: Sequence[str], variables: Mapping[str, str] | None = None) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._ids = itertools.count(1)
@@ -36,28 +41,23 @@ class Probe:
             cwd=os.path.abspath(os.sep),
             env=host_environment() | dict(variables or {}),
         )
-
-    def __enter__(self) -> Self:
-        return self
+        assert self.process.stdin and self.process.stdout
+        self._input, self._output = self.process.stdin, self.process.stdout
 
     def __exit__(self, *_: object) -> None:
-        assert self.process.stdin and self.process.stdout
         with suppress(OSError):
-            self.process.stdin.close()
-        try:
+            self._input.close()
+        with suppress(subprocess.TimeoutExpired):
             self.process.wait(10)
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()
-        self.process.stdout.close()
+        self.kill()
+        self.process.wait()
+        self._output.close()
         self._log.close()
 
     def kill(self) -> None:
-        """Closing its input also ends a server that `uv run` started for us."""
-        assert self.process.stdin
         self.process.kill()
         with suppress(OSError):
-            self.process.stdin.close()
+            self._input.close()  # This also ends a server that `uv run` started for us.
 
     def log(self) -> str:
         self._log.seek(0)
@@ -87,8 +87,7 @@ class Probe:
 
     def receive(self) -> Any:
         """The next result."""
-        assert self.process.stdout
-        for line in self.process.stdout:
+        for line in self._output:
             try:
                 message = json.loads(line)
             except ValueError:
@@ -102,7 +101,29 @@ class Probe:
         raise NotebookError(f"The server ended without answering. {self.log()[-600:].strip()}")
 
     def _write(self, message: dict[str, object]) -> None:
-        assert self.process.stdin
         with suppress(OSError, ValueError):  # If the server has ended, `receive` will say why.
-            self.process.stdin.write(json.dumps({"jsonrpc": "2.0"} | message).encode() + b"\n")
-            self.process.stdin.flush()
+            self._input.write(json.dumps({"jsonrpc": "2.0"} | message).encode() + b"\n")
+            self._input.flush()
+
+
+def try_out(command: Sequence[str], variables: Mapping[str, str]) -> None:
+    """Have a server save, read and find a note in a scratch notebook, or raise the cause."""
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as at_the_end:
+        scratch = Path(os.path.realpath(folder), "scratch.txt")
+        at_the_end.callback(disk.remove_folder, settings.state_folder(scratch))
+        given = {**variables, settings.FILE: str(scratch), settings.MODEL: ""}
+        try:
+            server = at_the_end.enter_context(Probe(command, given))
+        except OSError as error:
+            raise NotebookError(f"Cannot start {command[0]}: {error.strerror}.") from error
+        watchdog = threading.Timer(TIMEOUT, server.kill)
+        watchdog.start()
+        at_the_end.callback(watchdog.cancel)
+
+        # Another notebook server would ignore the scratch path, and write to real notes.
+        if not {"browse_notes", "undo"} <= {tool["name"] for tool in server.start()}:
+            raise NotebookError("The entry starts some other server.")
+        server.call("add_note", text="Trial ☃")
+        replies = server.call("read_note"), server.call("search_notes", query="trial")
+        if not (all("Trial ☃" in reply for reply in replies) and scratch.exists()):
+            raise NotebookError("The server did not give back the note that it saved.")

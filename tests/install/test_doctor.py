@@ -10,7 +10,7 @@ import pytest
 from support import SERVER
 
 from claude_notebook import errors
-from claude_notebook.install import doctor, hosts, places
+from claude_notebook.install import choices, doctor, hosts, runtime
 from claude_notebook.storage.notebooks import current
 from notebook import add_note
 
@@ -110,7 +110,7 @@ def test_no_part_of_a_long_note_in_the_log_is_shown(failures):
 
 
 def test_on_macos_an_entry_in_a_guarded_folder_is_a_fault(failures, config, home, monkeypatch):
-    monkeypatch.setattr(places, "is_macos", lambda: True)
+    monkeypatch.setattr(runtime, "IS_MACOS", True)
     (home / "Downloads").mkdir()
     write(config, {"command": sys.executable, "args": ["--directory", str(home / "Downloads")]})
     assert "is in Downloads" in failures()["paths"]
@@ -125,8 +125,8 @@ def test_an_evicted_notebook_is_named_and_not_replaced(run, failures, home, file
 
 @pytest.mark.parametrize("marks", [{"st_flags": 0x40000020}, {"st_file_attributes": 0x401620}])
 def test_a_file_that_the_system_marks_as_in_the_cloud_is_evicted(marks):
-    assert places.is_in_the_cloud(SimpleNamespace(**marks))
-    assert not places.is_in_the_cloud(SimpleNamespace(**dict.fromkeys(marks, 0x20)))
+    assert choices.is_in_the_cloud(SimpleNamespace(**marks))
+    assert not choices.is_in_the_cloud(SimpleNamespace(**dict.fromkeys(marks, 0x20)))
 
 
 def test_failing_to_read_an_evicted_file_names_the_cause():

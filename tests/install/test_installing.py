@@ -12,7 +12,7 @@ import pytest
 from support import ROOT, link, posix_only, texts
 
 from claude_notebook import settings
-from claude_notebook.install import hosts, places, runtime, semantic
+from claude_notebook.install import hosts, installer, runtime
 from claude_notebook.install.config import Config
 
 
@@ -123,8 +123,8 @@ def test_an_entry_that_names_its_own_notebook_is_pointed_out(run, config):
 
 
 def test_a_dry_run_writes_nothing(run, home, monkeypatch):
-    monkeypatch.setattr(semantic, "obstacle", lambda *computer: "")
-    assert semantic.MODEL in run("install", "--dry-run", "--semantic")
+    monkeypatch.setattr(runtime, "semantic_obstacle", lambda *computer: "")
+    assert installer.DEFAULT_MODEL in run("install", "--dry-run", "--semantic")
     assert os.listdir(home) == []
 
 
@@ -154,8 +154,9 @@ def test_install_refuses_a_folder_for_a_file_and_a_file_for_a_folder(run, home):
 
 
 def test_semantic_says_why_before_trying(run, home, monkeypatch):
-    monkeypatch.setattr(semantic.util, "find_spec", lambda name: None)
-    monkeypatch.setattr(semantic, "this_computer", lambda: ("darwin", "x86_64", (3, 11), 15))
+    monkeypatch.setattr(runtime.util, "find_spec", lambda name: None)
+    on_an_intel_mac = runtime.semantic_obstacle("darwin", "x86_64", (3, 11), 15)
+    monkeypatch.setattr(runtime, "semantic_obstacle", lambda *computer: on_an_intel_mac)
     assert "not made for Intel Macs" in run("install", "--semantic", status=1)
     assert os.listdir(home) == []
 
@@ -174,7 +175,7 @@ def test_semantic_says_why_before_trying(run, home, monkeypatch):
 def test_on_macos_a_checkout_in_a_guarded_folder_is_not_launched(
     run, home, monkeypatch, folder, name
 ):
-    monkeypatch.setattr(places, "is_macos", lambda: True)
+    monkeypatch.setattr(runtime, "IS_MACOS", True)
     monkeypatch.setattr(runtime, "CODE", home / folder)
     monkeypatch.setattr(runtime, "find_uv", lambda: None)
     said = run("install", "--dry-run", status=1 if name else 0)
@@ -188,8 +189,8 @@ def test_a_guarded_checkout_gives_the_app_a_copy_that_outlasts_it(home, launch):
     for name in ("pyproject.toml", "README.md", "notebook.py", ".python-version"):
         shutil.copy(ROOT / name, checkout)
     as_on_macos = (
-        "from claude_notebook import cli; from claude_notebook.install import places;"
-        "places.is_macos = lambda: True; cli.main()"
+        "from claude_notebook import cli; from claude_notebook.install import runtime;"
+        "runtime.IS_MACOS = True; cli.main()"
     )
     command = [uv, "run", "--no-dev", "python", "-c", as_on_macos, "install"]
     variables = os.environ | other_tools.FOR_UV

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from claude_notebook.install import jsonc
+from claude_notebook.install.config import parse_json, with_entry, without_entry
 
 ENTRY = {"command": "C:\\a // b", "args": ["/* c */", "é,]"]}
 VALUES = [1, None, "http://x/*,}", '"\\', [], ["a", {"notebook": 1}], {"servers": {}}]
@@ -41,13 +41,13 @@ def test_only_our_entry_changes_and_every_comment_stays(seed):
         content = {key: servers if key == "servers" else rng.choice(VALUES) for key in keys}
         comments = []
         text = written(content, rng, comments)
-        assert jsonc.parse(text, comments=True) == content
+        assert parse_json(text, comments=True) == content
 
-        added = jsonc.put(text, "servers", "notebook", ENTRY)
-        removed = jsonc.remove(added, "servers", "notebook")
+        added = with_entry(text, "servers", ENTRY)
+        removed = without_entry(added, "servers")
         others = {k: v for k, v in content.get("servers", {}).items() if k != "notebook"}
-        assert jsonc.parse(added, True) == content | {"servers": others | {"notebook": ENTRY}}
-        assert jsonc.parse(removed, True) == content | {"servers": others}
+        assert parse_json(added, True) == content | {"servers": others | {"notebook": ENTRY}}
+        assert parse_json(removed, True) == content | {"servers": others}
         assert all(comment in removed for comment in comments)
 
 
@@ -57,9 +57,9 @@ def test_only_our_entry_changes_and_every_comment_stays(seed):
 def test_plain_json_stays_plain(names, indent, line_end):
     servers = {name: {"command": name} for name in names.split()}
     text = json.dumps({"servers": servers}, indent=indent).replace("\n", line_end)
-    without = jsonc.remove(text, "servers", "notebook")
+    without = without_entry(text, "servers")
     assert list(json.loads(without)["servers"]) == names.replace("notebook", "").split()
-    again = jsonc.put(without, "servers", "notebook", ENTRY)
+    again = with_entry(without, "servers", ENTRY)
     assert json.loads(again) == {"servers": servers | {"notebook": ENTRY}}
     if indent and line_end == "\r\n":
         assert again.count("\n") == again.count("\r\n")
@@ -67,5 +67,5 @@ def test_plain_json_stays_plain(names, indent, line_end):
 
 def test_a_new_config_is_laid_out_as_usual():
     expected = json.dumps({"servers": {"notebook": ENTRY}}, indent=2, ensure_ascii=False)
-    assert jsonc.put("{}", "servers", "notebook", ENTRY) == expected
-    assert jsonc.put('{\n  "servers": null\n}', "servers", "notebook", ENTRY) == expected
+    assert with_entry("{}", "servers", ENTRY) == expected
+    assert with_entry('{\n  "servers": null\n}', "servers", ENTRY) == expected

@@ -3,41 +3,60 @@
 import os
 import sys
 from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from .. import settings
 from ..errors import NotebookError
 from ..storage.folder import folder_of, take_left_behind
-from . import choices, extension, places, runtime, semantic, trial
-from .config import ENTRY, Config, Entry
-from .extension import Extension
-from .hosts import Host
+from . import choices, probe, runtime
+from .config import ENTRY, Config
+from .hosts import Extension, Host, find_extension
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
-class Options(NamedTuple):
-    file: str
-    semantic: bool
-    allow: list[str]
-    dry_run: bool
+def install(
+    host: Host, file: str, semantic: bool, allow: list[str], dry_run: bool
+) -> Iterator[str]:
+    config = Config(host)  # If that cannot be read, stop before anything is changed.
+    model = (settings.get(settings.MODEL) or DEFAULT_MODEL) if semantic else ""
+    chosen = choices.from_options(file, model, allow)
+    extension = find_extension(host)
+    if not (extension and extension.enabled):
+        yield from _connect(host, chosen, dry_run)
+        return
+
+    # With an entry beside the extension, Claude would be offered every tool twice.
+    _agree_with(extension, chosen, semantic)
+    yield f"{host.name} has the notebook as an extension, so no second server was added."
+    if config.entry is not None:
+        yield "Its config has an entry for it too. `claude-notebook uninstall` removes that one."
+    if config.has_byte_order_mark and not dry_run:
+        config.drop_byte_order_mark()
+        yield f"Took the byte-order mark out of {host.config}."
+    yield from _save_settings(chosen, dry_run)
 
 
-def install(host: Host, options: Options) -> Iterator[str]:
-    Config(host)  # If that cannot be read, stop before anything is changed.
-    model = (settings.get(settings.MODEL) or semantic.MODEL) if options.semantic else ""
-    chosen = choices.from_options(options.file, model, options.allow)
-    places.check_on_disk(Path(chosen.get(settings.FILE) or settings.saved_notebook()))
-    installed = extension.find(host)
-    if installed and installed.enabled:
-        yield from _keep_extension(host, installed, chosen, options)
-    else:
-        yield from _connect(host, chosen, options.dry_run)
+def _agree_with(extension: Extension, chosen: dict[str, str], semantic: bool) -> None:
+    """Choose the file that the extension's form names, and refuse what it would not follow."""
+    if semantic:
+        raise NotebookError(
+            f"The extension searches by words only. Remove it in {settings.FORM}, and run this "
+            "again. Your notes stay."
+        )
+    if notebook := choices.notebook_in(extension.folder_field):
+        if not settings.is_same_path(chosen.get(settings.FILE, notebook), notebook):
+            raise NotebookError(
+                f"The extension is set to use {notebook}, and would switch back to it. "
+                f"Change or clear its folder in {settings.FORM}."
+            )
+        chosen[settings.FILE] = notebook
 
 
 def _connect(host: Host, chosen: dict[str, str], dry_run: bool) -> Iterator[str]:
     values = choices.with_saved(chosen)
     if settings.MODEL in values:
-        semantic.check_possible()
+        runtime.check_semantic_possible()
     python = sys.executable
     if cause := runtime.why_unfit():
         yield f"{cause}, so {host.name} gets a copy of its own, installed as a uv tool."
@@ -51,47 +70,20 @@ def _connect(host: Host, chosen: dict[str, str], dry_run: bool) -> Iterator[str]
 
     if settings.MODEL in values:
         yield "Setting up search by meaning ..."
-        semantic.set_up(python, values)
-    trial.try_out(command, {})
+        runtime.set_up_semantic(python, values)
+    probe.try_out(command, {})
     yield "The server starts, saves and reads."
     yield from _save_entry(host, command, chosen)
     yield from _save_settings(chosen, dry_run)
-    if own := _own_notebook(Config(host).entry):
+    if own := Config(host).own_notebook:
         yield f"But the entry has {host.name} use {own}. Give --file to have one notebook."
     yield f"Next: {host.restart}"
     yield "If the notebook does not show up, quit the app first and run this again."
 
 
-def _keep_extension(
-    host: Host, installed: Extension, chosen: dict[str, str], options: Options
-) -> Iterator[str]:
-    """With an entry beside the extension, Claude would be offered every tool twice."""
-    if options.semantic:
-        raise NotebookError(
-            f"The extension searches by words only. Remove it in {settings.FORM}, and run this "
-            "again. Your notes stay."
-        )
-    if installed.notebook:
-        wanted = chosen.get(settings.FILE, installed.notebook)
-        if not settings.is_same_path(wanted, installed.notebook):
-            raise NotebookError(
-                f"The extension is set to use {installed.notebook}, and would switch back to it. "
-                f"Change or clear its folder in {settings.FORM}."
-            )
-        chosen = chosen | {settings.FILE: installed.notebook}
-    yield f"{host.name} has the notebook as an extension, so no second server was added."
-    config = Config(host)
-    if config.entry is not None:
-        yield "Its config has an entry for it too. `claude-notebook uninstall` removes that one."
-    if config.has_byte_order_mark and not options.dry_run:
-        config.drop_byte_order_mark()
-        yield f"Took the byte-order mark out of {host.config}."
-    yield from _save_settings(chosen, options.dry_run)
-
-
-def _entry(host: Host, old: object, command: list[str], chosen: dict[str, str]) -> Entry:
+def _entry(host: Host, old: object, command: list[str], chosen: dict[str, str]) -> dict[str, Any]:
     """Our entry, with whatever else the user had put into the old one."""
-    entry: Entry = dict(old) if isinstance(old, dict) and "command" in old else {}
+    entry = dict(old) if isinstance(old, dict) and "command" in old else {}
     if host.typed:
         entry["type"] = "stdio"
     entry["command"], *entry["args"] = command
@@ -99,14 +91,6 @@ def _entry(host: Host, old: object, command: list[str], chosen: dict[str, str]) 
     if isinstance(variables, dict):  # There, an old setting would win over the one just chosen.
         entry["env"] = {name: value for name, value in variables.items() if name not in chosen}
     return entry
-
-
-def _own_notebook(entry: object) -> str:
-    """The file that an entry names by a variable, which wins over the saved one; or ""."""
-    match entry:
-        case {"env": {settings.FILE: str(path)}}:
-            return path
-    return ""
 
 
 def _save_entry(host: Host, command: list[str], chosen: dict[str, str]) -> Iterator[str]:
@@ -152,6 +136,6 @@ def uninstall(host: Host) -> Iterator[str]:
             raise NotebookError(f"{host.name} did not take the entry out of {host.config}.")
         yield f"Removed the entry from {host.config}."
         yield f"Next: {host.restart}"
-    if extension.find(host):
+    if find_extension(host):
         yield f"The extension is still installed. It can be removed in {settings.FORM}."
-    yield f"Your notes stay in {_own_notebook(config.entry) or settings.notebook_path()}."
+    yield f"Your notes stay in {config.own_notebook or settings.notebook_path()}."
