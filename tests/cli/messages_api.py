@@ -26,8 +26,8 @@ def reply(*blocks, stop=None):
     return [*events, ending, {"type": "message_stop"}]
 
 
-def error(kind):
-    return {"type": "error", "error": {"type": kind, "message": kind}}
+def error(kind, message=""):
+    return {"type": "error", "error": {"type": kind, "message": message or kind}}
 
 
 class Api(ThreadingHTTPServer):

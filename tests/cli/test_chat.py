@@ -1,6 +1,8 @@
 """The real `anthropic` client and the real server, against a stand-in for the API."""
 
+import logging
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,7 +12,10 @@ import pytest
 from messages_api import Api, error, reply
 from support import ROOT, TERMINAL, posix_only, texts
 
+from claude_notebook.errors import NotebookError
+
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+TOO_LONG = (400, error("invalid_request_error", "prompt is too long: 9 tokens > 8 maximum"))
 
 
 @pytest.fixture
@@ -24,6 +29,7 @@ def api(monkeypatch):
         yield server
         server.release.set()
         server.shutdown()
+    logging.disable(logging.NOTSET)  # A chat in this process has turned it off.
 
 
 def start(*arguments):
@@ -70,20 +76,21 @@ def test_a_conversation_keeps_its_history_with_several_calls_and_an_error(api, f
 
 
 @pytest.mark.parametrize(("typed", "written"), [("y\n", True), ("\n", False), ("", False)])
-def test_it_asks_before_writing_a_file(api, home, monkeypatch, typed, written):
+def test_it_asks_before_writing_a_file(api, run, home, monkeypatch, typed, written):
     monkeypatch.setenv("NOTEBOOK_FOLDERS", str(home))
     api.script = [reply(("write_file", {"path": "a.txt", "content": "hi"})), reply("Right.")]
-    assert "Write 2 characters to 'a.txt'?" in chat("go", typed=typed)[1]
+    assert "Write 2 characters to 'a.txt'?" in run("chat", "go", typed=typed.encode())
     assert (home / "a.txt").exists() == written
     assert bool(results(api.requests[1])[0].get("is_error")) != written
 
 
-def test_the_rounds_are_bounded(api):
+def test_the_rounds_are_bounded(api, run):
     api.script = [reply(("current_time", {}))]
-    assert "Stopped after 20 rounds" in chat("go", status=1)[1]
+    assert "Stopped after 20 rounds" in run("chat", "go", status=1)
     assert len(api.requests) == 20
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("step", "line"),
     [
@@ -96,17 +103,35 @@ def test_the_rounds_are_bounded(api):
         (reply("Hello")[:3], "connection dropped"),
         ([], "connection dropped"),
         (reply(("add_note", {"text": "half"}), stop="max_tokens"), "cut off"),
+        (reply(("add_note", {"text": "half"}), stop="model_context_window_exceeded"), "new chat"),
+        (TOO_LONG, "new chat"),
+        ((413, error("request_too_large")), "new chat"),
+        ((504, error("timeout_error")), "timed out"),
+        ([*reply("Hello")[:3], error("timeout_error")], "timed out"),
+        (reply("Hello", stop="server_timeout"), "timed out"),
+        ([*reply("Hello")[:3], error("api_error")], "overloaded or down"),
     ],
 )
-def test_a_failure_ends_in_one_line(api, file, step, line):
+def test_a_failure_ends_in_one_line(api, run, file, step, line):
     api.script = [step]
-    _, err = chat("go", status=1)
+    err = re.sub(r"^Hel(lo)?\n", "", run("chat", "go", status=1))  # without what was streamed
     assert line in err and len(err.splitlines()) == 1 and not file.exists()
 
 
-def test_a_missing_key_ends_in_one_line(api, monkeypatch):
+def test_no_library_adds_a_line_of_its_own_to_a_failure(api):
+    api.script = [[*reply("Hello")[:3], "drop"]]
+    assert len(chat("go", status=1)[1].splitlines()) == 1
+
+
+def test_a_stream_that_stalls_has_timed_out(api, run, monkeypatch):
+    monkeypatch.setattr("anthropic._base_client.DEFAULT_STREAM_IDLE_TIMEOUT", 0.5)
+    api.script = [["hang"]]
+    assert run("chat", "go", status=1).startswith("The API timed out.")
+
+
+def test_a_missing_key_ends_in_one_line(api, run, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
-    assert chat("go", status=1)[1].startswith("Set ANTHROPIC_API_KEY")
+    assert run("chat", "go", status=1).startswith("Set ANTHROPIC_API_KEY")
 
 
 def test_a_missing_extra_ends_in_one_line(run, monkeypatch):
@@ -116,6 +141,7 @@ def test_a_missing_extra_ends_in_one_line(run, monkeypatch):
 
 
 @posix_only
+@pytest.mark.long
 @pytest.mark.parametrize("arguments", [["go"], []], ids=["while streaming", "at the prompt"])
 def test_ctrl_c_ends_in_one_line(api, arguments):
     api.script = [[*reply("Hello")[:3], "hang"]]
@@ -126,14 +152,34 @@ def test_ctrl_c_ends_in_one_line(api, arguments):
     assert process.communicate(timeout=30)[1].strip() == "Interrupted."
 
 
+@pytest.fixture
+def talk(api, monkeypatch):
+    """Types lines into a conversation at a terminal."""
+    from claude_notebook.cli.chat import chat
+
+    keyboard, terminal = os.openpty()
+
+    def type_in(lines):
+        os.write(keyboard, lines)
+        chat("", "")
+
+    with open(terminal) as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        yield type_in
+    os.close(keyboard)
+
+
 @posix_only
 @pytest.mark.parametrize("rounds", [[], [reply(("current_time", {}))]])
-def test_a_refused_turn_is_dropped_from_the_conversation(api, rounds):
-    import pty
-
+def test_a_refused_turn_is_dropped_from_the_conversation(api, talk, rounds):
     api.script = [*rounds, reply("No", stop="refusal"), reply("Yes.")]
-    keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"first\nsecond\nexit\n")
-    subprocess.run([*TERMINAL, "chat"], cwd=ROOT, stdin=terminal, check=True, timeout=90)
-    os.close(keyboard), os.close(terminal)
+    talk(b"first\nsecond\nexit\n")
     assert api.requests[-1]["messages"] == [{"role": "user", "content": "second"}]
+
+
+@posix_only
+def test_a_conversation_outlasts_a_timeout_but_not_a_full_context_window(api, talk):
+    api.script = [[error("timeout_error")], reply("No", stop="model_context_window_exceeded")]
+    with pytest.raises(NotebookError, match="context window is full"):
+        talk(b"first\nsecond\nthird\nexit\n")
+    assert [results(request) for request in api.requests] == ["first", "second"]
