@@ -24,12 +24,13 @@ def build(bundle: Path) -> None:
 
 
 def _code() -> list[Path]:
+    """With no .python-version, which would have uv download a Python though another would do."""
     package = [
         path
         for path in (ROOT / "claude_notebook").rglob("*")
         if path.is_file() and "__pycache__" not in path.parts and not path.name.startswith(".")
     ]
-    return [ROOT / ".python-version", ROOT / "notebook.py", *package]
+    return [ROOT / "notebook.py", *package]
 
 
 def _project() -> str:
