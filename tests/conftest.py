@@ -14,11 +14,6 @@ from claude_notebook.install.probe import Probe
 LEFT_OUT = ("XDG_CONFIG_HOME", "PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
 
 
-def pytest_collection_finish():
-    """Spare the garbage collection after each test from looking through all that was imported."""
-    gc.freeze()
-
-
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test has a home folder of its own, and none of the caller's settings."""
@@ -31,6 +26,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("APPDATA", str(folder / "AppData" / "Roaming"))
     monkeypatch.setenv("LOCALAPPDATA", str(folder / "AppData" / "Local"))
+    gc.freeze()  # So `restart` looks through only this test's objects, not all that was imported.
     yield folder
     restart()
 
@@ -63,6 +59,7 @@ def launch():
 
         def start(command=SERVER, **variables):
             server = stack.enter_context(Probe(command, variables))
+            stack.callback(server.kill)  # Python takes long to wind the SDK down.
             server.start()
             return server
 

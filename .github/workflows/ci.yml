@@ -21,6 +21,8 @@ jobs:
       - uses: actions/checkout@v5
       - uses: astral-sh/setup-uv@v7
       - run: uv run pytest
+      - if: runner.os != 'Linux' # There, .ci/run has them.
+        run: uv run pytest -m long
 
   everything:
     runs-on: ubuntu-latest
@@ -28,7 +30,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: astral-sh/setup-uv@v7
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: .ci/run
 
   release:

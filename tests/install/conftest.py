@@ -1,8 +1,9 @@
 import shutil
+from pathlib import Path
 
 import pytest
 
-from claude_notebook.install import hosts
+from claude_notebook.install import hosts, runtime
 
 HOST_PROGRAMS = ("claude", "codex", "gemini")
 
@@ -15,6 +16,14 @@ def no_real_hosts(monkeypatch, request):
     if not request.node.get_closest_marker("real_hosts"):
         which = shutil.which
         monkeypatch.setattr(shutil, "which", lambda x: None if x in HOST_PROGRAMS else which(x))
+
+
+@pytest.fixture
+def small_server(tmp_path, monkeypatch):
+    """For tests that are not about launching, a checkout whose server starts at once."""
+    (tmp_path / "pyproject.toml").touch()
+    monkeypatch.setattr(runtime, "CODE", tmp_path)
+    return Path(shutil.copy(Path(__file__).with_name("small_server.py"), tmp_path / "notebook.py"))
 
 
 @pytest.fixture

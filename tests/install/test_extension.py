@@ -1,6 +1,7 @@
 """The bundle as Claude Desktop runs it: its form, and how install and doctor treat it."""
 
 import ast
+import asyncio
 import json
 import os
 import re
@@ -9,14 +10,19 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import chdir, contextmanager
+from types import SimpleNamespace
+from unittest import mock
 
 import other_tools
 import pytest
-from support import ROOT, link, texts
+from support import ROOT, link, refused, restart, texts
 
 from claude_notebook import __version__, settings
 from claude_notebook.errors import NotebookError
-from claude_notebook.install import hosts, runtime
+from claude_notebook.install import choices, hosts, runtime
+
+pytestmark = pytest.mark.usefixtures("small_server")
 
 ID = "local.mcpb.claude-notebook.claude-notebook"
 BLANK = ["${user_config.folder}", "${user_config.granted}"]
@@ -44,6 +50,24 @@ def start(extension, launch):
     return lambda *fields: launch([sys.executable, str(extension / "start.py"), *map(str, fields)])
 
 
+@pytest.fixture
+def running(extension):
+    """As `start`, but in this process: gives notebook.py's functions while the form is in force."""
+
+    @contextmanager
+    def with_form(folder, *granted):
+        with mock.patch.dict(os.environ), chdir(extension):
+            choices.apply_form(extension, str(folder), [str(name) for name in granted])
+            yield SimpleNamespace(**runpy.run_path(str(ROOT / "notebook.py")))
+        restart()
+
+    return with_form
+
+
+def offered(notebook):
+    return {tool.name for tool in asyncio.run(notebook.mcp.list_tools())}
+
+
 def set_state(config, **state):
     path = config.parent / "Claude Extensions Settings" / f"{ID}.json"
     path.parent.mkdir(exist_ok=True)
@@ -55,55 +79,64 @@ def tools_of(server):
 
 
 @pytest.mark.parametrize("fields", [BLANK, [""], [" ", ""]])
-def test_blank_fields_leave_the_saved_settings_in_force(run, start, home, fields):
+def test_blank_fields_leave_the_saved_settings_in_force(run, running, home, fields):
     run("install", "--file", home / "mine.txt", "--allow", home)
     saved = settings.saved()
-    server = start(*fields)
-    server.call("add_note", text="tea")
+    with running(*fields) as notebook:
+        notebook.add_note("tea")
+        assert "read_file" in offered(notebook)
     assert texts(home / "mine.txt") == ["tea"] and settings.saved() == saved
-    assert "read_file" in tools_of(server)
 
 
-def test_the_terminal_follows_the_form_and_notes_left_behind_are_named_once(run, start, home, file):
+def test_the_terminal_follows_the_form_and_notes_left_behind_are_named_once(
+    run, start, running, home, file
+):
     run("add", "old")
     (home / "Sync é").mkdir()
     start(home / "Sync é")  # Claude Desktop starts a copy that it never calls.
-    server = start(home / "Sync é", BLANK[1])
-    assert f"still in {file}" in server.call("add_note", text="new")
-    assert "still in" not in server.call("read_notes")
+    with running(home / "Sync é", BLANK[1]) as notebook:
+        assert f"still in {file}" in notebook.add_note("new")
+        assert "still in" not in notebook.read_notes()
     run("add", "newer")
     assert texts(home / "Sync é" / file.name) == ["new", "newer"] and texts(file) == ["old"]
 
 
-def test_notes_left_two_choices_ago_are_named_too(run, start, home, file):
+def test_notes_left_two_choices_ago_are_named_too(run, running, home, file):
     run("add", "old")
-    start(home / "a")
-    assert f"still in {file}" in start(home / "b").call("read_notes")
+    with running(home / "a"):
+        pass
+    with running(home / "b") as notebook:
+        assert f"still in {file}" in notebook.read_notes()
 
 
-def test_nothing_is_left_behind_if_the_file_was_copied_or_its_folder_chosen(run, start, home, file):
+def test_nothing_is_left_behind_if_the_file_was_copied_or_its_folder_chosen(
+    run, running, home, file
+):
     run("add", "old")
     (home / "new").mkdir()
     shutil.copy(file, home / "new" / "mine.txt")
     assert "still in" not in run("install", "--file", home / "new" / "mine.txt")
-    reply = start(home / "new").call("read_notes")
+    with running(home / "new") as notebook:
+        reply = notebook.read_notes()
     assert "old" in reply and "still in" not in reply
 
 
-def test_clearing_the_field_takes_a_grant_back(start, home):
+def test_clearing_the_field_takes_a_grant_back(start, running, home):
     (home / "a").mkdir()
     (home / "b c").mkdir()
     start(BLANK[0], home / "a", home / "b c").call("write_file", path=f"{home}/b c/x", content="x")
     assert (home / "b c" / "x").exists()
-    assert "write_file" not in tools_of(start(*BLANK))
+    with running(*BLANK) as notebook:
+        assert "write_file" not in offered(notebook)
 
 
-def test_a_separator_in_a_folder_s_name_grants_no_other_folder(start, home):
-    assert "read_file" not in tools_of(start(BLANK[0], f"{home}{os.pathsep}old"))
+def test_a_separator_in_a_folder_s_name_grants_no_other_folder(running, home):
+    with running(BLANK[0], f"{home}{os.pathsep}old") as notebook:
+        assert "read_file" not in offered(notebook)
 
 
 @pytest.mark.parametrize("way", ["field", "link", "saved"])
-def test_notes_never_land_in_the_extension_s_folder(start, extension, home, way):
+def test_notes_never_land_in_the_extension_s_folder(running, extension, home, way):
     field = extension / "notes"
     field.mkdir()
     if way == "link":
@@ -114,26 +147,53 @@ def test_notes_never_land_in_the_extension_s_folder(start, extension, home, way)
         settings.saved_path().write_text(json.dumps({settings.FILE: str(field / "mine.txt")}))
         field = BLANK[0]
     saved = settings.saved()
-    with pytest.raises(NotebookError, match="Choose another folder"):
-        start(field).call("add_note", text="tea")
+    with running(field) as notebook, refused("Choose another folder"):
+        notebook.add_note("tea")
     assert not list(extension.rglob("*.txt")) and settings.saved() == saved
 
 
-def test_unreadable_settings_do_not_stop_the_launch(start, home):
+def test_unreadable_settings_do_not_stop_the_launch(start, running, home):
     settings.private_folder().mkdir()
     settings.saved_path().write_text("{")
     with pytest.raises(NotebookError, match="Correct or delete it"):
         start(*BLANK).call("read_notes")
-    start(home).call("add_note", text="tea")
+    with running(home) as notebook:
+        notebook.add_note("tea")
     assert settings.saved_path().read_text() == "{"
 
 
-def test_a_saved_model_does_not_trouble_the_extension(start):
+def test_a_saved_model_does_not_trouble_the_extension(running):
     settings.private_folder().mkdir()
     settings.saved_path().write_text(json.dumps({settings.MODEL: "not/there"}))
-    server = start(*BLANK)
-    server.call("add_note", text="tea")
-    assert "meaning" not in server.call("search_notes", query="tea")
+    with running(*BLANK) as notebook:
+        notebook.add_note("tea")
+        assert "meaning" not in notebook.search_notes("tea")
+
+
+def test_deleting_the_history_by_hand_erases_removed_text_and_no_note(running, home):
+    """As the manual tells the extension's user, who has no `purge`."""
+    with running(home / "Sync") as notebook:
+        notebook.add_note("tea"), notebook.add_note("zzyzx", "Secret")
+        notebook.search_notes("zzyzx"), notebook.delete_note("Secret")
+
+    def holding_it():
+        return [
+            path for path in home.rglob("*") if path.is_file() and b"zzyzx" in path.read_bytes()
+        ]
+
+    (folder,) = settings.private_folder().glob("?" * 16)
+    assert holding_it()
+    shutil.rmtree(folder)
+    with running(*BLANK) as notebook:
+        assert re.fullmatch(r"\[\w+\] [\d: -]+tea", notebook.read_note())
+        assert "tea" in notebook.search_notes("tea")
+        notebook.add_note("jam"), notebook.undo()
+    assert not holding_it() and texts(home / "Sync" / "claude-notebook.txt") == ["tea"]
+
+
+def test_the_bundle_pins_no_python(extension):
+    assert not (extension / ".python-version").exists()
+    assert "runtimes" not in json.loads((extension / "manifest.json").read_bytes())["compatibility"]
 
 
 def test_no_reply_can_send_the_extension_s_user_to_a_terminal():
@@ -199,6 +259,7 @@ def command_for(extension, form):
     return json.loads(subprocess.check_output(node))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("uv_version", ["0.9.7", "the computer's"])
 def test_the_bundle_is_valid_and_runs_as_its_manifest_says(
     bundle, config, home, file, launch, run, monkeypatch, uv_version

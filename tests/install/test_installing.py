@@ -12,8 +12,10 @@ import pytest
 from support import ROOT, link, posix_only, texts
 
 from claude_notebook import settings
-from claude_notebook.install import hosts, installer, runtime
+from claude_notebook.install import hosts, installer, probe, runtime
 from claude_notebook.install.config import Config
+
+pytestmark = pytest.mark.usefixtures("small_server")
 
 
 def entry_of(client):
@@ -49,7 +51,10 @@ def test_without_its_command_codex_s_config_is_left_alone(run, home):
     assert path.read_text() == 'model = "x"\n' and not settings.saved()
 
 
-def test_install_keeps_the_rest_backs_up_and_can_be_repeated_and_removed(run, config, launch, home):
+def test_install_keeps_the_rest_backs_up_and_can_be_repeated_and_removed(
+    run, config, launch, home, monkeypatch
+):
+    monkeypatch.setattr(runtime, "CODE", ROOT)  # the real server
     theirs = {"theme": "é \ud83d", "mcpServers": {"other": {"command": "x"}}}
     before = json.dumps(theirs).encode()
     config.write_bytes(before)
@@ -122,6 +127,21 @@ def test_an_entry_that_names_its_own_notebook_is_pointed_out(run, config):
     assert "stay in ~/theirs.txt" in run("uninstall")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [('"undo"', '"other"', "some other server"), ("(text, ", "('lost', ", "did not give back")],
+)
+def test_a_server_that_fails_the_trial_gets_no_entry(run, config, small_server, old, new, said):
+    small_server.write_text(small_server.read_text().replace(old, new))
+    assert said in run("install", status=1) and not config.exists()
+
+
+def test_a_server_that_hangs_is_given_up(run, config, small_server, monkeypatch):
+    small_server.write_text("import sys; sys.stdin.read()")
+    monkeypatch.setattr(probe, "TIMEOUT", 0.1)
+    assert "without answering" in run("install", status=1) and not config.exists()
+
+
 def test_a_dry_run_writes_nothing(run, home, monkeypatch):
     monkeypatch.setattr(runtime, "semantic_obstacle", lambda *computer: "")
     assert installer.DEFAULT_MODEL in run("install", "--dry-run", "--semantic")
@@ -182,6 +202,7 @@ def test_on_macos_a_checkout_in_a_guarded_folder_is_not_launched(
     assert (f"is in {name}" in said and "move this folder" in said) == bool(name)
 
 
+@pytest.mark.long
 def test_a_guarded_checkout_gives_the_app_a_copy_that_outlasts_it(home, launch):
     uv = other_tools.installed("old-uv/bin/uv")
     checkout = home / "Downloads" / "claude-notebook"
@@ -202,9 +223,11 @@ def test_a_guarded_checkout_gives_the_app_a_copy_that_outlasts_it(home, launch):
     assert "tea" in launch([entry["command"], *entry["args"]]).call("add_note", text="tea")
 
 
+@pytest.mark.long
 @pytest.mark.real_hosts
 @pytest.mark.parametrize("client", ["code", "codex", "gemini"])
 def test_a_host_s_own_command_adds_replaces_and_removes_the_entry(run, client, home, monkeypatch):
+    monkeypatch.setattr(runtime, "CODE", ROOT)  # the real server
     host = hosts.find(client)
     program = other_tools.from_npm(host.program)
     monkeypatch.setenv("PATH", other_tools.PATH)

@@ -5,9 +5,11 @@ import subprocess
 import sys
 
 import pytest
+from pytest import param
 from support import ROOT
 
 OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
+long = pytest.mark.long
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on memory")
 
 
@@ -18,7 +20,7 @@ def quick(script, name, wrapper=()):
     return done.stdout
 
 
-@pytest.mark.parametrize("name", ["crowd", "steps", "kills"])
+@pytest.mark.parametrize("name", ["crowd", param("steps", marks=long), param("kills", marks=long)])
 def test_crowding_and_kills_lose_and_damage_nothing(name):
     assert "lost 0, damaged 0" in quick("faults.py", name)
 
@@ -30,7 +32,8 @@ def test_a_full_disk_loses_and_damages_nothing():
 
 
 @pytest.mark.parametrize(
-    "name", ["parser", "queries", "imports", pytest.param("limits", marks=linux_only)]
+    "name",
+    ["queries", "imports", param("parser", marks=long), param("limits", marks=[long, linux_only])],
 )
 def test_mangled_and_extreme_input_is_handled(name):
     assert "passed" in quick("fuzz.py", name)
