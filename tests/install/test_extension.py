@@ -170,11 +170,15 @@ def test_a_saved_model_does_not_trouble_the_extension(running):
         assert "meaning" not in notebook.search_notes("tea")
 
 
-def test_deleting_the_history_by_hand_erases_removed_text_and_no_note(running, home):
+def test_deleting_the_history_by_hand_erases_removed_text_and_no_note(start, running, home):
     """As the manual tells the extension's user, who has no `purge`."""
-    with running(home / "Sync") as notebook:
-        notebook.add_note("tea"), notebook.add_note("zzyzx", "Secret")
-        notebook.search_notes("zzyzx"), notebook.delete_note("Secret")
+    server = start(home / "Sync")
+    server.call("add_note", text="tea")
+    server.call("add_note", text="zzyzx", title="Secret")
+    server.call("search_notes", query="zzyzx")
+    server.call("delete_note", title="Secret")
+    server.process.stdin.close()  # The user quits the app.
+    server.process.wait()
 
     def holding_it():
         return [
@@ -187,7 +191,8 @@ def test_deleting_the_history_by_hand_erases_removed_text_and_no_note(running, h
     with running(*BLANK) as notebook:
         assert re.fullmatch(r"\[\w+\] [\d: -]+tea", notebook.read_note())
         assert "tea" in notebook.search_notes("tea")
-        notebook.add_note("jam"), notebook.undo()
+        notebook.add_note("jam")
+        notebook.undo()
     assert not holding_it() and texts(home / "Sync" / "claude-notebook.txt") == ["tea"]
 
 
