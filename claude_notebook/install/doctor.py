@@ -183,7 +183,7 @@ def dates(_: Host) -> str:
 def _is_unread_date(line: bytes) -> bool:
     if line.startswith((b" ", b"\t", b"- ", b"* ")) or not _DATE_LIKE.match(line):
         return False
-    return not format.read(line).date
+    return not next(format.parse(line)).date
 
 
 def copies(_: Host) -> str:

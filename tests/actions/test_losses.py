@@ -662,6 +662,7 @@ def test_a_removed_note_cannot_change_what_its_notice_says(file):
     assert ids(undo(2))
 
 
+@pytest.mark.long
 def test_a_quick_run_of_two_computers_loses_and_doubles_nothing():
     command = [sys.executable, ROOT / "benchmarks" / "syncing.py", "--writes", "200"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
