@@ -2,28 +2,28 @@
 
 import math
 
-IMPORT = "claude-notebook import (1,000 notes)"
+RELEASE = " in 0.2.0"  # ends the name of what is measured on the last release
 # What is measured (by the start of its name), what against, and the most that the ratio may be
-TARGETS = [
+AT_ANY_SIZE = [
     (["add_note$"], "bare append", 2),
     (["read_notes$", "read_note (title", "read_note (id"], "empty call", 2),
-    (
-        ["search_notes", "read_notes (", "read_note (a", "browse_notes"],
-        "server-memory search",
-        1 / 25,
-    ),
-    (
-        ["write_note", "edit_note", "delete_note", "undo", "add_note (", "tick"],
-        "server-memory write",
-        1 / 8,
-    ),
-    (["search by meaning"], "empty call", 25),
-    (["search after a hand edit"], "server-memory search", 1 / 4),
-    (["first search$"], "first search in 0.1.0", 1 / 2),
-    ([f"{IMPORT}$"], f"{IMPORT} in 0.1.0", 1 / 3),
+    (["search with also"], "search_notes (question)", 2),
     (["launch"], "bare launch", 1.1),
-    (["claude-notebook add", "claude-notebook show", "claude-notebook list"], "bare launch", 1 / 8),
 ]
+TARGETS = {
+    1000: [*AT_ANY_SIZE, (["search by meaning"], "empty call", 8)],
+    100_000: [
+        *AT_ANY_SIZE,
+        (["search_notes", "read_notes (", "browse_notes"], "server-memory search", 1 / 25),
+        (
+            ["write_note", "edit_note", "delete_note", "undo", "add_note (", "tick"],
+            "server-memory write",
+            1 / 8,
+        ),
+        (["search by meaning"], "empty call", 25),
+        (["search after a hand edit"], "server-memory search", 1 / 4),
+    ],
+}
 
 
 def number(value):
@@ -61,23 +61,29 @@ def targets(runs):
     """Prints each target with the slowest of the calls it covers. Returns whether all hold."""
     checks = []
     for run in runs:
-        wanted = {100_000: TARGETS, 1000: [(["search by meaning"], "empty call", 8)]}
-        for starts, base, most in wanted.get(run.size, []):
-            if names := [name for name in run.times if f"{name}$".startswith(tuple(starts))]:
+        # Long notes, a new file and commands are held against the release, and the rest not.
+        paired = [name for name in run.times if name + RELEASE in run.times]
+        others = [name for name in run.times if name.removesuffix(RELEASE) not in paired]
+        for starts, base, most in TARGETS.get(run.size, []):
+            if names := [name for name in others if f"{name}$".startswith(tuple(starts))]:
                 worst = max(names, key=run.median)
                 checks.append((run, worst, base, run.median(worst) / run.median(base), most))
-        if run.size == 100_000:
-            peak = max(run.peaks["server"], run.peaks["first search"]) / run.peaks["bare server"]
-            checks.append((run, "peak memory", "bare server", peak, 1.5))
-            peak = run.peaks[IMPORT] / run.peaks[f"{IMPORT} in 0.1.0"]
-            checks.append((run, "peak memory of the import", "0.1.0", peak, 1 / 3))
+        ratio, worst = max((run.median(name) / run.median(name + RELEASE), name) for name in paired)
+        checks.append((run, worst, f"the same{RELEASE}", ratio, 2))
+        peak = max(run.peaks["server"], run.peaks["first search"]) / run.peaks["bare server"]
+        checks.append((run, "peak memory", "bare server", peak, 1.5))
 
-    def ratio(value):
+    def spelled(value):
         return f"{value:.2f}" if value > 0.4 else f"1/{1 / value:.3g}"
 
     heading("notes", "slowest of its kind", "against", "ratio", "target", "met")
     for run, name, base, value, most in checks:
         row(
-            f"{run.size:,}", name, base, ratio(value), ratio(most), "yes" if value <= most else "NO"
+            f"{run.size:,}",
+            name,
+            base,
+            spelled(value),
+            spelled(most),
+            "yes" if value <= most else "NO",
         )
     return all(value <= most for *_, value, most in checks)

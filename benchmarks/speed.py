@@ -1,4 +1,4 @@
-"""Times every tool and command beside a bare SDK server, the reference memory server and 0.1.0.
+"""Times every tool and command beside a bare SDK server, server-memory and the last release.
 
     uv run --extra semantic benchmarks/speed.py [--model Xenova/all-MiniLM-L6-v2] [--sizes N ...]
         [--script cyrillic|chinese]
@@ -31,7 +31,7 @@ from claude_notebook.text.titles import title_of
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
 PEER = "@modelcontextprotocol/server-memory"
-RELEASED = "baf3cc2"  # 0.1.0
+RELEASED = "3ad75c3"  # 0.2.0
 # A small parent, since a child's peak memory starts from its parent's.
 PEAK_OF_CHILD = """
 import os, sys, time
@@ -51,6 +51,10 @@ class Version(NamedTuple):
 CURRENT = Version("", SERVER, TERMINAL)
 
 
+def day(offset):
+    return str(date.today() + timedelta(offset))
+
+
 class Run:
     """The measurements at one size."""
 
@@ -61,7 +65,8 @@ class Run:
         self.rng = self.writer.rng
         self.dated = list(self.writer.notes(size))
         self.titles = [title for _, text in self.dated if (title := title_of(text))]
-        self.megabytes = len(as_file(self.dated)) / 1e6
+        self.data = as_file(self.dated)
+        self.megabytes = len(self.data) / 1e6
 
     def timed(self, name, function, /, *arguments, **keywords):
         began = time.perf_counter()
@@ -84,20 +89,29 @@ class Run:
     def start_afresh(self):
         """The notebook as it was generated, and as no server has seen it."""
         shutil.rmtree(self.home.folder / ".claude-notebook", ignore_errors=True)
-        self.home.file.write_bytes(as_file(self.dated))
+        self.home.file.write_bytes(self.data)
         os.sync()
 
     def beside_the_release(self, released):
         other = self.home.folder / "other.txt"
         other.write_bytes(as_file(Writer(-1).notes(1000)))
-        for _ in range(5 if self.size < 500_000 else 1):  # In turns, so that noise falls on both.
+        for _ in range(3):  # In turns, so that noise falls on both.
             for version in (CURRENT, released):
                 self.start_afresh()
                 with self.launched(version.server) as server:
-                    name = f"first search{version.suffix}"
-                    self.timed(name, server.call, "search_notes", query="first")
-                    self.peak(name, server)
-                name = f"import (1,000 notes){version.suffix}"
+                    suffix = version.suffix
+                    self.timed(f"reading in a new file{suffix}", server.call, "add_note", text="a")
+                    self.timed(f"indexing it{suffix}", server.call, "search_notes", query="first")
+                    self.peak(f"first search{suffix}", server)
+                    self.long_notes(server, suffix)
+                for arguments in [
+                    ("add", "a note from the terminal"),
+                    ("show", self.titles[0]),
+                    ("search", self.question()),
+                    *zip(["list", "todos", "agenda", "titles", "tags", "changes", "undo"]),
+                ]:
+                    self.command(*arguments, repeat=2, version=version)
+                name = "import (1,000 notes)"
                 self.command("import", str(other), name=name, repeat=1, version=version)
 
     def first_calls(self):
@@ -105,10 +119,6 @@ class Run:
         with self.launched(SERVER) as server:
             time.sleep(10)
             self.timed("first search, 10 s later", server.call, "search_notes", query="first")
-        self.start_afresh()
-        with self.launched(SERVER) as server:
-            self.timed("first add_note on a new file", server.call, "add_note", text="first")
-            server.call("search_notes", query="first")
 
     def launches(self, model):
         kinds = {"launch": (SERVER, ""), "bare launch": (BARE, "")}
@@ -117,9 +127,6 @@ class Run:
             for name, (command, model) in kinds.items():
                 with self.timed(name, self.launched, command, NOTEBOOK_MODEL=model):
                     pass
-            self.command("add", "a note from the terminal", repeat=1)
-            self.command("show", self.titles[0], repeat=1)
-            self.command("list", repeat=1)
 
     def tools(self):
         with self.launched(SERVER) as server, self.launched(BARE) as bare:
@@ -131,8 +138,6 @@ class Run:
                 self.hand_edit(server)
             self.peak("server", server)
             self.peak("bare server", bare)
-            self.long_notes(server)
-            self.peak("server, with a long log and list", server)
 
     def reads_and_adds(self, server, bare):
         def call(tool, kind="", **arguments):
@@ -146,6 +151,10 @@ class Run:
         call("add_note", text=text)
         found = call("search_notes", "(question, after a save)", query=self.question())
         call("search_notes", "(question)", query=self.question())
+        also = " ".join(self.writer.words(8))
+        self.timed(
+            "search with also", server.call, "search_notes", query=self.question(), also=also
+        )
         call("search_notes", "(keywords)", query=" ".join(self.writer.words(2)))
         call("search_notes", "(typo)", query=self.writer.typo())
         call(
@@ -169,14 +178,11 @@ class Run:
         ]:
             self.timed(tool, server.call, tool, **arguments)
 
-    def long_notes(self, server):
+    def long_notes(self, server, suffix):
         """A log of 10,000 entries and a list of 2,000 todos, some overdue, among the others."""
 
         def call(tool, kind, **arguments):
-            return self.timed(f"{tool} ({kind})", server.call, tool, **arguments)
-
-        def day(offset):
-            return str(date.today() + timedelta(offset))
+            return self.timed(f"{tool} ({kind}){suffix}", server.call, tool, **arguments)
 
         log = (f"{day(n // 3 - 3334)}  {self.writer.sentence(6)}" for n in range(10_000))
         todos = [f"{self.writer.sentence(3)} no{n}" for n in range(2000)]
@@ -186,7 +192,7 @@ class Run:
         server.call("write_note", title="Long list", content="\n".join(items))
         server.call("add_note", text="so that neither is the last note")
         server.call("search_notes", query="log")
-        for todo in self.rng.sample(todos, 20):
+        for todo in self.rng.sample(todos, 7):
             word = f"entry{self.rng.getrandbits(30)}"
             call("add_note", "to a long log", text=word, title="Long log")
             assert word in call("search_notes", "in a long log, after a save", query=word)
@@ -199,8 +205,12 @@ class Run:
             call("tick_todos", "in a long list", items=[todo, word])
             call("browse_notes", "agenda, a long list", show="agenda")
             call("browse_notes", "todos, a long list", show="todos")
-            self.timed("show_todos", server.call, "show_todos")
+            call("show_todos", "a long list")
             call("undo", "in a long list")
+            data = self.home.file.read_bytes()
+            self.home.file.write_bytes(data.replace(f"  {word}".encode(), b"  typed", 1))
+            call("read_notes", "after a hand edit to a long log")
+        self.peak(f"server, with a long log and list{suffix}", server)
 
     def hand_edit(self, server):
         """Two places far apart, as an editor would save them."""
@@ -222,7 +232,7 @@ class Run:
                 self.timed("read_file", server.call, "read_file", path="a.txt")
 
     def command(self, *arguments, name="", repeat=5, version=CURRENT, **variables):
-        name = f"claude-notebook {name or arguments[0]}"
+        name = f"claude-notebook {name or arguments[0]}{version.suffix}"
         given = {"env": host_environment() | self.home.variables | variables}
         given |= {"capture_output": True, "check": True}
         measured = [sys.executable, "-S", "-c", PEAK_OF_CHILD, *version.terminal, *arguments]
@@ -232,10 +242,28 @@ class Run:
         for _ in range(repeat - 1):
             self.timed(name, subprocess.run, [*version.terminal, *arguments], **given)
 
-    def terminal(self):
-        self.command("search", self.question())
-        for name in ("todos", "agenda", "titles", "tags", "changes", "undo", "index"):
-            self.command(name)
+    def new_features(self):
+        """What the release before did not have, or was slow at."""
+        units = ["day", "week", "2 weeks", "Monday and Friday", "month on the last Friday", "year"]
+        repeats = (f"plan {n} {day(n % 30)} every {units[n % 6]}" for n in range(500))
+        with self.launched(SERVER) as server:
+            for turn in range(20):
+                items = "\n".join(f"item {turn} {n}" for n in range(20))
+                server.call("write_note", title="Errands")
+                self.timed(
+                    "add_note (20 todos)", server.call, "add_note", text=items, title="Errands"
+                )
+                arguments = {"items": ["*"], "title": "Errands", "clear": True}
+                self.timed("tick_todos (all, and clear)", server.call, "tick_todos", **arguments)
+                self.timed("read_notes (with ticks)", server.call, "read_notes", since="today")
+            server.call("write_note", title="Repeats", content="\n".join(repeats))
+            for offset in range(0, 3650, 183):
+                period = {"since": day(offset), "until": day(3650), "offset": 100}
+                name = "a page of ten years' agenda, 500 repeats"
+                self.timed(name, server.call, "browse_notes", show="agenda", **period)
+            server.call("delete_note", title="Repeats")
+
+    def other_commands(self):
         self.command("export", str(self.home.folder / "exported"), repeat=1)
         for name in ("install", "doctor", "uninstall"):
             self.command(name, repeat=1)
@@ -287,7 +315,7 @@ def install_release(folder):
     subprocess.run(["uv", "sync", "--quiet"], cwd=folder, env=os.environ | own, check=True)
     programs = f"{folder}/.venv/bin"
     server = [f"{programs}/python", f"{folder}/notebook.py"]
-    return Version(" in 0.1.0", server, [f"{programs}/claude-notebook"])
+    return Version(report.RELEASE, server, [f"{programs}/claude-notebook"])
 
 
 def main():
@@ -309,9 +337,10 @@ def main():
                     run.meaning(model)
                 run.tools()
                 run.peer(peer)
+                run.new_features()
                 run.launches(model)
                 run.file_tools()
-                run.terminal()
+                run.other_commands()
                 runs.append(run)
     report.figures(runs)
     sys.exit(not report.targets(runs))

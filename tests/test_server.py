@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import subprocess
@@ -187,3 +188,15 @@ def test_a_save_is_finished_even_if_the_host_goes_away(launch, file):
         time.sleep(0.5)
     server.process.wait(30)
     assert texts(file) == ["last words"]
+
+
+def test_calls_that_are_sent_without_waiting_are_carried_out_in_order(file):
+    calls = [("add_note", {"text": f"- [ ] job{n}"}) for n in range(20)]
+    calls += [("tick_todos", {"items": ["job19"]}), ("read_note", {})]
+
+    async def use():
+        async with Client(mcp, mode="legacy") as client:
+            return await asyncio.gather(*(client.call_tool(*call) for call in calls))
+
+    assert asyncio.run(use())[-1].content[0].text.endswith("- [x] job19")
+    assert [text[6:] for text in texts(file)] == [f"job{n}" for n in range(20)]

@@ -26,6 +26,7 @@ from .snapshot import Snapshot
 from .splices import Stretch
 from .updater import Updater
 
+_ROOM = 2**12  # between the positions of removed notes, for any parts that they are read as
 _TABLES = ("state", "blocks", "contents", "notes", "labels", "totals", "gone", "changes", "edits")
 
 
@@ -257,7 +258,7 @@ class _Places:
         position, to_place = self._positions[id], under[id]
         while to_place:
             removed = to_place.pop()
-            position += 1
+            position += _ROOM
             self._positions[removed] = position
             to_place += under[removed]
 

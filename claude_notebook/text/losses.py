@@ -1,5 +1,6 @@
 """What an outside change took from a note, and how to put it back. Lines are compared exactly."""
 
+import functools
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from datetime import date
@@ -70,6 +71,7 @@ class Past:
         if made_here:
             self.removed |= went.keys() - {its_key for _, _, its_key, _ in came}
 
+    @functools.cached_property
     def places_left(self) -> set[Hashable]:
         """The addresses that lines had before changes made here gave them another place."""
         left: set[Hashable] = set()
@@ -101,13 +103,14 @@ def difference(old_text: str, new_text: str, past: Past, elsewhere: Counter[str]
     old, same = _compared(outline(old_text), new, past)
     kept = {line: now for line, now in same.items() if not _is_taken_back(line, now, past)}
     went, came = unpaired(old.content, new.content, kept)
+    moved_here = _moved_here(*unpaired(old.content, new.content, same), new, past)
     lost: list[Line] = []
     older: list[Line] = []
     for line in went:
         if elsewhere[line.text.strip()] > 0:
             elsewhere[line.text.strip()] -= 1
         else:
-            (lost if past.of(line).written_here else older).append(line)
+            (lost if past.of(line).written_here or line in moved_here else older).append(line)
     was_there = {now for line, now in same.items() if key(line) == key(now)}
     returned = [line for line in came if line not in was_there and key(line) in past.removed]
     return Difference(lost, older, came, returned)
@@ -234,8 +237,7 @@ def _moved_here(went: list[Line], came: list[Line], present: Outline, past: Past
     """The lines that stand again where they did before a change made here moved them."""
     if set(map(key, went)).isdisjoint(map(key, came)):
         return {}
-    left = past.places_left()
-    twins = pair_up(went, [line for line in came if _address(line) in left], [key])
+    twins = pair_up(went, [line for line in came if _address(line) in past.places_left], [key])
     going = set(twins.values())
     return {
         line: now

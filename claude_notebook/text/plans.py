@@ -66,14 +66,16 @@ def _with_repeats(line: str, plans: list[Plan]) -> list[Plan]:
         return range(bisect.bisect_left(starts, start), bisect.bisect_left(starts, end))
 
     parts_of_rules: set[int] = set()  # An `until` date is no plan of its own.
-    previous_end = 0
-    for rule in find_rules(masked):
+    rules = list(find_rules(masked))
+    for number, rule in enumerate(rules):
+        earliest = rules[number - 1].end() if number else 0
+        latest = rules[number + 1].start() if number + 1 < len(rules) else len(line)
         clause = bisect.bisect_right(clauses, rule.start()) - 1
         if clause and clauses[clause] == rule.start():
             clause -= 1
-        before = between(max(clauses[clause], previous_end), rule.start())
-        after = between(rule.end(), clauses[bisect.bisect_left(clauses, rule.end())])
-        near = [*reversed(before), *after[:2]]
+        before = between(max(clauses[clause], earliest), rule.start())
+        after = between(rule.end(), min(clauses[bisect.bisect_left(clauses, rule.end())], latest))
+        near = [*reversed(before), *after]
         if not near:
             continue
         owner = next((index for index in near if plans[index].mark == "due"), near[0])
@@ -84,7 +86,6 @@ def _with_repeats(line: str, plans: list[Plan]) -> list[Plan]:
         )
         plans[owner] = _repeating(plans[owner], repeat)
         parts_of_rules.update(between(*rule.span()))
-        previous_end = rule.end()
     return [plan for index, plan in enumerate(plans) if index not in parts_of_rules]
 
 

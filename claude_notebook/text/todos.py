@@ -123,10 +123,10 @@ def _words(text: str) -> list[str]:
 
 
 def has_words(text: str, wanted: str) -> bool:
-    """Whether a text has each of the wanted words, whole and in any order."""
+    """Whether a text has each of the wanted words, whole and in any order, and each lone sign."""
     has = f" {' '.join(_words(text))} "
     parts = [part for part in wanted.split() if part.strip("-,.&")] or [wanted]
-    return all(f" {' '.join(_words(part))} " in has for part in parts)
+    return all(f" {' '.join(_words(part))} " in has or part in text.split() for part in parts)
 
 
 def is_whole(wanted: str, todo: Line) -> bool:

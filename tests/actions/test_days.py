@@ -338,3 +338,66 @@ def test_a_link_to_a_title_with_another_emoji_is_no_link_to_this_one():
     write_note("🏠 Jobs", "sweep"), write_note("💼 Jobs", "report")
     add_note("see [[💼 Jobs]]")
     assert "see" in read_note("💼 Jobs") and "see" not in read_note("🏠 Jobs")
+
+
+def test_the_middle_of_a_trip_is_not_free_and_the_trip_is_there_once():
+    assert f"{day(25)}, once" in add_note(f"Cornwall {day(18)} to {day(25)}")
+    for since, until in [(day(21), day(21)), (day(), day(40))]:
+        assert browse_notes("agenda", since=since, until=until).count("Cornwall") == 1
+
+
+@pytest.mark.parametrize("start", ["2020-01-01 # Gewicht\n  ", ""])
+def test_a_day_first_date_begins_an_entry_or_a_note(file, start):
+    file.write_text(f"{start}15.10.2026 81,9 kg\n{start[-2:]}02.11.2026 81,2 kg\n")
+    reply = read_notes(since="01.10.2026", until="2026-10")
+    assert "81,9" in reply and "81,2" not in reply
+
+
+def test_a_date_that_could_be_two_days_is_shown_as_unclear_for_both():
+    assert "unclear: 2031-01-05 or 2031-05-01" in add_note("Dentist 05/01/2031")
+    for month in ("2031-01", "2031-05"):
+        for reply in (browse_notes("agenda", since=month, until=month), read_notes(since=month)):
+            assert "unclear" in reply and "Dentist" in reply
+    assert "Dentist" not in browse_notes("agenda", since="2031-02", until="2031-04")
+
+
+def test_a_late_tick_names_the_days_passed_over():
+    add_note(f"- [ ] rent {day(-65)} every 30 days")
+    assert f"{day(25)}; passed over: {day(-35)}, {day(-5)})" in tick_todos(["rent"])
+
+
+def test_a_day_s_lines_are_in_the_order_of_their_times():
+    for line in ("b {} 15:30", "a 9:00 {}", "c {} at 4pm"):
+        add_note(line.format(day(1)))
+    assert re.findall(r"^  (\w)", browse_notes("agenda"), re.MULTILINE) == list("abc")
+
+
+def test_an_entry_that_names_a_day_is_on_the_agenda_only_for_that():
+    write_note("Dates", f"{day(3)} dentist")
+    add_note(f"Haircut {day(7)} 10:00", "Dates")
+    reply = browse_notes("agenda")
+    assert reply.count("Haircut") == 1 and "(today)" not in reply
+
+
+def test_the_last_entry_of_a_calendar_is_on_the_agenda_on_its_day(file):
+    file.write_text(f"2020-01-01 # Dates\n  {day()} dentist\n")
+    assert "dentist" in browse_notes("agenda")
+
+
+def test_the_agenda_of_a_past_day_points_to_what_was_written():
+    add_note("ran", "Log", day(-9)), add_note("swam", "Log", day(-3))
+    reply = browse_notes("agenda", since=day(-3), until=day(-3))
+    assert f'read_notes(since="{day(-3)}", until="{day(-3)}")' in reply
+
+
+def test_the_pages_of_an_agenda_have_each_line_once():
+    plans = [f"job{n} {day(n % 3)} every 2 days" for n in range(130)]
+    write_note("Plans", "\n".join([*plans, f"trip {day(1)} to {day(4)}"]))
+    arguments, seen = {"until": day(5)}, []
+    while arguments:
+        reply = browse_notes("agenda", **arguments)
+        seen += re.findall(r"^  (\w+)", reply, re.MULTILINE)
+        more = re.search(r'More: .*offset=(\d+), since="(.*?)"', reply)
+        arguments = more and {"offset": int(more[1]), "since": more[2], "until": day(5)}
+    expected = [f"job{n}" for n in range(130) for _ in range(n % 3, 6, 2)]
+    assert sorted(seen) == sorted([*expected, "trip"])

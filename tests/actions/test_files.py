@@ -135,3 +135,14 @@ def test_a_pipe_is_refused_without_waiting(work):
 @pytest.mark.parametrize("path", ["CON", "nul.txt", "a.txt:hidden", "a.txt."])
 def test_windows_devices_and_streams_are_refused(work, path):
     assert_refused(path, "outside the granted")
+
+
+def test_an_undo_does_not_write_to_a_folder_that_is_no_longer_granted(home, monkeypatch):
+    for name in ("first", "second"):
+        (home / name).mkdir()
+    monkeypatch.setenv("NOTEBOOK_FOLDERS", str(home / "first"))
+    write_file("a.txt", "kept")
+    monkeypatch.setenv("NOTEBOOK_FOLDERS", str(home / "second"))
+    with refused("outside the granted"):
+        undo(1)
+    assert (home / "first" / "a.txt").read_text() == "kept"

@@ -36,6 +36,7 @@ def holding(word, home):
 
 
 @pytest.mark.parametrize("start", [b"2020-01-01 09:00  # Log\n", b"2020/1/1 # Log\r\n\ttyped\r\n"])
+@pytest.mark.long
 def test_the_history_grows_with_what_was_changed(file, start):
     file.write_bytes(start)
     sizes = []

@@ -1,4 +1,4 @@
-"""A history that commit baf3cc2 wrote (see make_format_1.py) opens whole."""
+"""A history that an earlier release wrote (see also make_format_1.py) opens whole."""
 
 import io
 import json
@@ -20,7 +20,7 @@ from claude_notebook.errors import NotebookError
 from claude_notebook.storage.database import FORMAT
 from claude_notebook.storage.notebooks import current
 from claude_notebook.text.dates import Filter
-from notebook import add_note, browse_notes, delete_note, read_notes, undo
+from notebook import add_note, browse_notes, delete_note, read_note, read_notes, undo
 
 ARCHIVE = zipfile.ZipFile(Path(__file__).with_name("format_1.zip"))
 EXPECTED = json.loads(ARCHIVE.read("expected.json"))
@@ -90,6 +90,7 @@ def test_a_hand_edit_since_the_last_look_is_found(file):
     assert "# E" in texts(file)
 
 
+@pytest.mark.long
 def test_a_kill_at_any_point_leaves_one_format_or_the_other(file):
     def migrate(kill_at):
         unpack(file)
@@ -107,17 +108,55 @@ def test_a_kill_at_any_point_leaves_one_format_or_the_other(file):
 
 @pytest.fixture
 def old_server(launch, tmp_path):
-    """Starts a server of commit baf3cc2."""
-    git = [shutil.which("git") or "git", "archive", "--format=zip", "baf3cc2"]
-    if (
-        not shutil.which("git")
-        or (done := subprocess.run(git, cwd=ROOT, capture_output=True)).returncode
-    ):
-        pytest.skip("needs git, and the project's history")
-    zipfile.ZipFile(io.BytesIO(done.stdout)).extractall(tmp_path / "old")
-    return lambda **variables: launch(
-        [sys.executable, str(tmp_path / "old" / "notebook.py")], **variables
+    """Starts a server of an earlier commit: baf3cc2 has format 1, and 3ad75c3 format 3."""
+
+    def start(commit="baf3cc2", **variables):
+        git = shutil.which("git")
+        command = [git, "archive", "--format=zip", commit]
+        if not git or (done := subprocess.run(command, cwd=ROOT, capture_output=True)).returncode:
+            pytest.skip("needs git, and the project's history")
+        zipfile.ZipFile(io.BytesIO(done.stdout)).extractall(tmp_path / commit)
+        return launch([sys.executable, str(tmp_path / commit / "notebook.py")], **variables)
+
+    return start
+
+
+@pytest.mark.parametrize("commit", ["baf3cc2", "3ad75c3"])
+def test_changes_to_text_that_now_reads_as_dated_are_all_undone(old_server, file, commit):
+    file.write_bytes(
+        b"Weights\n15.10.2026 82 kg\n15.10.2026 82 kg\n16.10.2026 81 kg\nand so on\n\n"
+        b"2 March 2026 gone\n\n2026-01-01  # Jobs\n  - [ ] tax\n  3.2.2026 began\n"
+        b"4. Mai 2026 was an item\n"
     )
+    old, before = old_server(commit), []
+
+    def id_of(words):
+        return re.search(rf"\[(\w+)\] undated  {words}", old.call("read_notes"))[1]
+
+    def by_hand():
+        file.write_bytes(file.read_bytes().replace(b"and so on\n", b"17.10.2026 79\nand so on\n"))
+        old.call("read_notes")
+
+    for step in [
+        lambda: old.call("edit_note", id=id_of("Weights"), old="81 kg", new="80 kg"),
+        lambda: old.call("delete_note", id=id_of("2 March")),
+        by_hand,
+        lambda: old.call("edit_note", title="Jobs", old="[ ] tax", new="[x] tax"),
+        lambda: old.call("edit_note", title="Jobs", old="was an item", new="is a note"),
+        lambda: old.call("add_note", text="plain"),
+    ]:
+        before.append(file.read_bytes())
+        step()
+    stored = file.read_bytes()
+    assert (reply := read_notes(since="2026-10-17", until="2026-10-17")).count("2026-10-17  79")
+    assert "Notice" not in reply and file.read_bytes() == stored
+    assert '  tax  in "Jobs"' in read_notes(since="today") and "(changed" in read_note("Jobs")
+    assert "change 7" not in browse_notes("changes")
+    for number, state in reversed(list(enumerate(before, 1))):
+        undo(number)
+        assert file.read_bytes() == state, number
+    with pytest.raises(NotebookError, match="newer claude-notebook"):
+        old.call("add_note", text="refused")
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,9 @@ def edit_by_hand(rng, file, word):
     file.write_bytes(b"".join(lines))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    "seed", [0, 1, 2, *(pytest.param(n, marks=pytest.mark.long) for n in range(3, 12))]
+)
 def test_random_runs_agree_with_a_simple_model(file, monkeypatch, seed):
     monkeypatch.setattr(comparison, "LONG_RUN", 5)
     monkeypatch.setattr(comparison, "SHORT_RUN", 2)

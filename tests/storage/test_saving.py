@@ -39,6 +39,7 @@ def test_calls_sent_at_once_on_one_connection_are_all_applied(launch, file):
     assert sorted(texts(file)) == ["one", "two"]
 
 
+@pytest.mark.long
 def test_four_servers_add_while_one_edits_and_deletes(launch, file):
     def add(number):
         server = launch()
