@@ -14,8 +14,8 @@ from ..storage.transaction import Transaction
 from ..text.dates import Filter
 from ..text.format import broken_lines
 from ..text.note import Note, clean_id
-from ..text.outline import Entry, dated_entries, written_entries
-from ..text.strings import plural, quoted, readable, shorten
+from ..text.outline import is_log, outline, written_in
+from ..text.strings import line_at, plural, quoted, readable, shorten
 from ..text.titles import MAX_TITLE, links_to, title_key
 from .agenda import agenda_reply, unclear_lines
 from .names import named
@@ -163,11 +163,11 @@ def note_reply(notebook: Notebook, title: str, id: str, offset: int, only: Filte
     is_newest = not (title.strip() or id.strip() or offset)
     if only.has_period:
         if not (text := within(shown, only)):
-            days = [entry.day for entry in written_entries(shown) if entry.day] or ["no date"]
+            days = list(filter(None, _days_written(shown))) or ["no date"]
             name = quoted(shown.title or shown.text)
             runs = f"They run from {min(days)} to {max(days)}."
             return "\n".join([f"{name} has no entries{scope(only)}. {runs}", *remarks])
-    elif is_newest and dated_entries(text) and len(text) > EXCERPT:
+    elif is_newest and is_log(shown) and len(text) > EXCERPT:
         return "\n".join([with_when_changed(_newest_entries(shown), shown), *linked_from(found)])
 
     part = window(text, offset)
@@ -208,7 +208,7 @@ def _page(notebook: Notebook, last: int, only: Filter, offset: int, room: int) -
         if len(shown) == len(found):
             break
     for note in found[: len(shown)]:
-        if not dated_entries(note.text):
+        if not is_log(note):
             note_as_shown(notebook, note, 0, fitting_part(note.text, most))
     lines = shown[::-1] + encoding_remarks(notebook, found[: len(shown)])
     if only.is_set:
@@ -229,7 +229,7 @@ def no_notes(only: Filter) -> str:
 
 
 def _in_a_list(note: Note, only: Filter, most: int) -> str:
-    if not dated_entries(note.text):
+    if not is_log(note):
         return excerpt(note, most)
     if not only.has_period:
         return _newest_entries(note) if len(note.text) > SHORT_LOG else excerpt(note, most)
@@ -242,26 +242,24 @@ def _in_a_list(note: Note, only: Filter, most: int) -> str:
 
 def within(note: Note, only: Filter) -> str:
     """The note's title and its entries in the period; "" if it has none there."""
-    first, last = only.first_day, only.last_day
-    return _under_title(note, [e for e in written_entries(note) if first <= e.day <= last])
+    text = "\n".join(text for _, text in written_in(note, only.first_day, only.last_day))
+    has_its_title = not text or text.startswith(line_at(note.text, 0))
+    return text if has_its_title else f"# {shorten(note.title, MAX_TITLE)}\n{text}"
+
+
+def _days_written(note: Note) -> list[str]:
+    """One for each entry."""
+    log = outline(note.text)
+    return [note.day] * bool(log.introduction or not log.dated) + [n.date[:10] for n in log.dated]
 
 
 def _newest_entries(log: Note) -> str:
     """Those of its last day, not counting days that lie ahead."""
-    entries, today = written_entries(log), str(date.today())
-    days = {entry.day for entry in entries}
+    days, today = [day for day in _days_written(log) if day], str(date.today())
     day = max((day for day in days if day <= today), default=min(days))
-    newest = [entry for entry in entries if entry.day == day]
-    text = listed(log, shorten(_under_title(log, newest), EXCERPT))
-    others = len(entries) - len(newest)
+    text = listed(log, shorten(within(log, Filter.of(day, day)), EXCERPT))
+    others = len(days) - days.count(day)
     return f"{text}\n  ({others:,} other entries, and all its text: {call('read_note', id=log.id)})"
-
-
-def _under_title(note: Note, entries: Sequence[Entry]) -> str:
-    parts = [note.text[entry.start : entry.end].rstrip() for entry in entries]
-    if entries and entries[0].start:
-        parts.insert(0, f"# {shorten(note.title, MAX_TITLE)}")
-    return "\n".join(parts)
 
 
 def linked_from(found: Reading) -> list[str]:

@@ -15,7 +15,7 @@ from ..storage.snapshot import Found, Snapshot
 from ..storage.transaction import Transaction
 from ..text.dates import with_weekday
 from ..text.note import Note, reword
-from ..text.outline import DONE, OPEN, Line, outline, read_line
+from ..text.outline import DONE, OPEN, Line, Outline, outline, read_line
 from ..text.strings import check_text, fold, plural, quoted, shorten
 from ..text.titles import MAX_TITLE
 from ..text.todos import days_passed_over, done_lines, has_words, is_whole, ticked
@@ -99,7 +99,7 @@ class _Choice:
         self.taken: dict[Line, Found] = {}
         self._snapshot, self._within = snapshot, within
         self._state, self._other_state = (OPEN, DONE) if done else (DONE, OPEN)
-        self._todos_at = functools.cache(self._read_todos)
+        self._note_at = functools.cache(self._read_note)
 
     def take(self, item: str) -> str:
         """Take the todo that an item names, or return why none was taken."""
@@ -127,9 +127,9 @@ class _Choice:
             return "" if whole else f"{quoted(item)} fits only what another named: {_named(having)}"
         # No more words could name `pay rent` beside `pay rent due 2026-11-20`, nor one that is
         # right under a heading beside one that is further in.
-        free = [found for found in free if fold(found.line.words) == words] or free
+        free = [found for found in free if found.line.folded == words] or free
         free = [found for found in free if place and _is_right_under(found, place[-1])] or free
-        if len({(found.note.id, found.line.parent, fold(found.line.words)) for found in free}) > 1:
+        if len({(found.note.id, found.line.parent, found.line.folded) for found in free}) > 1:
             return (
                 f"{quoted(item)} fits {len(free):,} todos. Give more of its words, its note's "
                 f'title, or its place, as in "place > words": {_named(free)}'
@@ -140,22 +140,24 @@ class _Choice:
     def _containing(self, *parts: str) -> list[Found]:
         within = self._within
         positions = [within.position] if within else self._snapshot.with_todos_containing(*parts)
-        todos = [todo for position in positions for todo in self._todos_at(position)]
-        for part in parts:
-            todos = [(words, found) for words, found in todos if part in words]
-        return [found for _, found in todos]
+        found = []
+        for note, parsed in map(self._note_at, positions):
+            todos = parsed.todos
+            for part in parts:
+                todos = [todo for todo in todos if part in todo.folded]
+            found += [Found(note, parsed, todo) for todo in todos]
+        return found
 
-    def _read_todos(self, position: int) -> list[tuple[str, Found]]:
+    def _read_note(self, position: int) -> tuple[Note, Outline]:
         (note,) = self._snapshot.at([position])
-        parsed = outline(note.text)
-        return [(fold(todo.words), Found(note, parsed, todo)) for todo in parsed.todos]
+        return note, outline(note.text)
 
     def _hint(self, words: str) -> str:
         from rapidfuzz import fuzz, process
 
         starts = sorted({word[:3] for word in words.split()[:5]})
         near = {found.line: found for start in starts for found in self._containing(start)}
-        texts = {line: fold(line.words) for line in near if line.state == self._state}
+        texts = {line: line.folded for line in near if line.state == self._state}
         if alike := process.extract(
             words, texts, scorer=fuzz.partial_ratio, score_cutoff=70, limit=3
         ):

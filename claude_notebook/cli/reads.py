@@ -22,7 +22,7 @@ from ..storage.history import OUTSIDE
 from ..storage.snapshot import Found
 from ..text.dates import Filter
 from ..text.note import Note
-from ..text.outline import dated_entries, written_entries
+from ..text.outline import is_log, written_in
 from ..text.strings import readable
 from .output import as_json, dump, notebook, show, warn
 
@@ -70,12 +70,11 @@ def _text(note: Note, only: Filter) -> str:
 
 def _with_entries(note: Note, only: Filter) -> dict[str, object]:
     """For a period, a log also lists the entries that fall in it."""
-    if not (only.has_period and dated_entries(note.text)):
+    if not (only.has_period and is_log(note)):
         return as_json(note)
     entries = [
-        {"date": entry.day, "text": readable(note.text[entry.start : entry.end])}
-        for entry in written_entries(note)
-        if only.admits_day(entry.day)
+        {"date": day, "text": readable(text)}
+        for day, text in written_in(note, only.first_day, only.last_day)
     ]
     return as_json(note) | {"entries": entries}
 

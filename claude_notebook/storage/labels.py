@@ -1,12 +1,12 @@
 """What a note, and each of its todos and plans, can be looked up by in the snapshot."""
 
+import re
 from typing import NamedTuple
 
 from ..text.dates import YEAR
 from ..text.markup import front_matter, tags_in
 from ..text.note import Note
-from ..text.outline import DONE, DROPPED, OPEN, TITLE, Line, Outline, outline
-from ..text.strings import fold
+from ..text.outline import DONE, DROPPED, TITLE, Line, Outline, outline
 from ..text.titles import links_in, title_key
 
 # The kinds of label, and the value that each has
@@ -35,18 +35,24 @@ class Labels(NamedTuple):
     is_log: bool = False
 
 
+_NONE = Labels(set(), set())
+_MAY_HAVE_A_LABEL = re.compile(r"[#＃\[\d]|---")  # Most notes have none.
+
+
 def labels_of(note: Note) -> Labels:
+    if not _MAY_HAVE_A_LABEL.search(note.text):
+        return _NONE
     tags = note.tags
     found = [(TAG, tag) for tag in tags] + [(LINK, key) for key in links_in(note.text)]
     rows: set[LineRow] = set()
     is_log = False
     if note.title:
         found.append((TITLED, title_key(note.title)))
-    if "[" in note.text or YEAR.search(note.text):  # Most notes have neither box nor date.
+    if "[" in note.text or YEAR.search(note.text):
         parsed = outline(note.text)
         rows = _rows(parsed, note.position, has_tags=bool(tags))
         is_log = bool(parsed.dated)
-        found += [(ENTRY, line.date[:10]) for line in parsed.dated]
+        found += [(ENTRY, day) for day in {line.date[:10] for line in parsed.dated}]
         if is_log and parsed.introduction:
             found.append((ENTRY, note.day))
         found += [(UNCLEAR, day) for line in parsed.content for day in line.unclear]
@@ -59,20 +65,14 @@ def _rows(note: Outline, position: int, has_tags: bool) -> set[LineRow]:
     for line in note.content:
         if not (line.state or line.plans) or line.state == DROPPED:
             continue
-        plans = () if line.state == DONE else line.plans
-        tags = general | _own_tags(note, line) if has_tags else ()
-        rows.add(
-            LineRow(
-                position,
-                line.number,
-                line.state,
-                due=line.due.last if line.due else NEVER,
-                first=min((plan.first for plan in plans), default=""),
-                last=max((plan.final_day for plan in plans), default=""),
-                words=fold(line.words) if line.state in (OPEN, DONE) else "",
-                tags="".join(f" {tag}/" for tag in sorted(tags)),
-            )
-        )
+        first = last = tags = ""
+        if line.plans and line.state != DONE:
+            first = min([plan.first for plan in line.plans])
+            last = max([plan.final_day for plan in line.plans])
+        if has_tags:
+            tags = "".join(f" {tag}/" for tag in sorted(general | _own_tags(note, line)))
+        due = line.due.last if line.due else NEVER
+        rows.add(LineRow(position, line.number, line.state, due, first, last, line.folded, tags))
     return rows
 
 

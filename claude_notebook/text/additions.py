@@ -49,20 +49,22 @@ def is_checklist(lines: list[Line]) -> bool:
 
 def is_list(lines: list[Line]) -> bool:
     """Items that all begin with a date are the entries of a log."""
-    has_items = any(line.is_listed and not line.date for line in lines)
-    return has_items and _has_only(lines, lambda line: line.is_listed, allow_days=True)
+    has_only_items = _has_only(lines, lambda line: line.is_listed, allow_days=True)
+    return has_only_items and any(line.is_listed and not line.date for line in lines)
 
 
 def _has_only(lines: list[Line], is_item: Callable[[Line], bool], allow_days: bool) -> bool:
-    """Apart from headings, from what stands under an item, and from any code among the items."""
-    has_items = any(map(is_item, lines))
-    for line in lines:
+    """Apart from headings, from what stands under an item, and from code or rules among items."""
+    has_filler = False
+    for line in itertools.filterfalse(is_item, lines):
         is_nested = line.parent and not line.parent.is_heading
         is_heading = line.is_heading and (not line.date or (allow_days and not line.words))
-        is_filler = has_items and (line.is_code or not line.text.strip(" -"))
-        if not (is_item(line) or is_nested or is_heading or is_filler):
+        if is_nested or is_heading:
+            continue
+        if not line.is_code and line.text.strip(" -"):
             return False
-    return True
+        has_filler = True
+    return not has_filler or any(map(is_item, lines))
 
 
 def _as_items(text: str, body: list[Line], box: str) -> str:
@@ -102,16 +104,16 @@ def _with_todos(present: Outline, text: str) -> Addition:
 
 def _place_for_todos(note: Outline) -> list[Line]:
     """The headings over the last open todo; or else the first empty one, or the last of all."""
-    empty = [line for line in note.body if line.is_heading and not note.under(line)]
+    empty = [line for line in note.body if line.is_heading and line.end == line.number + 1]
     still_open = [todo for todo in note.todos if todo.state == OPEN]
     last = (still_open[-1:] or empty or note.content[-1:])[0]
     return [line for line in [*last.place, last] if line.is_heading]
 
 
 def _name(line: Line) -> Hashable:
-    if line.state in (OPEN, DONE) or (line.is_heading and not line.date):
-        return fold(line.words), line.is_heading, bool(line.indent)
-    return line.text
+    if line.folded:
+        return line.folded, bool(line.indent)
+    return (fold(line.words),) if line.is_heading and not line.date else line.text
 
 
 def _if_open(line: Line) -> Hashable:

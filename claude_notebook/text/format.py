@@ -101,7 +101,9 @@ def _body(raw: bytes, stamp_size: int) -> bytes:
 
 
 def _text(body: bytes) -> str:
-    return decode(_LINE_BREAK.sub(b"\n", body))
+    unindented = body.replace(b"\n  ", b"\n")  # For a long log, this is far quicker.
+    is_as_we_write = len(body) - len(unindented) == 2 * body.count(b"\n") and b"\r" not in body
+    return decode(unindented if is_as_we_write else _LINE_BREAK.sub(b"\n", body))
 
 
 def check_encoding(name: str, data: bytes) -> None:

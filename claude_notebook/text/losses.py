@@ -40,7 +40,11 @@ class Past:
         for made_here, old, new in rewrites():
             steps.append((made_here, changed_lines(old, new)))
             text = old
-        self._origins = [Origin()] * (text.count("\n") + 1 if text else 0)
+        first = Origin()
+        if steps and not text:  # The oldest step made the note, so all its lines are alike.
+            made_here, lines = steps.pop()
+            first, text = Origin(made_here, made_here), "\n" * (len(lines) - 1)
+        self._origins = [first] * (text.count("\n") + 1)
         for made_here, changes in reversed(steps):
             self._follow(changes, made_here)
 
@@ -146,12 +150,12 @@ def _same_lines(old: Outline, new: Outline, past: Past) -> Pairs:
     children = old.children() | new.children()
 
     def below(line: Line) -> tuple[str, ...]:
-        return tuple(map(key, children.get(line, ())))
+        return tuple(map(key, children[line])) if line in children else ()
 
     def in_one_place(olds: list[Line], news: list[Line]) -> Pairs:
         # Of two equal parents, each is known by its children.
         clues: list[Callable[[Line], Hashable]] = [
-            lambda line: (line.text.strip(), below(line)),
+            lambda line: (line.text, below(line)),
             lambda line: (key(line), below(line)),
             lambda line: line.text.strip(),
             key,

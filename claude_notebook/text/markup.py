@@ -51,7 +51,7 @@ def _fenced(text: str, start: int) -> list[tuple[int, int]]:
 
 def tags_in(text: str) -> set[str]:
     names = []
-    if ("#" in text or "＃" in text) and _TAG.search(text):
+    if ("#" in text.removeprefix("# ") or "＃" in text) and _TAG.search(text):
         names = _TAG.findall(_NOT_TAGS.sub(" ", prose(text)))
     if front := front_matter(text):
         for field in _TAGS_FIELD.findall(front[1]):

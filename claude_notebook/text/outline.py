@@ -12,13 +12,13 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .dates import DATE, DATE_ENDS, TIME, YEAR, find_dates, read_date
 from .markup import prose
 from .note import Note
 from .plans import Plan, due_plan, plans_in
-from .strings import shorten
+from .strings import fold, shorten
 from .titles import title_of
 
 OPEN, DONE, DROPPED = "open", "done", "dropped"
@@ -54,6 +54,8 @@ class Line:
     stamp: str = ""  # all that comes before an entry's words
     date: str = ""  # of the entry that it begins, perhaps with a time
     plans: Sequence[Plan] = ()
+    due: Plan | None = None  # if it is a todo
+    folded: str = ""  # the words of a todo, as they are looked up
     unclear: Sequence[str] = ()  # the days that dates such as 05/01/2027 could be
     is_code: bool = False  # or front matter, or a comment
     rank: int = ITEM
@@ -68,10 +70,6 @@ class Line:
     def is_heading(self) -> bool:
         """Or the first line of an entry that is no list item."""
         return self.rank < ITEM
-
-    @property
-    def due(self) -> Plan | None:
-        return due_plan(self.plans) if self.plans and self.box else None
 
     @property
     def place(self) -> list["Line"]:
@@ -109,10 +107,10 @@ class Outline:
         self.content: list[Line] = []  # those that are not blank
         is_titled = bool(title_of(text))
         above: list[Line] = []  # the last line, and its place
-        for number, (typed, visible) in enumerate(
-            zip(text.split("\n"), prose(text).split("\n"), strict=True)
-        ):
-            line = _read(number, typed, visible, is_titled)
+        texts = text.split("\n")
+        visible = texts if (without_code := prose(text)) == text else without_code.split("\n")
+        for number, typed in enumerate(texts):
+            line = Line(number, *_fields(typed, visible[number], is_titled))
             self.lines.append(line)
             if not typed.strip():
                 continue
@@ -167,6 +165,16 @@ class Outline:
     def is_newest_first(self) -> bool:
         return bool(self.dated) and self.dated[0].date > self.dated[-1].date
 
+    def entries_between(self, first_day: str, last_day: str) -> list[tuple[str, str]]:
+        """The day and the text of each that is in this period."""
+        found = []
+        for index, line in enumerate(self.dated):
+            if first_day <= line.date[:10] <= last_day:
+                end = next((later.number for later in self.dated[index + 1 : index + 2]), None)
+                texts = [each.text for each in self.lines[line.number : end]]
+                found.append((line.date[:10], "\n".join(texts).rstrip()))
+        return found
+
     def under(self, line: Line) -> list[Line]:
         return self.lines[line.number + 1 : line.end]
 
@@ -178,7 +186,7 @@ class Outline:
         return children
 
 
-_remembered = functools.lru_cache(maxsize=3)(Outline)
+_remembered = functools.lru_cache(maxsize=6)(Outline)
 
 
 def outline(text: str) -> Outline:
@@ -187,14 +195,21 @@ def outline(text: str) -> Outline:
 
 def read_line(text: str) -> Line:
     """One line by itself, so with no place, and as no entry."""
-    return _read(0, text, text, is_titled=False)
+    return Line(0, *_fields(text, text, False))
 
 
-def _read(number: int, text: str, visible: str, is_titled: bool) -> Line:
+@functools.lru_cache(maxsize=16384)
+def _fields(text: str, visible: str, is_titled: bool) -> tuple[Any, ...]:
+    """All that a line says by itself. A long log's next version has nearly the same lines."""
+    line = _read(text, visible, is_titled)
+    return tuple(getattr(line, field) for field in Line.__match_args__[1:])
+
+
+def _read(text: str, visible: str, is_titled: bool) -> Line:
     """`visible` is the line without any code or comment."""
     if not visible.strip():
         indent = text[: len(text) - len(text.lstrip())]
-        return Line(number, text, indent, is_code=indent != text, rank=ITEM + len(indent))
+        return Line(0, text, indent, is_code=indent != text, rank=ITEM + len(indent))
     entry = _ENTRY.match(visible)
     date = read_date(entry[3], entry[4]) if entry else ""
     item = _ITEM.match(visible, entry.end() if entry and date else 0)
@@ -202,7 +217,7 @@ def _read(number: int, text: str, visible: str, is_titled: bool) -> Line:
         date, item = "", _ITEM.match(visible)
     assert item  # Every part is optional.
     indent, bullet, box, words = item.groups("")
-    line = Line(number, text, indent, bullet, box, words.rstrip())
+    line = Line(0, text, indent, bullet, box, words.rstrip())
     if entry and date:
         _begin_entry(line, entry, date if is_titled else "")
     else:
@@ -215,9 +230,11 @@ def _read(number: int, text: str, visible: str, is_titled: bool) -> Line:
         line.state = DROPPED
     elif line.box and line.words:
         line.state = DONE if line.box in ("[x]", "[X]") else OPEN
+        line.folded = fold(line.words)
     if YEAR.search(visible, len(line.stamp) if line.date else 0) or "every" in visible.lower():
         dates = list(find_dates(visible))
         line.plans = [plan for plan in plans_in(visible, dates) if _is_a_plan(plan, line)]
+        line.due = due_plan(line.plans) if line.box else None
         line.unclear = [day for typed in dates if not typed.day for day in typed.could_be]
     return line
 
@@ -264,10 +281,20 @@ def entries(note: Note) -> list[Entry]:
     return [Entry(note.day, 0, dated[0].start - 1 if dated else len(note.text)), *dated]
 
 
-def written_entries(note: Note) -> list[Entry]:
-    """As `entries`, but without a first one that holds only a log's title."""
-    found = entries(note)
-    return found[1:] if found[1:] and not outline(note.text).introduction else found
+def is_log(note: Note) -> bool:
+    return bool(note.title and outline(note.text).dated)
+
+
+def written_in(note: Note, first_day: str, last_day: str) -> list[tuple[str, str]]:
+    """The day and text of each part of a note that was written in a period."""
+    if not is_log(note):
+        return [(note.day, note.text)] * (first_day <= note.day <= last_day)
+    log = outline(note.text)
+    found = log.entries_between(first_day, last_day)
+    if log.introduction and first_day <= note.day <= last_day:
+        texts = [line.text for line in log.lines[: log.dated[0].number]]
+        found.insert(0, (note.day, "\n".join(texts).rstrip()))
+    return found
 
 
 def plans_of(text: str) -> list[Plan]:
