@@ -3,15 +3,15 @@
 from collections import Counter, defaultdict
 
 from ..storage.history import Change
-from ..storage.outside import Gains, is_cut_off, lines_in_the_file
+from ..storage.outside import is_cut_off, lines_in_the_file
 from ..storage.transaction import Transaction
 from ..text.additions import is_checklist, is_list
-from ..text.losses import Past, Restored, difference, put_back
+from ..text.losses import Past, Restored, difference, put_back, still_there
 from ..text.note import Edit, Note, reword
-from ..text.outline import Line, outline
+from ..text.outline import Line, outline, read_line
 from ..text.places import key
 from ..text.strings import line_at, plural, quoted
-from ..text.titles import body_of
+from ..text.titles import body_of, same_title
 
 MOST_REMARKS = 10
 
@@ -19,7 +19,8 @@ MOST_REMARKS = 10
 def restore(tx: Transaction, loss: Change) -> tuple[list[Edit], list[str]]:
     """The edits that bring the lost text back, and remarks on them."""
     restoration = _Restoration(tx, loss)
-    for old, after_loss in restoration.lost:
+    # Reworded notes go first: one may get back its title, and so free that of a removed one.
+    for old, after_loss in sorted(restoration.lost, key=lambda edit: not edit.new):
         if old:
             restoration.bring_back(old, after_loss)
     remarks = restoration.remarks
@@ -34,16 +35,16 @@ class _Restoration:
         self.edits: dict[str, Edit] = {}  # by the id of the note that each changes or brings back
         self.remarks: list[str] = []
         self._snapshot, self._history, self._loss = tx.snapshot, tx.history, loss.number
-        typed = [tx.history.edits(change.number) for change in tx.history.found_with(loss)]
-        self._gains = Gains([edit for edits in [self.lost, *typed] for edit in edits])
-        # The untitled notes that have come since: by date and any line, and by their first line
+        self._retitled: list[Note] = []
+        self._notes_went = any(not new for _, new in self.lost)
+        # The notes that have come since: by date and any line, and by their first line
         self._with_line: dict[str, dict[str, Note]] = defaultdict(dict)
         self._beginning: dict[str, list[Note]] = defaultdict(list)
-        lost_ids = {old.id for old, _ in self.lost if old}
+        lost_ids = {note.id for edit in self.lost for note in edit if note}
         for note in tx.snapshot.arrivals(loss.revision).notes:
-            if not (note.title or note.id in lost_ids):
+            if note.id not in lost_ids:
                 self._with_line[note.date] |= dict.fromkeys(_keys(note.text), note)
-                self._beginning[next(iter(lines_in_the_file(note)))].append(note)
+                self._beginning[next(iter(lines_in_the_file(note)))] += [note] * (not note.title)
 
     def bring_back(self, old: Note, after_loss: Note | None) -> None:
         last_id = self._history.latest_id((after_loss or old).id, self._loss)
@@ -60,30 +61,46 @@ class _Restoration:
     def _version_of(self, old: Note, after_loss: Note | None, now: Note | None) -> Note | None:
         """The note that stands for a lost one. `now` is what the history says that it has become.
 
-        Two untitled notes may be of one minute, so they must also have a line in common.
+        Two notes may be of one minute, so they must also have a title or a line in common.
         """
-        if old.title:
-            namesakes = self._snapshot.by_title(old.title)
-            return now or min(namesakes, key=lambda note: note.date != old.date, default=None)
-        if not (now or self._with_line[old.date]):
-            return None
-        past, lines = self._history.past(old, self._loss), outline(old.text).content
-        known = _keys("\n".join([old.text, *(text for n in lines for text in past.of(n).earlier)]))
         if now and after_loss:
-            return now if is_cut_off(old, after_loss) or known & _keys(after_loss.text) else None
-        having = self._with_line[old.date]
-        return next((having[line] for line in sorted(known) if line in having), None)
+            is_one = old.title or is_cut_off(old, after_loss)
+            return now if is_one or self._wordings(old) & _keys(after_loss.text) else None
+        namesakes = self._with_title(old.title)
+        candidates = [note for note in namesakes if note.date == old.date]
+        if having := self._with_line[old.date]:
+            candidates += [having[line] for line in sorted(self._wordings(old)) if line in having]
+        return next(iter(candidates + namesakes), None)
+
+    def _with_title(self, title: str) -> list[Note]:
+        """The notes that have it once the edits so far are made."""
+        notes = self._snapshot.by_title(title) + self._retitled if title else []
+        return [note for note in notes if same_title(self._so_far(note).title, title)]
+
+    def _wordings(self, old: Note) -> set[str]:
+        """The keys of its lines, as they are and as they once were."""
+        past, lines = self._history.past(old, self._loss), outline(old.text).content
+        earlier = [read_line(text) for line in lines for text in past.of(line).earlier]
+        return set(map(key, lines + earlier))
+
+    def _so_far(self, note: Note) -> Note:
+        return self.edits.get(note.id, Edit(None, note)).note
 
     def _merge(self, old: Note, after_loss: Note | None, present: Note) -> None:
-        so_far = self.edits.get(present.id, Edit(None, present)).note
+        so_far = self._so_far(present)
         text, past = old.text, self._history.past(old, self._loss)
         if old.date != present.date:  # They were begun apart, under one title.
             text = _under_its_date(old, present)
             past = Past(text, list)
         wanted = self._wanted(text, old, after_loss, past)
-        # Not a line that came back, and was then removed or reworded here
-        settled = self._history.past(present, after=self._loss).removed - _keys(present.text)
-        numbers = {line.number for line in wanted if key(line) not in settled}
+        numbers = {line.number for line in wanted}
+        for step in self._history.rewrites(present, after=self._loss):
+            if step.made_here and not step.new.startswith(step.old):
+                # A line may have come back, and then been removed or reworded here.
+                numbers -= still_there(text, step.old, past) - still_there(text, step.new, past)
+        if not same_title(old.title, so_far.title) and self._with_title(old.title):
+            numbers.discard(0)
+            self.remarks.append(f"Another note is titled {quoted(old.title)} by now.")
         restored = put_back(text, numbers, so_far.text, past)
         self._say_how_it_went(present, restored)
         is_all_wanted = len(numbers) == len(outline(text).content)
@@ -92,15 +109,14 @@ class _Restoration:
             self.edits[present.id] = Edit(present, old)  # It gets its bytes and its id back too.
         elif restored.text != present.text:
             self.edits[present.id] = reword(present, restored.text)
+        self._retitled += [present] * (self._so_far(present).title != present.title)
 
     def _wanted(self, text: str, old: Note, after_loss: Note | None, past: Past) -> list[Line]:
-        if not after_loss:
-            lost, older, _, _ = difference(text, "", past, self._split_off(old))
-            return lost + older
-        elsewhere = self._gains.beside(Edit(old, after_loss))
-        lost, older, _, _ = difference(text, after_loss.text, past, elsewhere)
-        was_cut_off = is_cut_off(old, after_loss) and any(not new for _, new in self.lost)
-        if was_cut_off or not lost:  # The history may no longer tell what was written here.
+        left = after_loss.text if after_loss else ""
+        lost, older, *_ = difference(text, left, past, self._split_off(old))
+        was_cut_off = after_loss and is_cut_off(old, after_loss) and self._notes_went
+        # With nothing lost, the history no longer tells what was written here.
+        if was_cut_off or not (after_loss and lost):
             return lost + older
         if older:
             self.remarks.append(

@@ -2,13 +2,15 @@
 
 import bisect
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from typing import BinaryIO, NamedTuple
 
 from ..text.format import ends_a_note, parse
 from ..text.note import END, ID_LENGTH, UNPLACED, Edit, Note, first_id
-from ..text.places import pair_up, unpaired
+from ..text.outline import outline
+from ..text.places import key, pair_up, unpaired
 from ..text.strings import fold, line_at
+from ..text.titles import body_of
 from .disk import read_part
 from .history import History, Ids
 from .snapshot import Run, Snapshot
@@ -176,17 +178,28 @@ def _loose(above: Note | None, notes: list[Note], staying: set[str]) -> Iterator
 
 def _rewordings(removed: dict[Note, str], added: dict[Note, str]) -> dict[Note, Note]:
     """What each removed note has become, if it was only reworded. It must have kept its date."""
-    clues: list[Callable[[Note], Hashable]] = [
-        lambda note: (note.date, fold(note.title) or line_at(note.text, 0)),
-        # Its first line, or its title, may be all that changed.
-        lambda note: (note.date, line_at(_further(note), 0)) if _further(note) else None,
-        lambda note: (note.date, _further(note).rpartition("\n")[2]) if _further(note) else None,
-    ]
-    pairs = pair_up(list(removed), list(added), clues)
+    pairs = pair_up(
+        list(removed),
+        list(added),
+        [lambda note: (note.date, fold(note.title) or line_at(note.text, 0))],
+    )
+    # Its title or first line may be what changed.
+    olds, news = unpaired(removed, added, pairs)
+    having = {(new.date, line): new for new in reversed(news) for line in _lines(new)}
+    free = set(news)
+    for old in olds:
+        sharing = (having.get((old.date, line)) for line in _lines(old))
+        if new := next((new for new in sharing if new in free), None):
+            pairs[old] = new
+            free.remove(new)
     under = removed | added
 
     def spot(note: Note) -> Hashable:
-        return None if note.title and _further(note) else (note.date, bool(note.title), under[note])
+        return (
+            None
+            if note.title and body_of(note.text)
+            else (note.date, bool(note.title), under[note])
+        )
 
     # Otherwise as many notes must have come to one spot as have left it. A day says too little
     # for that, so a note with no time must still have all its text.
@@ -196,5 +209,5 @@ def _rewordings(removed: dict[Note, str], added: dict[Note, str]) -> dict[Note, 
     return pairs | {old: n for old, n in by_spot.items() if ":" in old.date or old.text in n.text}
 
 
-def _further(note: Note) -> str:
-    return note.text.partition("\n")[2].strip()
+def _lines(note: Note) -> list[str]:
+    return [key(line) for line in outline(note.text).body]

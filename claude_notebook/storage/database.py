@@ -24,6 +24,8 @@ CREATE INDEX open_todos ON lines (due, position DESC, number) WHERE state = 'ope
 CREATE INDEX plans ON lines (last, first) WHERE last != '';
 CREATE TABLE ticks (change INT, day TEXT, position INT, title TEXT, todo TEXT);
 CREATE INDEX ticks_by_day ON ticks (day);
+-- Lines that were written here, and then moved by hand to another note
+CREATE TABLE moved_lines (change INT, text BLOB);
 -- When a note got this id by being reworded. It outlasts the change.
 CREATE TABLE changed (id TEXT PRIMARY KEY, at TEXT) WITHOUT ROWID;
 -- What a removed note is known by, should it come back

@@ -1,5 +1,6 @@
 """The numbered log of changes behind undo."""
 
+import functools
 import json
 import time
 import zlib
@@ -130,7 +131,7 @@ class History:
     def forget(self, first: int, last: int) -> int:
         """Erase a range of changes, and return how many. Their numbers are not used again."""
         with self._db.atomically():
-            for table in ("edits", "file_edits", "ticks"):
+            for table in ("edits", "file_edits", "ticks", "moved_lines"):
                 self._db.execute(f"DELETE FROM {table} WHERE change BETWEEN ? AND ?", (first, last))
             sql = "DELETE FROM changes WHERE number BETWEEN ? AND ?"
             return self._db.execute(sql, (first, last)).rowcount
@@ -200,11 +201,6 @@ class History:
         """The number of the last change made before this time."""
         sql = "SELECT number FROM changes WHERE at < ? ORDER BY number DESC LIMIT 1"
         return self._db.value(sql, moment) or 0
-
-    def found_with(self, loss: Change) -> list[Change]:
-        """The up to two other changes that the same save outside made."""
-        condition = "number BETWEEN ? AND ? AND action IN (?, ?, ?) AND revision = ? AND revision"
-        return self._changes(condition, loss.number - 2, loss.number - 1, *OUTSIDE, loss.revision)
 
     def ticks(self, first_day: str, last_day: str) -> list[Tick]:
         sql = "SELECT * FROM ticks WHERE day BETWEEN ? AND ? ORDER BY day, change, rowid"
@@ -311,7 +307,14 @@ class History:
 
     def past(self, note: Note, before: int = LARGEST, after: int = 0) -> Past:
         """Where the lines of a note came from, by the changes between two numbers."""
-        return Past(note.text, lambda: self.rewrites(note, before, after))
+        return Past(note.text, lambda: self.rewrites(note, before, after), self._moved_lines)
+
+    def record_moved(self, lines: list[str]) -> None:
+        insert(self._db, "moved_lines", [(self.last_number(), encode(line)) for line in lines])
+
+    @functools.cached_property
+    def _moved_lines(self) -> set[str]:
+        return set(map(decode, self._db.column("SELECT text FROM moved_lines")))
 
     def rewrites(self, note: Note, before: int = LARGEST, after: int = 0) -> Iterator[Rewrite]:
         """The steps by which a note came to read as it did before a change, the newest first."""

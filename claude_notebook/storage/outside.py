@@ -8,7 +8,7 @@ from ..text.diff import common_start
 from ..text.losses import Difference, difference
 from ..text.note import Edit, Note
 from ..text.outline import Line
-from ..text.strings import decode, line_at, plural, quoted
+from ..text.strings import decode, plural, quoted
 from ..text.summary import summarise
 from .history import LOST, OUTSIDE, RETURNED, TYPED, History
 
@@ -22,7 +22,8 @@ class Verdict(NamedTuple):
 
 def record_outside(history: History, edits: list[Edit], is_starting_point: bool) -> None:
     """Notes that are first found in an empty notebook are its starting point, not a change."""
-    gains = Gains(edits)
+    gains = _Gains(edits)
+    moved: list[str] = []
     notes_went = any(not edit.new for edit in edits)
     verdicts: dict[str, list[Verdict]] = defaultdict(list)
     for edit in edits:
@@ -31,6 +32,8 @@ def record_outside(history: History, edits: list[Edit], is_starting_point: bool)
             lines = difference(old.text, new.text, history.past(old), gains.beside(edit))
             if notes_went and is_cut_off(old, new):
                 lines = lines._replace(lost=lines.lost + lines.older)
+            # An entry that has lost its indentation is a note, whose text has no date.
+            moved += [line.words if line.date else line.text.strip() for line in lines.moved]
             action = LOST if lines.lost else RETURNED if lines.returned else TYPED
             verdicts[action].append(Verdict(edit, None if action == TYPED else lines))
         elif new:
@@ -44,6 +47,7 @@ def record_outside(history: History, edits: list[Edit], is_starting_point: bool)
             if action == LOST and added:
                 sentence += f", and also {summarise(added).sentence}"
             history.record(action, "", its_edits, sentence=sentence)
+    history.record_moved(moved)
 
 
 def is_cut_off(old: Note, new: Note) -> bool:
@@ -51,7 +55,7 @@ def is_cut_off(old: Note, new: Note) -> bool:
     return old.date == new.date and old.text.startswith(new.text)
 
 
-class Gains:
+class _Gains:
     """The lines that one save outside added. One that it also took from another note has moved."""
 
     def __init__(self, edits: list[Edit]) -> None:
@@ -65,22 +69,18 @@ class Gains:
         """Of the lines that this edit's note had, those that other notes gained."""
         if len(self._edits) == 1 or not edit.old:
             return Counter()
-        return Counter({line: self._all[line] for line in _lines(edit.old)}) - _gained(edit)
+        return Counter({line: self._all[line] for line in lines_in_the_file(edit.old)}) - _gained(
+            edit
+        )
 
 
 def _gained(edit: Edit) -> Counter[str]:
-    """An entry that has lost its indentation is the first line of a note, with its date."""
-    old, new = edit
-    if old and new:
-        return _lines(new) - _lines(old)
-    return _lines(new) | lines_in_the_file(new) if new else Counter()
-
-
-def _lines(note: Note) -> Counter[str]:
-    return Counter(line.strip() for line in note.text.split("\n"))
+    old, new = (lines_in_the_file(note) if note else Counter[str]() for note in edit)
+    return new - old
 
 
 def lines_in_the_file(note: Note) -> Counter[str]:
+    """The first has its date, just as an entry that has lost its indentation does."""
     return Counter(decode(line).strip() for line in note.raw.splitlines())
 
 
@@ -95,7 +95,7 @@ def _brings_back(history: History, note: Note) -> bool:
     if not removal.made_here:
         return bool(difference(removal.note.text, note.text, past, Counter()).returned)
     # A new note may have a deleted one's title. Only its date or a line makes it the same.
-    shared = _lines(note).keys() & _lines(removal.note).keys() - {"", line_at(note.text, 0)}
+    shared = lines_in_the_file(note).keys() & lines_in_the_file(removal.note).keys() - {""}
     return note.date == removal.note.date or bool(shared)
 
 
@@ -104,7 +104,7 @@ def _sentence(verdicts: list[Verdict]) -> str:
     whole = [edit for edit, lines in verdicts if not lines]
     parts = [summarise(whole).sentence] if whole else []
     reworded = [(edit.old, lines) for edit, lines in verdicts if lines and edit.old]
-    for note, (lost, _, came, returned) in reworded[:MOST_NAMED]:
+    for note, (lost, _, came, returned, _) in reworded[:MOST_NAMED]:
         came = sorted(set(came) - set(returned), key=lambda line: line.number)
         # Two long wordings are shown from where they differ.
         alike = common_start(lost[0].text, came[0].text) if lost and came else 0

@@ -1,12 +1,13 @@
 """What an outside change took from a note, and how to put it back. Lines are compared exactly."""
 
 import functools
+import itertools
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable
 from datetime import date
 from typing import NamedTuple
 
-from .diff import LineChange, changed_lines
+from .diff import Hunk, LineChange, changed_lines, hunks
 from .outline import DONE, TITLE, Line, Outline, outline, read_line
 from .places import Pairs, key, match, pair_up, put_in, unpaired
 from .todos import has_moved_on, moved_by
@@ -31,8 +32,14 @@ class Origin(NamedTuple):
 class Past:
     """What the history knows of a note's lines, as `git blame` would tell it."""
 
-    def __init__(self, text: str, rewrites: Callable[[], Iterable[Rewrite]]) -> None:
-        """`rewrites` gives the steps that led to this text, the newest first."""
+    def __init__(
+        self, text: str, rewrites: Callable[[], Iterable[Rewrite]], moved_in: Container[str] = ()
+    ) -> None:
+        """`rewrites` gives the steps that led to this text, the newest first.
+
+        `moved_in` has the lines that were written here, and then moved by hand to another note.
+        """
+        self._moved_in = moved_in
         self.removed: set[str] = set()  # the keys of the lines that were removed or replaced here
         self._rewrites = rewrites
         self._gone: dict[str, tuple[str, Origin]] = {}  # by key, as a line may come back
@@ -49,7 +56,8 @@ class Past:
             self._follow(changes, made_here)
 
     def of(self, line: Line) -> Origin:
-        return self._origins[line.number]
+        origin = self._origins[line.number]
+        return origin._replace(written_here=True) if line.text.strip() in self._moved_in else origin
 
     def _follow(self, changes: list[LineChange], made_here: bool) -> None:
         went: dict[str, tuple[str, Origin]] = {}
@@ -99,6 +107,7 @@ class Difference(NamedTuple):
     older: list[Line]  # the other old lines that went
     came: list[Line]
     returned: list[Line]  # those of them that had been removed here
+    moved: list[Line]  # old lines that were written here, and are now in another note
 
 
 def difference(old_text: str, new_text: str, past: Past, elsewhere: Counter[str]) -> Difference:
@@ -110,14 +119,16 @@ def difference(old_text: str, new_text: str, past: Past, elsewhere: Counter[str]
     moved_here = _moved_here(*unpaired(old.content, new.content, same), new, past)
     lost: list[Line] = []
     older: list[Line] = []
+    moved: list[Line] = []
     for line in went:
-        if elsewhere[line.text.strip()] > 0:
+        if elsewhere[line.text.strip()] > 0 and line.rank != TITLE:
             elsewhere[line.text.strip()] -= 1
+            moved += [line] * past.of(line).written_here
         else:
             (lost if past.of(line).written_here or line in moved_here else older).append(line)
     was_there = {now for line, now in same.items() if key(line) == key(now)}
     returned = [line for line in came if line not in was_there and key(line) in past.removed]
-    return Difference(lost, older, came, returned)
+    return Difference(lost, older, came, returned, moved)
 
 
 def _is_taken_back(line: Line, now: Line, past: Past) -> bool:
@@ -147,52 +158,80 @@ def _compared(old: Outline, new: Outline, past: Past) -> tuple[Outline, Pairs]:
 
 def _same_lines(old: Outline, new: Outline, past: Past) -> Pairs:
     """Each old line with the new one that stands for it, if any."""
+    same = _in_the_same_place(old, new, past)
+    if len(same) == len(old.content) or (text := _indented_like(old, new)) == old.text:
+        return same
+    # A change of indentation gives lines another place, and is no loss.
+    taken = set(same.values())
+    for line, now in _in_the_same_place(outline(text), new, past).items():
+        if now not in taken:
+            same.setdefault(old.lines[line.number], now)
+    return same
+
+
+def _indented_like(old: Outline, new: Outline) -> str:
+    """The old text, with the new indentation of each line that has not otherwise changed."""
+    texts = [line.text for line in old.lines]
+    old_at = new_at = 0
+    differences = hunks(*([key(line) for line in note.lines] for note in (old, new)))
+    for start, end, added in [*differences, Hunk(len(texts), len(texts), [])]:
+        for line, now in zip(
+            old.lines[old_at:start], new.lines[new_at : new_at + start - old_at], strict=True
+        ):
+            texts[line.number] = now.indent + line.text.removeprefix(line.indent)
+        old_at, new_at = end, new_at + start - old_at + len(added)
+    return "\n".join(texts)
+
+
+def _in_the_same_place(old: Outline, new: Outline, past: Past) -> Pairs:
     children = old.children() | new.children()
 
     def below(line: Line) -> tuple[str, ...]:
         return tuple(map(key, children[line])) if line in children else ()
 
     def in_one_place(olds: list[Line], news: list[Line]) -> Pairs:
-        # Of two equal parents, each is known by its children.
         clues: list[Callable[[Line], Hashable]] = [
-            lambda line: (line.text, below(line)),
-            lambda line: (key(line), below(line)),
+            lambda line: (line.text, below(line)),  # Of equal parents, each has its own children.
             lambda line: line.text.strip(),
             key,
             lambda line: line.rank == TITLE or None,
         ]
         pairs = pair_up(olds, news, clues)
         pairs |= _earlier_wordings(*unpaired(olds, news, pairs), past)
+        went, came = unpaired(olds, news, pairs)
+        if not (went and came):
+            return pairs
         # A heading or parent was reworded if all that stands under one is under the other too.
-        parents = pair_up(*unpaired(olds, news, pairs), [_parent_clue(below)])
-        for line, now in parents.items():
+        # An entry of another date is another entry, however it reads.
+        on_both_sides = set(map(key, olds)) & set(map(key, news))
+        went, came = (
+            [n for n in side if below(n) and key(n) not in on_both_sides] for side in (went, came)
+        )
+        for line, now in pair_up(
+            went, came, [lambda n: (n.date, n.is_heading, below(n)[0])]
+        ).items():
             if set(below(line)) <= set(below(now)) or set(below(now)) <= set(below(line)):
                 pairs[line] = now
         return pairs
 
-    same = match(old, new, in_one_place)
-    # A line may have changed its indentation, and so its parent, under the same headings.
-    went, came = unpaired(old.content, new.content, same)
-    moved = pair_up(went, came, [lambda line: (key(line), _headings(line))])
-    return same | {line: now for line, now in moved.items() if line.indent != now.indent}
-
-
-def _parent_clue(below: Callable[[Line], tuple[str, ...]]) -> Callable[[Line], Hashable]:
-    """An entry of another date is another entry, however it reads."""
-    return lambda line: (line.date, line.is_heading, below(line)[0]) if below(line) else None
-
-
-def _headings(line: Line) -> tuple[str, ...]:
-    return tuple(key(above) for above in line.place if above.is_heading)
+    return match(old, new, in_one_place)
 
 
 def _earlier_wordings(olds: list[Line], news: list[Line], past: Past) -> Pairs:
-    by_text = {line.text.strip(): line for line in news}
+    """A heading is never taken for the wording of an item."""
+    by_text = {(line.text.strip(), line.is_heading): line for line in news}
     pairs = {}
     for line in olds:
-        if known := by_text.keys() & past.of(line).earlier:
+        wordings = {(text, line.is_heading) for text in past.of(line).earlier}
+        if known := by_text.keys() & wordings:
             pairs[line] = by_text.pop(min(known))
     return pairs
+
+
+def still_there(old_text: str, new_text: str, past: Past) -> set[int]:
+    """The numbers of the old lines that the new text has."""
+    _, same = _compared(outline(old_text), outline(new_text), past)
+    return {line.number for line, now in same.items() if not _is_taken_back(line, now, past)}
 
 
 # Putting it back
@@ -223,6 +262,10 @@ def put_back(old_text: str, numbers: set[int], present_text: str, past: Past) ->
         else:
             wanted.append(line)
             both_kept.append((line, same.pop(line)))
+    for line in list(wanted):  # Under a wording that is back, a lost line needs its own parents.
+        for above, below in itertools.pairwise(line.place):
+            if above not in same:
+                same.pop(below, None)
     moved = _moved_here(went, came, present, past)
     for line, now in moved.items():
         wanted.append(line)

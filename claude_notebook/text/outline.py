@@ -9,7 +9,6 @@ Ben:                            a heading, as `## Ben` and `**Ben**` are
 
 import functools
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -178,11 +177,12 @@ class Outline:
     def under(self, line: Line) -> list[Line]:
         return self.lines[line.number + 1 : line.end]
 
-    def children(self) -> dict[Line | None, list[Line]]:
-        """Of each line. The outermost lines are those of None."""
-        children = defaultdict(list)
+    def children(self) -> dict[Line, list[Line]]:
+        """Of each line that has any."""
+        children: dict[Line, list[Line]] = {}
         for line in self.content:
-            children[line.parent].append(line)
+            if line.parent:
+                children.setdefault(line.parent, []).append(line)
         return children
 
 

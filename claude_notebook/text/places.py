@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from .diff import Patch, patched
-from .outline import ENTRY, ITEM, TITLE, Line, Outline
+from .outline import ENTRY, Line, Outline
 
 T = TypeVar("T", bound=Hashable)
 Pairs = dict[Line, Line]
@@ -54,16 +54,30 @@ def unpaired(olds: Iterable[T], news: Iterable[T], pairs: dict[T, T]) -> tuple[l
 
 
 def match(old: Outline, new: Outline, pairing: Pairing) -> Pairs:
-    """Pair the outermost lines, then the children of each pair, and so on down."""
-    old_children, new_children = old.children(), new.children()
+    """Pair the outermost lines, then those under each pair, and so on down.
+
+    Two parents that read the same are one place, so their children are paired together.
+    """
+    children = old.children() | new.children()
     same: Pairs = {}
-    parents: list[tuple[Line | None, Line | None]] = [(None, None)]
-    while parents:
-        old_parent, new_parent = parents.pop()
-        pairs = pairing(old_children[old_parent], new_children[new_parent])
+    places = [([n for n in old.content if not n.parent], [n for n in new.content if not n.parent])]
+    while places:
+        olds, news = places.pop()
+        pairs = pairing(olds, news)
         same |= pairs
-        parents += [pair for pair in pairs.items() if pair[0] in old_children]
+        under_old, under_new = _by_parent(olds, children), _by_parent(news, children)
+        if under_old and under_new:
+            for was, now in dict.fromkeys((key(line), key(pairs[line])) for line in pairs):
+                if was in under_old and now in under_new:
+                    places.append((under_old.pop(was), under_new.pop(now)))
     return same
+
+
+def _by_parent(parents: list[Line], children: dict[Line, list[Line]]) -> dict[str, list[Line]]:
+    found: dict[str, list[Line]] = {}
+    for parent in filter(children.__contains__, parents):
+        found.setdefault(key(parent), []).extend(children[parent])
+    return found
 
 
 def put_in(
@@ -88,6 +102,7 @@ def put_in(
     is_newest_first = source.is_newest_first or target.is_newest_first
     blocks: dict[int, list[tuple[int, list[str]]]] = defaultdict(list)  # to go above a target line
     block_of: dict[Line, list[str]] = {}
+    indents: dict[Line, str] = {}
     cursors: dict[Line | None, int] = {}  # for a source parent, where its next child may go
     for line in source.content:
         parent = same.get(line.parent) if line.parent else None
@@ -108,7 +123,13 @@ def put_in(
             cursors[line.parent], block = number, []
             blocks[number].append((len(line.place), block))
         block_of[line] = block
-        block += _with_blank_lines(source, line)
+        block += _blank_lines_above(source, line)
+        indent = line.indent
+        if line.parent and not line.parent.is_heading:  # That may be indented otherwise by now.
+            outer = indents[line.parent] if line.parent in missing else same[line.parent].indent
+            indent = outer + indent.removeprefix(line.parent.indent)
+        indents[line] = indent
+        block.append(indent + line.text.removeprefix(line.indent))
 
     texts: list[str | None] = []
     for number in range(len(target.lines) + 1):
@@ -138,14 +159,11 @@ def _goes_above(line: Line, other: Line, is_newest_first: bool, at_the_end: bool
 
 
 def _level(line: Line) -> int:
-    if line.is_heading:
-        return ENTRY if line.date else line.rank
-    return TITLE if line.rank == TITLE else ITEM
+    return ENTRY if line.date and line.is_heading else line.rank
 
 
-def _with_blank_lines(note: Outline, line: Line) -> list[str]:
-    """A line, under the blank ones that are above it."""
+def _blank_lines_above(note: Outline, line: Line) -> list[str]:
     first = line.number
     while first and not note.lines[first - 1].end:
         first -= 1
-    return [each.text for each in note.lines[first : line.number + 1]]
+    return [each.text for each in note.lines[first : line.number]]
