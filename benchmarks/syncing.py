@@ -2,286 +2,329 @@
 
     uv run benchmarks/syncing.py [--writes 10000] [--seed 1] [--server OTHER/notebook.py]
 
-Each computer is a home folder with a real server. The service is late, lets the last writer win,
-and sometimes leaves a conflicted copy. Editors save stale windows, empty the file first, or
-rename it away. The user follows each notice about a write of theirs.
+Each computer is a process with a home folder and a simulated clock. The service lets the last
+writer win, and some copies come weeks late. Editors save stale windows, or empty the file first.
+The user edits by hand too, and follows most notices, at once or later.
 
-Every write carries a word of its own, so it can be told where each one is. Exits with 1 unless no
-confirmed write went without a notice, and no notice that was followed removed or doubled text.
-It only calls the tools, so `--server` can name a checkout of any version.
+The text is drawn from a few words, so that many lines are equal or nearly so; places.py judges
+each one exactly, in its place. Exits with 1 if it finds a fault. Only the tools are called, so
+`--server` can name a checkout of any version.
 """
 
 import argparse
-import difflib
-import itertools
+import json
+import os
 import random
 import re
+import subprocess
 import sys
-from collections import Counter
-from contextlib import ExitStack
+import tempfile
+import time
+from collections import Counter, defaultdict
 from pathlib import Path
-from typing import NamedTuple
 
-from harness import SERVER, scratch_home
+from places import FAULTS, MISSING, UNREPORTED, Promises, judge_undo, pair, read
 
-from claude_notebook.errors import NotebookError
-from claude_notebook.install.probe import Probe
-
-FAULTS = ("gone with no notice", "removed by following a notice", "doubled by following a notice")
-ROUND = 100  # writes to one notebook; then the simulation starts on a new one
-TITLES = ["Shopping", "Jobs", "Ideas", "Diary"]
-WORD = re.compile(r"\bw\d+x\b")
-# Runs a server whose minutes pass with its notes and not with the clock, so that a seed repeats.
-WITH_OWN_CLOCK = """
-import itertools, runpy, sys, time
-calls, real = itertools.count(), time.strftime
-time.strftime = lambda form, *at: real(form, *at or [time.gmtime(1.8e9 + next(calls) // 10 * 60)])
-runpy.run_path(sys.argv[1], run_name="__main__")
+ROUND = 50  # writes to one notebook; then the simulation starts on a new one
+FIRST_MOMENT = 1_772_442_000  # 2026-03-02 09:00 UTC
+DAY = 86_400
+TITLES = ["Shopping", "Trip", "Medicine", "Hours", "Ideas", "Jobs"]
+HEADINGS = ["Ann:", "Bob:", "## Home", "## Work"]
+THINGS = ["rice", "rice vinegar", "milk", "passport", "book hotel", "Oslo", "Rome", "500", "$500"]
+FACTS = ["5 ml", "5 ml", "50 ml", "fever < 39", "fever > 39", "ate well", "tulip42", "Tulip42!"]
+FACTS += ["Ann owes Bob", "Bob owes Ann", "+2 kg", "-2 kg"]
+START = """2026-02-01 09:00  # Trip
+  Ann:
+  - [ ] passport
+  Bob:
+  - [ ] passport
+    - [ ] book hotel
+2026-02-02 09:00  # Medicine
+  5 ml
+  2026-02-03 15:00  5 ml
+2026-02-04 09:00  Ann owes Bob
 """
-START = b"""2020-01-01 09:00  # Shopping
-  - [ ] buy w1x
-  - [ ] buy w2x
-2020-01-02 09:00  # Diary
-  First came w3x, and then w4x.
-2020-01-03 09:00  Ring w5x about w6x
+# Answers each line of input, [home, clock, tool, arguments], with the tool's reply.
+WORKER = """
+import datetime, json, os, sys, time
+from mcp.server.mcpserver.exceptions import ToolError
+
+now, localtime, strftime = time.time(), time.localtime, time.strftime
+time.time, time.time_ns = lambda: float(now), lambda: int(now * 10**9)
+time.localtime = lambda at=None: localtime(now if at is None else at)
+time.strftime = lambda form, at=None: strftime(form, at or time.localtime())
+
+class Clock(datetime.datetime):  # date.today() asks time.time(), but datetime.now() does not.
+    now = classmethod(lambda cls, tz=None: cls.fromtimestamp(now, tz))
+
+datetime.datetime = Clock
+sys.path.insert(0, sys.argv[1])
+import notebook
+
+for request in sys.stdin:
+    home, now, tool, arguments = json.loads(request)
+    os.environ.update(HOME=home, USERPROFILE=home)
+    try:
+        reply = getattr(notebook, tool)(**arguments)
+    except ToolError as error:
+        reply = str(error)
+    print(json.dumps(reply), flush=True)
 """
-
-
-class Write(NamedTuple):
-    """What must stay true: a word is there, is ticked or open, or a line's words are gone."""
-
-    word: str
-    state: str
-
-    def holds(self, text):
-        lines = [
-            line for line in text.split("\n") if set(self.word.split()) <= set(WORD.findall(line))
-        ]
-        if self.state == "gone":
-            return not lines
-        box = {"there": "", "ticked": "[x]", "open": "[ ]"}[self.state]
-        return any(box in line for line in lines)
 
 
 class Computer:
-    def __init__(self, world, home, server):
+    def __init__(self, world, worker, home):
         self.world, self.rng, self.counts = world, world.rng, world.counts
-        self.file, self.server = home.file, server
-        self.file.write_bytes(START)
+        self.worker, self.home, self.file = worker, home, home / "claude-notebook.txt"
+        home.mkdir()
+        self.save(START)
         self.synced = self.window = START  # as last sent or fetched; as an editor last loaded it
-        self.writes = set()  # those that are confirmed, and neither superseded nor reported
-        self.notices = []  # each as its change number, and the writes that it is about
+        self.promises = Promises(read(START))
+        self.notices = []  # those to follow, each with the outside change that it is about
         self.look()
+        assert world.day() in self.call("current_time"), "The clock does not reach the notebook."
 
     def text(self):
-        return self.file.read_bytes().decode() if self.file.exists() else ""
+        return self.file.read_text(encoding="utf-8")
+
+    def save(self, text):
+        self.file.write_text(text, encoding="utf-8", newline="")
+        self.world.now += 1
+        os.utime(self.file, (self.world.now, self.world.now))
 
     # The tools
 
     def call(self, tool, **arguments):
-        """The reply, or "" if the call was refused. Any notice in it is checked and kept."""
-        text = self.text()
-        broken = {write for write in self.writes if not write.holds(text)}
-        try:
-            reply, confirmed = self.server.call(tool, **arguments), True
-        except NotebookError as error:
-            reply, confirmed = str(error), False
-            assert "Internal error" not in reply, self.server.log()
-        notices = [line for line in reply.split("\n") if "Notice: a change" in line]
-        self.noticed = bool(notices)
-        self.writes -= broken
+        """Judge what has happened to the file since the last call, then confirm what this does."""
+        before = read(self.text())
+        loss = self.promises.outside_change(before)
+        request = [str(self.home), self.world.now, tool, arguments]
+        print(json.dumps(request), file=self.worker.stdin, flush=True)
+        reply = json.loads(self.worker.stdout.readline())
+        assert "Internal error" not in reply, (request, reply)
+        if (after := read(self.text())) != before:
+            self.promises.confirm(after)
+            self.world.copies.append(self.text())
+        self.hear("\n".join(re.findall(r"^Notice.*", reply, re.MULTILINE)), loss)
+        return reply
+
+    def hear(self, notice, loss):
+        broken = [(kind, line) for line, (kind, _) in loss.lost.items()]
+        broken += [("removal", line) for line in loss.returned]
+        broken = [(kind, line) for kind, line in broken if line.text]
         self.counts["writes taken back"] += len(broken)
-        if broken and not notices:
-            self.fault(FAULTS[0], broken)
-        numbers = re.findall(r"undo\(change=(\d+)\)", "\n".join(notices)) if broken else []
-        self.notices += [(int(number), broken) for number in numbers]
-        return reply if confirmed else ""
+        self.counts["notices"] += bool(notice)
+        story = {"before": loss.was, "after the outside change": loss.now, "notice": notice}
+        if not notice:
+            self.world.report([(UNREPORTED, line) for _, line in broken] + loss.doubts, story)
+            self.counts.update(f"gone with no notice: {kind}" for kind, _ in broken)
+        elif numbers := re.findall(r"undo\(change=(\d+)\)", notice):
+            self.notices.append((numbers, loss, story))
+        else:
+            self.world.report([(MISSING, line) for line in loss.lost], story)
+        for _, earlier, _ in self.notices:  # What has come back since needs no putting back.
+            if earlier is not loss:
+                back = pair(earlier.was, loss.now) if earlier.lost else {}
+                for line, (new, how) in back.items():
+                    if how == "stayed" and new.text == line.text:
+                        earlier.lost.pop(line, None)
 
     def look(self):
         return self.call("read_notes", last=500)
 
-    def write(self):
-        listing = self.look()
-        notes = re.findall(r"^\[(\w+)\] (.*(?:\n  .*)*)", listing, re.MULTILINE)
-        id, note = self.rng.choice(notes) if notes else ("", "")
-        line = self.rng.choice(note.split("\n")[1:] or [""]).strip()
-        old = self.rng.choice(WORD.findall(note) or [""])
-        new, other, title = self.world.word(), self.world.word(), self.rng.choice(TITLES)
-        flipped = line.replace("[ ]", "[x]") if "[ ]" in line else line.replace("[x]", "[ ]")
-        tool, arguments = self.rng.choice(
-            [
-                ("add_note", {"text": f"Ring {new} about {other}"}),
-                ("add_note", {"text": f"- [ ] buy {new}", "title": title}),
-                ("add_note", {"text": f"- [ ] buy {new}", "title": title}),
-                ("add_note", {"text": f"First came {new}, and then {other}.", "title": title}),
-                ("edit_note", {"id": id, "old": old, "new": new}),
-                ("edit_note", {"id": id, "old": old, "new": f"{old} or {new}"}),
-                ("edit_note", {"id": id, "old": line, "new": flipped}),
-                ("edit_note", {"id": id, "old": line, "new": flipped}),
-                ("edit_note", {"id": id, "old": line, "new": ""}),
-                ("write_note", {"title": title, "content": f"- [ ] buy {new}\n- [ ] buy {other}"}),
-                ("delete_note", {"id": id}),
-            ]
-        )
-        before = self.text()
-        made = re.search(r"\(change (\d+)\)", self.call(tool, **arguments))
-        self.confirm(before)
-        if made and self.rng.random() < 0.1:
-            before = self.text()
-            self.call("undo", change=int(made[1]))
-            self.confirm(before)
-
-    def confirm(self, before):
-        """Whatever the call did to the file is a confirmed write."""
-        after = self.text()
-        was, now = set(WORD.findall(before)), set(WORD.findall(after))
-        self.writes = {write for write in self.writes if write.holds(after)}
-        self.writes |= {Write(word, "there") for word in now - was}
-        for words in map(WORD.findall, before.split("\n")):
-            if words and now.isdisjoint(words):
-                self.writes.add(Write(" ".join(words), "gone"))
-        for word, state in itertools.product(was & now, ("ticked", "open")):
-            if Write(word, state).holds(after) and not Write(word, state).holds(before):
-                self.writes.add(Write(word, state))
-        self.world.supersede(before, after)
-        self.counts["writes"] += after != before
-
-    def follow_a_notice(self):
+    def follow_a_notice(self, which=0):
         self.look()
         if not self.notices:
             return
-        number, broken = self.notices.pop(self.rng.randrange(len(self.notices)))
-        before = self.text()
-        self.call("undo", change=number)
-        was, now = Counter(WORD.findall(before)), Counter(WORD.findall(self.text()))
+        numbers, loss, story = self.notices.pop(which)
+        before = read(self.text())
+        reply = "\n".join(self.call("undo", change=int(n)) for n in dict.fromkeys(numbers))
+        after = read(self.text())
+        if before != loss.now:
+            story["later, before the undo"] = before
         self.counts["notices followed"] += 1
-        # Bringing a rewording back takes away the word that it had replaced.
-        if removed := was.keys() - now.keys() - self.world.superseded:
-            self.fault(FAULTS[1], removed, before)
-        if doubled := self.doubled(before):
-            self.fault(FAULTS[2], doubled, before)
-        wanted = {write for write in broken if write.state == "there"}
-        wanted = {write for write in wanted if write.word not in self.world.superseded}
-        self.counts["words still missing after that"] += sum(w.word not in now for w in wanted)
-        self.counts["lines kept in both wordings"] += any(1 <= was[w] < now[w] for w in now)
-        self.writes = {write for write in self.writes if write.holds(self.text())}
+        story |= {"undo": reply.split("\n")[0], "after the undo": after}
+        self.world.report(judge_undo(loss, before, after), story)
 
-    def doubled(self, before):
-        """The lines that now stand twice, or that only repeat a part of another."""
-
-        def repeats(text):
-            lines = [words for line in text.split("\n") if (words := set(WORD.findall(line)))]
-            pairs = itertools.permutations(lines, 2)
-            return Counter(frozenset(one) for one, other in pairs if one <= other)
-
-        return set(repeats(self.text()) - repeats(before))
-
-    def fault(self, kind, what, before=""):
-        self.counts[kind] += len(what)
-        if self.world.verbose:
-            lines = difflib.unified_diff(before.split("\n"), self.text().split("\n"), n=6)
-            print(f"=== {kind}: {what}", *list(lines)[2:], sep="\n", file=sys.stderr)
+    def write(self):
+        rng, world, before = self.rng, self.world, self.text()
+        line = rng.choice(read(before) or read(START))
+        title, note = rng.choice(TITLES), {"title": line.note.removeprefix("# ")}
+        if not line.note.startswith("# "):
+            ids = re.findall(rf"^\[(\w+)\] {line.stamp}", self.look(), re.MULTILINE)
+            note = {"id": rng.choice(ids or ["none"])}
+        body = [each.raw[2:] for each in read(before) if each.path[:1] == (f"# {title}",)]
+        words = line.text.rpartition("] ")[2]
+        old = rng.choice([line.text, line.raw.strip()]) if line.indent else line.text
+        past = world.day(-rng.randint(1, 3)) + rng.choice(["", " 08:00", " 20:00"])
+        tool, arguments = rng.choice(
+            [
+                ("add_note", {"text": world.facts()}),
+                ("add_note", {"text": world.facts(), "date": past}),
+                *2 * [("add_note", {"text": world.facts(), "title": title})],
+                *2 * [("add_note", {"text": world.facts(), "title": title, "date": past})],
+                *4 * [("add_note", {"text": world.items(), "title": title})],
+                *3 * [("tick_todos", {"items": [words], "title": note.get("title", "")})],
+                *2 * [("tick_todos", {"items": [words], "done": False})],
+                *2 * [("edit_note", {**note, "old": old, "new": flipped(old)})],
+                *4 * [("edit_note", {**note, "old": old, "new": world.reword(old)})],
+                *3 * [("edit_note", {**note, "old": old, "new": ""})],
+                ("edit_note", {**note, "old": old, "new": f"{old}\n- [ ] {rng.choice(THINGS)}"}),
+                ("edit_note", {**note, "old": line.note, "new": f"# {title}"}),
+                ("write_note", {"title": title, "content": f"{world.items()}\n{world.items()}"}),
+                ("write_note", {"title": title, "content": "\n".join(map(world.reword, body))}),
+                ("delete_note", note),
+            ]
+        )
+        made = re.search(r"\(change (\d+)\)", self.call(tool, **arguments))
+        self.counts["writes"] += self.text() != before
+        if made and rng.random() < 0.05:
+            self.call("undo", change=int(made[1]))
 
     # Everything else that writes to the file
 
-    def save_stale_window(self):
-        self.file.write_bytes(self.window + f"2021-01-01 Typed {self.world.word()}\n".encode())
-
-    def open_window(self):
-        self.window = self.text().encode()
-
-    def save_slowly(self):
-        data = self.text().encode()
-        for size in (0, data.rfind(b"\n", 0, self.rng.randint(0, len(data))) + 1):
-            self.file.write_bytes(data[:size])
-            if self.rng.random() < 0.6:
-                self.look()
-        self.file.write_bytes(data)
-
-    def rename_away(self):
-        if self.file.exists():
-            away = self.file.replace(self.file.with_suffix(".bak"))
-            for _ in range(self.rng.randint(0, 2)):
-                self.write()
-            away.replace(self.file)
-
-    def edit_on_purpose(self):
-        """One careful change by hand, to the file as it is now."""
-        self.look()
-        lines = self.text().split("\n")
-        at, word = self.rng.randrange(len(lines)), self.world.word()
-        line = lines[at]
-        kind, lines[at : at + 1] = self.rng.choice(
-            [
-                ("tick", [line.replace("[ ]", "[x]")]),
-                ("add words", [f"{line} and {word}" if WORD.search(line) else line]),
-                ("add a line", [line, f"  - [ ] buy {word}"] if line else [line]),
-                ("reword", [WORD.sub(word, line, count=1)]),
-                ("remove a line", [] if line.startswith("  ") else [line]),
-            ]
-        )
-        if (text := "\n".join(lines)) != self.text():
-            self.world.supersede(self.text(), text)
-            self.file.write_bytes(text.encode())
-            self.writes = {write for write in self.writes if write.holds(text)}
-            self.look()
-            self.counts[f"by hand: {kind}"] += 1
-            self.counts[f"by hand: {kind}, with a notice"] += self.noticed
-
     def send(self):
-        if self.file.exists() and self.file.read_bytes() != self.synced:
-            self.world.cloud = self.synced = self.file.read_bytes()
+        if self.text() != self.synced:
+            self.world.cloud = self.synced = self.text()
 
     def fetch(self):
-        if self.world.cloud == self.synced:
-            return
-        if self.text().encode() != self.synced and self.rng.random() < 0.3:
-            self.file.with_name("claude-notebook (conflicted copy).txt").write_text(self.text())
-        draft = self.file.with_name("download")
-        draft.write_bytes(self.world.cloud)
-        draft.replace(self.file)
-        self.synced = self.world.cloud
+        if self.world.cloud != self.synced:
+            self.synced = self.world.cloud
+            self.save(self.synced)
+
+    def fetch_a_late_copy(self):
+        self.save(self.rng.choice(self.world.copies))
+
+    def open_window(self):
+        self.window = self.text()
+
+    def save_stale_window(self):
+        stamp = time.strftime("%Y-%m-%d %H:%M", time.gmtime(self.world.now))
+        self.save(f"{self.window}{stamp}  {self.rng.choice(FACTS)}\n")
+
+    def save_slowly(self):
+        text = self.text()
+        for size in (0, text.rfind("\n", 0, self.rng.randint(0, len(text))) + 1):
+            self.save(text[:size])
+            if self.rng.random() < 0.6:
+                self.look()
+        self.save(text)
+
+    def edit_by_hand(self):
+        """One deliberate change, to the file as it is now."""
+        self.look()
+        lines = read(self.text()) or read(START)
+        line, elsewhere = self.rng.choice(lines), self.rng.choice(lines)
+        whole = [each for each in lines if (each.note, each.stamp) == (line.note, line.stamp)]
+        reworded = "reword a line" if line.path else "retitle"
+        edits = {  # For each kind, the rows that take the place of some lines.
+            "untick" if "[x]" in line.raw else "tick": {line: [flipped(line.raw)]},
+            reworded: {line: [self.world.reword(line.raw)]},
+            "add a line": {line: [line.raw, f"  - [ ] {self.rng.choice(THINGS)}"]},
+            "remove a line": {line: []} if line.indent else {},
+            "remove a note": dict.fromkeys(whole, ()),
+            "move a line": {elsewhere: [elsewhere.raw, line.raw], line: []} if line.indent else {},
+            "indent a line": {line: [f"  {line.raw}"]} if line.indent else {},
+            "strip a note's indentation": {each: [each.raw.strip()] for each in whole},
+        }
+        kind = self.rng.choice(list(edits))
+        rows = [row for each in lines for row in edits[kind].get(each, [each.raw])]
+        if rows != [each.raw for each in lines]:
+            self.save("".join(f"{row}\n" for row in rows))
+            self.counts[f"by hand: {kind}"] += 1
+            self.counts[f"by hand: {kind}, with a notice"] += "Notice" in self.look()
+
+
+def flipped(text):
+    return text.replace("[ ]", "[x]") if "[ ]" in text else text.replace("[x]", "[ ]")
 
 
 STEPS = {
-    Computer.write: 40,
-    Computer.follow_a_notice: 15,
-    Computer.send: 14,
-    Computer.fetch: 12,
-    Computer.edit_on_purpose: 8,
-    Computer.open_window: 5,
-    Computer.save_stale_window: 2,
-    Computer.save_slowly: 2,
-    Computer.rename_away: 2,
+    Computer.write: 60,
+    Computer.send: 12,
+    Computer.fetch: 10,
+    Computer.edit_by_hand: 10,
+    Computer.open_window: 4,
+    Computer.follow_a_notice: 2,
+    Computer.save_stale_window: 1.5,
+    Computer.fetch_a_late_copy: 1,
+    Computer.save_slowly: 1,
 }
 
 
 class World:
-    def __init__(self, seed, counts, verbose):
-        self.rng, self.counts, self.verbose = random.Random(seed), counts, verbose
-        self.cloud = START
-        self.superseded = set()  # the words that someone has removed on purpose
-        self._numbers = itertools.count(100)
+    def __init__(self, name, counts, examples):
+        self.name, self.rng = name, random.Random(name)
+        self.counts, self.examples = counts, examples
+        self.now, self.cloud, self.copies = FIRST_MOMENT, START, [START]
 
-    def word(self):
-        return f"w{next(self._numbers)}x"
+    def day(self, offset=0):
+        return time.strftime("%Y-%m-%d", time.gmtime(self.now + offset * DAY))
 
-    def supersede(self, before, after):
-        self.superseded.update(Counter(WORD.findall(before)) - Counter(WORD.findall(after)))
+    def facts(self):
+        return "\n".join(self.rng.choices(FACTS, k=self.rng.choice([1, 1, 2, 3])))
 
-    def run(self, command, writes):
+    def items(self):
+        one, other = self.rng.choices(THINGS, k=2)
+        repeat = f"- [ ] bins {self.day(self.rng.randint(0, 2))} every week"
+        return self.rng.choice(
+            [
+                *3 * [f"- [ ] {one}"],
+                f"- {one}",
+                f"- [ ] {one}\n  - [ ] {other}",
+                f"{self.rng.choice(HEADINGS)}\n- [ ] {one}",
+                self.rng.choice([repeat, repeat, f"{repeat}\n  - [ ] {one}"]),
+            ]
+        )
+
+    def reword(self, text):
+        """The same line with another phrase of the same sort."""
+        for phrases in (HEADINGS, FACTS, THINGS, TITLES):
+            if found := [phrase for phrase in phrases if text.endswith(phrase)]:
+                return text.removesuffix(max(found, key=len)) + self.rng.choice(phrases)
+        return text
+
+    def report(self, faults, story):
+        """Count each fault, and show the first few of each kind with the notes concerned."""
+        shown = set()
+        for kind, line in faults:
+            self.counts[kind] += bool(line.text)  # A day with no text is only a place.
+            if not line.text or kind in shown or self.examples[kind] <= 0:
+                continue
+            shown.add(kind)
+            self.examples[kind] -= 1
+            print(f"=== {kind} (round {self.name}): {' > '.join([*line.path, line.text])}")
+            for label, part in story.items():
+                if isinstance(part, str):
+                    print(f"{label}: {part or 'none'}")
+                else:
+                    rows = [e.raw for e in part if e.note == line.note or e.stamp == line.stamp]
+                    print(f"{label}:", *rows or ["(no such note)"], sep="\n    ")
+
+    def run(self, workers, folder, writes):
         goal = self.counts["writes"] + writes
-        with ExitStack() as stack:
-            homes = [stack.enter_context(scratch_home()) for _ in range(2)]
-            servers = [stack.enter_context(Probe(command, home.variables)) for home in homes]
-            for server in servers:
-                server.start()
-            computers = [Computer(self, *pair) for pair in zip(homes, servers, strict=True)]
-            while self.counts["writes"] < goal:
-                (step,) = self.rng.choices(list(STEPS), list(STEPS.values()))
-                step(self.rng.choice(computers))
-            for computer in computers:
-                computer.look()
+        computers = [Computer(self, worker, folder / name) for name, worker in workers.items()]
+        while self.counts["writes"] < goal:
+            self.now += 60 * self.rng.randint(1, 30)
+            if self.rng.random() < 0.03 and self.now < FIRST_MOMENT + 60 * DAY:
+                self.now += DAY * self.rng.choice([1, 1, 2, 8, 21])
+            computer = self.rng.choice(computers)
+            (step,) = self.rng.choices(list(STEPS), list(STEPS.values()))
+            waiting = len(computer.notices)
+            step(computer)
+            if len(computer.notices) > waiting and self.rng.random() < 0.7:
+                computer.follow_a_notice(-1)
+        for computer in computers:
+            computer.look()
+
+
+def start_worker(server, home):
+    python = server.with_name(".venv") / "bin" / "python" if server else sys.executable
+    checkout = server.resolve().parent if server else Path(__file__).resolve().parent.parent
+    variables = {name: value for name, value in os.environ.items() if "NOTEBOOK_" not in name}
+    variables |= {"HOME": home, "USERPROFILE": home, "TZ": "UTC0"}
+    command, pipe = [python, "-B", "-c", WORKER, checkout], subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=variables)
 
 
 def main():
@@ -289,15 +332,18 @@ def main():
     parser.add_argument("--writes", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--server", type=Path, help="the notebook.py of a checkout with a .venv")
-    parser.add_argument("--verbose", action="store_true", help="show the file at each fault")
+    parser.add_argument("--examples", type=int, default=3, help="how many to show of each fault")
     options = parser.parse_args()
-    python, script = SERVER
-    if options.server:
-        python, script = options.server.with_name(".venv") / "bin" / "python", options.server
-    command = [str(python), "-c", WITH_OWN_CLOCK, str(script)]
-    counts = Counter(dict.fromkeys(FAULTS, 0))
-    for number in range(0, options.writes, ROUND):
-        World(f"{options.seed} {number}", counts, options.verbose).run(command, ROUND)
+    counts, examples = Counter(), defaultdict(lambda: options.examples)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        start_worker(options.server, scratch) as one,
+        start_worker(options.server, scratch) as other,
+    ):
+        for done in range(0, options.writes, ROUND):
+            world = World(f"{options.seed}.{done // ROUND}", counts, examples)
+            folder = Path(tempfile.mkdtemp(dir=scratch))
+            world.run({"one": one, "other": other}, folder, min(ROUND, options.writes - done))
     for name in [*FAULTS, *sorted(counts.keys() - set(FAULTS))]:
         print(f"{name}: {counts[name]:,}")
     sys.exit(any(counts[name] for name in FAULTS))

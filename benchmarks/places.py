@@ -1,0 +1,325 @@
+"""The judge of syncing.py: where each line stands, what was promised, and what an undo did.
+
+It shares no code with the notebook, so that a mistake there cannot excuse itself here.
+"""
+
+import itertools
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import date
+
+DAY = re.compile(r"\d{4}-\d\d-\d\d")
+STAMP = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?")
+UNDATED = "undated"
+WHOLE_NOTE = "line of a removed note"
+
+UNREPORTED = "confirmed writes gone with no notice"
+MISSING = "lines still missing after following a notice"
+MISPLACED = "lines in the wrong place after following a notice"
+REMOVED = "lines removed by following a notice"
+DOUBLED = "lines doubled by following a notice"
+FAULTS = (UNREPORTED, MISSING, MISPLACED, REMOVED, DOUBLED)
+# The promise does not decide these, so they are counted apart.
+LOOKS_MOVED = "undecided: no notice, and another note gained the same line"
+OTHER_DATE = "undecided: no notice, and the line is in a note of the same title but another date"
+BACK_TICKED = "undecided: no notice, and a removed todo is back with another box or day"
+TWO_PLACES = "undecided: a line was put back, and the same line that came elsewhere stays"
+OTHER_HEADING = "undecided: both wordings of a heading stand, and a line is under the other only"
+NEW_WORDING = "undecided: following a notice wrote a line that neither side had"
+
+
+@dataclass(frozen=True)
+class Line:
+    path: tuple  # its note, then the entry, headings and parent items that it stands under
+    text: str  # without the date in front, which is in the path; so a day alone has none
+    nth: int  # among equals
+    raw: str = field(compare=False)
+    stamp: str = field(compare=False)  # its note's date
+    opening: str = field(compare=False)  # the first line of its entry, or of its untitled note
+    parents: str = field(compare=False)  # as they are written
+
+    @property
+    def note(self):
+        return (*self.path, self.text)[0]
+
+    @property
+    def indent(self):
+        return len(self.raw) - len(self.raw.lstrip())
+
+
+def bare(text):
+    """What stays the same when a todo is ticked, or a weekly repeat moves on."""
+    text = text.replace("[x]", "[ ]")
+    if "[ ]" in text and "every week" in text:
+        return DAY.sub(lambda day: f"weekday {date.fromisoformat(day[0]).weekday()}", text)
+    return text
+
+
+def is_as_late(text, other):
+    """Of two forms of one todo, whether `other` is the same, ticked since, or moved on."""
+    return (DAY.findall(other), "[x]" in other) >= (DAY.findall(text), "[x]" in text)
+
+
+def read(file):
+    lines, equals = [], Counter()
+    note, stamp, opening, entry, headings, parents = UNDATED, "", "", [], [], []
+    for raw in filter(str.strip, file.split("\n")):
+        text, depth = raw.strip(), max(0, len(raw) - len(raw.lstrip()) - 2)
+        dated, starts_a_note = STAMP.match(text), not raw.startswith((" ", "- "))
+        if starts_a_note or dated:
+            day = dated[0] if dated else ""
+            text = opening = text.removeprefix(day).strip()
+            entry, headings, parents = [] if starts_a_note else [day], [], []
+        if starts_a_note:
+            stamp, note = day, text if text.startswith("# ") else day or UNDATED
+        if starts_a_note and text == note:
+            path, opening = (), ""
+        elif text.startswith("## ") or (text.endswith(":") and not text.startswith("- ")):
+            outer = [each for each in headings if each.startswith("#") and text[0] != "#"]
+            path, headings, parents = (note, *entry, *outer), [*outer, text], []
+        else:
+            parents = [parent for parent in parents if parent[0] < depth]
+            path = (note, *entry, *headings, *(bare(parent) for _, parent in parents))
+        equals[path, text] += 1
+        above = " ".join(parent for _, parent in parents)
+        lines.append(Line(path, text, equals[path, text], raw, stamp, opening, above))
+        if text.startswith("- "):
+            parents.append((depth, text))
+    return lines
+
+
+def new_paths(old, new):
+    """What each old path is called now, given that a title, heading or parent may be reworded."""
+
+    def names_under(lines):
+        names = defaultdict(dict)  # The inner ones are sets that keep their order.
+        for line in lines:
+            whole = (*line.path, bare(line.text))
+            for depth, name in enumerate(whole):
+                names[whole[:depth]][name] = None
+        return names
+
+    was, now, paths = names_under(old), names_under(new), {(): ()}
+    old_notes, new_notes = ({(e.stamp, e.note) for e in lines} for lines in (old, new))
+    for stamp, note in sorted(old_notes):  # A note keeps its date when it is retitled.
+        paths[note,] = (note,)
+        for other in sorted(name for at, name in new_notes - old_notes if at == stamp):
+            is_akin = note[0] == other[0] == "#" or was[note,].keys() & now[other,]
+            if note not in now[()] and is_akin:
+                paths[note,] = (other,)
+    for path in sorted((path for path in was if len(path) > 1), key=len):
+        above, name = paths[path[:-1]], path[-1]
+        if name not in now[above] and not STAMP.match(name):
+            for other in now[above]:
+                is_new = other not in was[path[:-1]] and (*above, other) not in paths.values()
+                if is_new and not STAMP.match(other) and was[path].keys() & now[*above, other]:
+                    name = other
+                    break
+        paths[path] = (*above, name)
+    return paths
+
+
+def pair(old, new, also=None):
+    """For each old line that is still there in some form: that line, and how it got there.
+
+    A line is "displaced" if it stands elsewhere in its note, and "moved" if in another note.
+    `also` gives a second right answer for each path.
+    """
+    paths = new_paths(old, new)
+
+    def section(path):
+        return [name for name in path if not name.startswith("- ")]
+
+    def indents(lines, names):
+        return [line.indent for line in lines if bare(line.text) in names]
+
+    def only_indented(a, b):
+        """It has other parents, because it or one of them is indented differently."""
+        names = set(a.path) ^ set(b.path)
+        was, now = indents(old, names), indents(new, names)
+        is_shifted = a.indent != b.indent or (len(was) == len(now) and was != now)
+        return section(b.path) == section(paths[a.path]) and is_shifted
+
+    ways = [
+        ("stayed", lambda a, b: b.path == paths[a.path]),
+        ("stayed", lambda a, b: also and b.path == also[a.path]),
+        ("indented", only_indented),
+        ("displaced", lambda a, b: b.path[:1] == paths[a.path][:1]),
+        ("moved", lambda a, b: bare(a.raw.strip()) == bare(b.raw.strip())),
+    ]
+    pairs, free = {}, defaultdict(list)
+    for line in new:
+        free[bare(line.text)].append(line)
+    for (how, fits), must_be_exact in itertools.product(ways, (True, False)):
+        for a in (line for line in old if line not in pairs):
+            for b in free[bare(a.text)]:
+                if (a.text == b.text or not must_be_exact) and fits(a, b):
+                    pairs[a] = (b, how)
+                    free[bare(a.text)].remove(b)
+                    break
+    return pairs
+
+
+@dataclass
+class Loss:
+    """One outside change, as a computer saw it."""
+
+    was: list
+    now: list
+    lost: dict  # each line that is to be put back, with what was promised of it
+    returned: list  # the lines that had been removed here
+    doubts: list
+    replaced: dict
+    seen: set
+
+
+class Promises:
+    """What one computer's confirmed writes entitle its user to."""
+
+    def __init__(self, lines):
+        self.lines = lines  # the file as its server last saw it
+        self.seen = set(lines)
+        self.written = {}  # for a line of the file: the kind of write, and the text as written
+        self.replaced = {}  # for a line taken out here: the line that took its place, or None
+
+    def confirm(self, after):
+        """Whatever a call did to the file is a confirmed write."""
+        before, pairs = self.lines, pair(self.lines, after)
+        kept = {new for new, _ in pairs.values()}
+        earlier = {line: self.written.pop(line) for line in before if line in self.written}
+        for row, line in enumerate(before):
+            if line not in pairs:
+                is_reworded = len(before) == len(after) and after[row] not in kept
+                self.replaced[line] = after[row] if is_reworded else None
+            elif (new := pairs[line][0]).text != line.text:
+                self.replaced[line] = new
+                self.written[new] = ("untick" if "[x]" in line.text else "tick", new.text)
+            elif line in earlier:
+                self.written[new] = earlier[line]
+        for line in after:
+            self.replaced.pop(line, None)
+            if line not in kept:
+                self.written[line] = ("line", line.text)
+        self.lines = after
+        self.seen.update(after)
+
+    def outside_change(self, now):
+        was, pairs, paths = self.lines, pair(self.lines, now), new_paths(self.lines, now)
+        kept = {new for new, _ in pairs.values()}
+        came = [line for line in now if line not in kept]
+        loss = Loss(was, now, {}, [], [], dict(self.replaced), set(self.seen))
+        notes, carried = {line.note for line in now} | {UNDATED}, {}
+        for line in was:
+            new, how = pairs.get(line, (None, "gone"))
+            promise = self.written.get(line)
+            if paths[line.note,][0] not in notes:
+                loss.lost[line] = (WHOLE_NOTE, line.text)
+            elif promise and (how in ("gone", "displaced") or not holds(promise, line, new)):
+                loss.lost[line] = promise
+            elif promise:
+                del self.written[line]
+                carried[new] = promise if is_as_late(promise[1], new.text) else ("line", new.text)
+                if how == "moved" and line.indent == new.indent and line.stamp and new.stamp:
+                    loss.doubts.append((LOOKS_MOVED, line))
+                elif how == "stayed" and line.stamp != new.stamp and not line.opening:
+                    loss.doubts.append((OTHER_DATE, line))
+        # A lost line stays in `written`: if it comes back, the promise holds again.
+        self.written.update(carried)
+        removed = {line for line in self.replaced if not wordings(line, self.replaced)[-1]}
+        todos = {(line.path, bare(line.text), line.nth) for line in removed}
+        for line in came:
+            if line in removed:
+                loss.returned.append(line)
+            elif (line.path, bare(line.text), line.nth) in todos:
+                loss.doubts.append((BACK_TICKED, line))
+        for line in removed.intersection(now):
+            del self.replaced[line]
+        self.lines = now
+        self.seen.update(now)
+        return loss
+
+
+def holds(promise, line, new):
+    kind, text = promise
+    if kind == "untick":
+        return "[x]" not in new.text
+    parent_moved_on = DAY.findall(new.parents) > DAY.findall(line.parents)  # and reopened it
+    return is_as_late(text, new.text) or parent_moved_on
+
+
+def wordings(line, replaced):
+    """What a line was changed into here, step by step. Ends with None if it was removed."""
+    later = []
+    while line in replaced and replaced[line] not in later:
+        later.append(line := replaced[line])
+    return later
+
+
+def judge_undo(loss, before, after):
+    """Yields each fault of following a notice, as its kind and its line."""
+    outside, undone = pair(loss.was, before), pair(before, after)
+    back = pair(loss.was, after, also=new_paths(loss.was, before))
+    origins = {new: old for old, (new, how) in back.items() if how == "stayed"}
+    unchanged = {new for old, (new, _) in undone.items() if new.text == old.text}
+    added = [line for line in after if line not in unchanged]
+    paths, earlier_texts = new_paths(loss.was, after), {line.text for line in loss.replaced}
+
+    # Is each lost line back?
+    for line, promise in loss.lost.items():
+        new, how = back.get(line, (None, "gone"))
+        if not line.path and paths[line.text,][0] not in {line.text, *earlier_texts}:
+            continue  # Both sides have retitled the note, and it can have only one title.
+        if how in ("displaced", "moved") and new in added:
+            continue  # It is counted below, as in the wrong place.
+        is_elsewhere = how == "moved" and promise[0] == WHOLE_NOTE and line.indent == new.indent
+        if how in ("gone", "displaced") or is_elsewhere or not holds(promise, line, new):
+            yield MISSING, line
+
+    for line, (new, how) in back.items():
+        if how == "stayed" and new.path[1:] != paths[line.path][1:]:
+            yield OTHER_HEADING, line
+
+    # Is each line that was there still in its place, unless it was an earlier wording?
+    places = {(*line.path, bare(line.text)) for line in before} | {line.path for line in before}
+    for line in before:
+        new, how = undone.get(line, (None, "gone"))
+        if not new or new.text != line.text:
+            is_earlier = line in loss.seen or line.text in earlier_texts
+            has_heir = any(each.path[1:] == line.path[1:] for each in added)
+            is_retitled = not line.path and line.stamp in {e.stamp for e in added if not e.path}
+            if not (line in loss.replaced or (is_earlier and has_heir) or is_retitled):
+                yield REMOVED, line
+        elif how != "stayed":
+            # It may return to where it stood, as when its heading is put back above it.
+            if new not in origins or (how == "displaced" and new.path in places):
+                yield MISPLACED, line
+        elif (
+            line in loss.now
+            and line not in loss.was
+            and set(wordings(line, loss.replaced)) & set(added)
+        ):
+            yield DOUBLED, line
+
+    # Is each added line one that had gone from just there?
+    for line in added:
+        if line not in origins:
+            twins = [e for e in after if e.path == line.path and bare(e.text) == bare(line.text)]
+            if any(twin in origins for twin in twins):
+                is_one_entry = len({twin.opening for twin in twins}) < len(twins)
+                yield DOUBLED if is_one_entry else TWO_PLACES, line
+            else:
+                is_known = any(old.text == line.text for old in loss.was + before)
+                yield MISPLACED if is_known else NEW_WORDING, line
+            continue
+        twin, how = outside.get(origins[line], (None, "gone"))
+        if twin not in undone or undone[twin][0] == line:
+            continue
+        # A copy under another title is a double. Under another heading, or in a note with no
+        # title, it may be a line of its own that only reads the same.
+        is_elsewhere = twin.path[1:] != line.path[1:] or twin.note[0] != line.note[0]
+        if how in ("moved", "displaced") or (how == "stayed" and is_elsewhere):
+            if loss.lost.get(origins[line], [""])[0] != WHOLE_NOTE:
+                yield TWO_PLACES, line
+        elif twin not in loss.replaced and (twin in loss.seen or is_as_late(line.text, twin.text)):
+            yield DOUBLED, line
