@@ -67,10 +67,12 @@ def read(file):
     for raw in filter(str.strip, file.split("\n")):
         text, depth = raw.strip(), max(0, len(raw) - len(raw.lstrip()) - 2)
         dated, starts_a_note = STAMP.match(text), not raw.startswith((" ", "- "))
-        if starts_a_note or dated:
+        if starts_a_note or (dated and note.startswith("# ")):
             day = dated[0] if dated else ""
             text = opening = text.removeprefix(day).strip()
             entry, headings, parents = [] if starts_a_note else [day], [], []
+        elif dated:
+            text = text.removeprefix(dated[0]).strip()
         if starts_a_note:
             stamp, note = day, text if text.startswith("# ") else day or UNDATED
         if starts_a_note and text == note:
@@ -106,7 +108,7 @@ def new_paths(old, new):
         paths[note,] = (note,)
         for other in sorted(name for at, name in new_notes - old_notes if at == stamp):
             is_akin = note[0] == other[0] == "#" or was[note,].keys() & now[other,]
-            if note not in now[()] and is_akin:
+            if (stamp, note) not in new_notes and is_akin:
                 paths[note,] = (other,)
     for path in sorted((path for path in was if len(path) > 1), key=len):
         above, name = paths[path[:-1]], path[-1]
@@ -141,9 +143,22 @@ def pair(old, new, also=None):
         is_shifted = a.indent != b.indent or (len(was) == len(now) and was != now)
         return section(b.path) == section(paths[a.path]) and is_shifted
 
+    def keeps_its_date(a, b):
+        """Text before the first entry has the note's date, so an entry of that date is as good."""
+        note, *place = paths[a.path] or [""]
+        entries = [(note, stamp, *place) for stamp in (a.stamp, a.stamp[:10])]
+        return a.stamp != b.stamp and b.path in entries
+
+    def lost_or_gained_title(a, b):
+        """Only a titled note has entries, so the same rows then read as other places."""
+        is_one_note = b.path[:1] == paths[a.path][:1] and a.note[0] != b.note[0]
+        return is_one_note and a.raw == b.raw and undated(a.path) == undated(b.path)
+
     ways = [
+        ("stayed", keeps_its_date),
         ("stayed", lambda a, b: b.path == paths[a.path]),
-        ("stayed", lambda a, b: also and b.path == also[a.path]),
+        ("stayed", lambda a, b: b.path in (a.path, also and also[a.path])),
+        ("stayed", lost_or_gained_title),
         ("indented", only_indented),
         ("displaced", lambda a, b: b.path[:1] == paths[a.path][:1]),
         ("moved", lambda a, b: bare(a.raw.strip()) == bare(b.raw.strip())),
@@ -183,15 +198,19 @@ class Promises:
         self.written = {}  # for a line of the file: the kind of write, and the text as written
         self.replaced = {}  # for a line taken out here: the line that took its place, or None
 
-    def confirm(self, after):
-        """Whatever a call did to the file is a confirmed write."""
+    def confirm(self, after, rewords):
+        """Whatever a call did to the file is a confirmed write. One that `rewords` keeps rows."""
         before, pairs = self.lines, pair(self.lines, after)
         kept = {new for new, _ in pairs.values()}
         earlier = {line: self.written.pop(line) for line in before if line in self.written}
         for row, line in enumerate(before):
             if line not in pairs:
-                is_reworded = len(before) == len(after) and after[row] not in kept
+                is_reworded = rewords and len(before) == len(after) and after[row] not in kept
                 self.replaced[line] = after[row] if is_reworded else None
+                if not is_reworded:  # Its earlier wordings are removed with it.
+                    self.replaced |= {
+                        old: None for old, new in self.replaced.items() if new == line
+                    }
             elif (new := pairs[line][0]).text != line.text:
                 self.replaced[line] = new
                 self.written[new] = ("untick" if "[x]" in line.text else "tick", new.text)
@@ -248,6 +267,10 @@ def holds(promise, line, new):
     return is_as_late(text, new.text) or parent_moved_on
 
 
+def undated(path):
+    return [name for name in path[1:] if not STAMP.match(name)]
+
+
 def wordings(line, replaced):
     """What a line was changed into here, step by step. Ends with None if it was removed."""
     later = []
@@ -277,7 +300,7 @@ def judge_undo(loss, before, after):
             yield MISSING, line
 
     for line, (new, how) in back.items():
-        if how == "stayed" and new.path[1:] != paths[line.path][1:]:
+        if how == "stayed" and undated(new.path) != undated(paths[line.path]):
             yield OTHER_HEADING, line
 
     # Is each line that was there still in its place, unless it was an earlier wording?
@@ -291,13 +314,16 @@ def judge_undo(loss, before, after):
             if not (line in loss.replaced or (is_earlier and has_heir) or is_retitled):
                 yield REMOVED, line
         elif how != "stayed":
-            # It may return to where it stood, as when its heading is put back above it.
-            if new not in origins or (how == "displaced" and new.path in places):
+            # It may return to where it stood: as its heading comes back, or from an earlier place.
+            is_taken = how == "displaced" and new.path in places and line not in loss.seen
+            if new not in origins or is_taken:
                 yield MISPLACED, line
         elif (
             line in loss.now
             and line not in loss.was
-            and set(wordings(line, loss.replaced)) & set(added)
+            and any(
+                new in added and new.stamp == line.stamp for new in wordings(line, loss.replaced)
+            )
         ):
             yield DOUBLED, line
 

@@ -94,7 +94,7 @@ class Computer:
 
     # The tools
 
-    def call(self, tool, **arguments):
+    def call(self, tool, rewords=False, **arguments):
         """Judge what has happened to the file since the last call, then confirm what this does."""
         before = read(self.text())
         loss = self.promises.outside_change(before)
@@ -103,7 +103,7 @@ class Computer:
         reply = json.loads(self.worker.stdout.readline())
         assert "Internal error" not in reply, (request, reply)
         if (after := read(self.text())) != before:
-            self.promises.confirm(after)
+            self.promises.confirm(after, rewords)
             self.world.copies.append(self.text())
         self.hear("\n".join(re.findall(r"^Notice.*", reply, re.MULTILINE)), loss)
         return reply
@@ -154,6 +154,7 @@ class Computer:
             ids = re.findall(rf"^\[(\w+)\] {line.stamp}", self.look(), re.MULTILINE)
             note = {"id": rng.choice(ids or ["none"])}
         body = [each.raw[2:] for each in read(before) if each.path[:1] == (f"# {title}",)]
+        reworded = "\n".join(map(world.reword, body))
         words = line.text.rpartition("] ")[2]
         old = rng.choice([line.text, line.raw.strip()]) if line.indent else line.text
         past = world.day(-rng.randint(1, 3)) + rng.choice(["", " 08:00", " 20:00"])
@@ -172,11 +173,12 @@ class Computer:
                 ("edit_note", {**note, "old": old, "new": f"{old}\n- [ ] {rng.choice(THINGS)}"}),
                 ("edit_note", {**note, "old": line.note, "new": f"# {title}"}),
                 ("write_note", {"title": title, "content": f"{world.items()}\n{world.items()}"}),
-                ("write_note", {"title": title, "content": "\n".join(map(world.reword, body))}),
+                ("write_note", {"title": title, "content": reworded}),
                 ("delete_note", note),
             ]
         )
-        made = re.search(r"\(change (\d+)\)", self.call(tool, **arguments))
+        rewords = tool == "edit_note" or arguments.get("content") == reworded
+        made = re.search(r"\(change (\d+)\)", self.call(tool, rewords, **arguments))
         self.counts["writes"] += self.text() != before
         if made and rng.random() < 0.05:
             self.call("undo", change=int(made[1]))
