@@ -12,7 +12,7 @@ from datetime import date
 DAY = re.compile(r"\d{4}-\d\d-\d\d")
 STAMP = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?")
 UNDATED = "undated"
-WHOLE_NOTE = "line of a removed note"
+WHOLE_NOTE, HAD_MOVED = "line of a removed note", "line that had moved to another note"
 
 UNREPORTED = "confirmed writes gone with no notice"
 MISSING = "lines still missing after following a notice"
@@ -21,11 +21,12 @@ REMOVED = "lines removed by following a notice"
 DOUBLED = "lines doubled by following a notice"
 FAULTS = (UNREPORTED, MISSING, MISPLACED, REMOVED, DOUBLED)
 # The promise does not decide these, so they are counted apart.
-LOOKS_MOVED = "undecided: no notice, and another note gained the same line"
-OTHER_DATE = "undecided: no notice, and the line is in a note of the same title but another date"
-BACK_TICKED = "undecided: no notice, and a removed todo is back with another box or day"
+LOOKS_MOVED = "undecided: a line went, and another note gained the same"
+OTHER_DATE = "undecided: a note gave way to one of the same title, with the same line"
+BACK_TICKED = "undecided: a removed todo is back with another box or day"
 TWO_PLACES = "undecided: a line was put back, and the same line that came elsewhere stays"
 OTHER_HEADING = "undecided: both wordings of a heading stand, and a line is under the other only"
+TWO_NOTES = "undecided: one note has the date of the lost one, and another its title"
 NEW_WORDING = "undecided: following a notice wrote a line that neither side had"
 
 
@@ -161,7 +162,7 @@ def pair(old, new, also=None):
         ("stayed", lost_or_gained_title),
         ("indented", only_indented),
         ("displaced", lambda a, b: b.path[:1] == paths[a.path][:1]),
-        ("moved", lambda a, b: bare(a.raw.strip()) == bare(b.raw.strip())),
+        ("moved", could_move),
     ]
     pairs, free = {}, defaultdict(list)
     for line in new:
@@ -198,7 +199,7 @@ class Promises:
         self.written = {}  # for a line of the file: the kind of write, and the text as written
         self.replaced = {}  # for a line taken out here: the line that took its place, or None
 
-    def confirm(self, after, rewords):
+    def confirm(self, after, kind, rewords):
         """Whatever a call did to the file is a confirmed write. One that `rewords` keeps rows."""
         before, pairs = self.lines, pair(self.lines, after)
         kept = {new for new, _ in pairs.values()}
@@ -219,44 +220,62 @@ class Promises:
         for line in after:
             self.replaced.pop(line, None)
             if line not in kept:
-                self.written[line] = ("line", line.text)
+                self.written[line] = (kind, line.text)
         self.lines = after
         self.seen.update(after)
 
     def outside_change(self, now):
         was, pairs, paths = self.lines, pair(self.lines, now), new_paths(self.lines, now)
-        kept = {new for new, _ in pairs.values()}
-        came = [line for line in now if line not in kept]
         loss = Loss(was, now, {}, [], [], dict(self.replaced), set(self.seen))
         notes, carried = {line.note for line in now} | {UNDATED}, {}
+        in_place = {new for new, how in pairs.values() if how in ("stayed", "indented")}
+        gained = [line for line in now if line not in in_place]
         for line in was:
+            (note,), promise = paths[line.note,], self.written.get(line)
             new, how = pairs.get(line, (None, "gone"))
-            promise = self.written.get(line)
-            if paths[line.note,][0] not in notes:
+            if note not in notes:
                 loss.lost[line] = (WHOLE_NOTE, line.text)
-            elif promise and (how in ("gone", "displaced") or not holds(promise, line, new)):
+                continue
+            if promise and how not in ("stayed", "indented"):
+                new = next((e for e in gained if e.note != note and could_move(line, e)), None)
+                gained = [each for each in gained if each is not new]
+            if promise and not (new and holds(promise, line, new)):
                 loss.lost[line] = promise
             elif promise:
                 del self.written[line]
-                carried[new] = promise if is_as_late(promise[1], new.text) else ("line", new.text)
-                if how == "moved" and line.indent == new.indent and line.stamp and new.stamp:
+                kind, text = promise if is_as_late(promise[1], new.text) else ("line", new.text)
+                carried[new] = (HAD_MOVED if kind == "line" and new.note != note else kind, text)
+                if new.note != note and line.indent == new.indent and line.stamp and new.stamp:
                     loss.doubts.append((LOOKS_MOVED, line))
-                elif how == "stayed" and line.stamp != new.stamp and not line.opening:
-                    loss.doubts.append((OTHER_DATE, line))
-        # A lost line stays in `written`: if it comes back, the promise holds again.
+                elif new.note == note and line.stamp != new.stamp:
+                    del carried[new]  # It was not written here after all.
+                    if line.path and not line.opening:
+                        loss.doubts.append((OTHER_DATE, line))
+        # A lost line stays in `written`: if it comes back in its note, the promise holds again.
+        stamps = {line: line.stamp for line in now}
+        self.written = {e: p for e, p in self.written.items() if stamps.get(e, e.stamp) == e.stamp}
         self.written.update(carried)
-        removed = {line for line in self.replaced if not wordings(line, self.replaced)[-1]}
-        todos = {(line.path, bare(line.text), line.nth) for line in removed}
-        for line in came:
-            if line in removed:
+
+        removed = {e: e.stamp for e in self.replaced if not wordings(e, self.replaced)[-1]}
+        todos = {(line.path, bare(line.text), line.nth, line.stamp) for line in removed}
+        kept = {new for new, _ in pairs.values()}
+        for line in (line for line in now if line not in kept):
+            if removed.get(line) == line.stamp:
                 loss.returned.append(line)
-            elif (line.path, bare(line.text), line.nth) in todos:
+            elif (line.path, bare(line.text), line.nth, line.stamp) in todos:
                 loss.doubts.append((BACK_TICKED, line))
-        for line in removed.intersection(now):
+        for line in removed.keys() & now:
             del self.replaced[line]
         self.lines = now
         self.seen.update(now)
         return loss
+
+
+def could_move(line, other):
+    """Whether they read the same. An entry's date is part of its line; a note's date is not."""
+    whole, other_whole = (bare(each.raw.strip()) for each in (line, other))
+    has_entry = any(each.indent and STAMP.match(each.raw.strip()) for each in (line, other))
+    return whole == other_whole or (not has_entry and bare(line.text) == bare(other.text))
 
 
 def holds(promise, line, new):
@@ -281,6 +300,16 @@ def wordings(line, replaced):
 
 def judge_undo(loss, before, after):
     """Yields each fault of following a notice, as its kind and its line."""
+    unclear = set()
+    for old, new in ((loss.was, before), (before, after)):
+        paths, notes = new_paths(old, new), {line.note for line in new}
+        for note in {line.note for line in old} & notes:
+            unclear |= {note, *paths[note,]} if paths[note,] != (note,) else set()
+    for kind, line in undo_faults(loss, before, after):
+        yield TWO_NOTES if kind in FAULTS and line.note in unclear else kind, line
+
+
+def undo_faults(loss, before, after):
     outside, undone = pair(loss.was, before), pair(before, after)
     back = pair(loss.was, after, also=new_paths(loss.was, before))
     origins = {new: old for old, (new, how) in back.items() if how == "stayed"}

@@ -103,7 +103,7 @@ class Computer:
         reply = json.loads(self.worker.stdout.readline())
         assert "Internal error" not in reply, (request, reply)
         if (after := read(self.text())) != before:
-            self.promises.confirm(after, rewords)
+            self.promises.confirm(after, "line put back" if tool == "undo" else "line", rewords)
             self.world.copies.append(self.text())
         self.hear("\n".join(re.findall(r"^Notice.*", reply, re.MULTILINE)), loss)
         return reply
@@ -115,8 +115,9 @@ class Computer:
         self.counts["writes taken back"] += len(broken)
         self.counts["notices"] += bool(notice)
         story = {"before": loss.was, "after the outside change": loss.now, "notice": notice}
+        self.world.report(loss.doubts, story)
         if not notice:
-            self.world.report([(UNREPORTED, line) for _, line in broken] + loss.doubts, story)
+            self.world.report([(UNREPORTED, line) for _, line in broken], story)
             self.counts.update(f"gone with no notice: {kind}" for kind, _ in broken)
         elif numbers := re.findall(r"undo\(change=(\d+)\)", notice):
             self.notices.append((numbers, loss, story))
