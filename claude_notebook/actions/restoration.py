@@ -6,10 +6,10 @@ from ..storage.history import Change
 from ..storage.outside import is_cut_off, lines_in_the_file
 from ..storage.transaction import Transaction
 from ..text.additions import is_checklist, is_list
-from ..text.losses import Past, Restored, difference, put_back, still_there
+from ..text.losses import Difference, Past, Restored, Rewrite, difference, put_back
 from ..text.note import Edit, Note, reword
 from ..text.outline import Line, outline, read_line
-from ..text.places import key
+from ..text.places import address, addresses, key
 from ..text.strings import line_at, plural, quoted
 from ..text.titles import body_of, same_title
 
@@ -37,14 +37,13 @@ class _Restoration:
         self._snapshot, self._history, self._loss = tx.snapshot, tx.history, loss.number
         self._retitled: list[Note] = []
         self._notes_went = any(not new for _, new in self.lost)
-        # The notes that have come since: by date and any line, and by their first line
+        # The notes that have come since, by date and by any of their lines
         self._with_line: dict[str, dict[str, Note]] = defaultdict(dict)
-        self._beginning: dict[str, list[Note]] = defaultdict(list)
+        self._revision = loss.revision
         lost_ids = {note.id for edit in self.lost for note in edit if note}
         for note in tx.snapshot.arrivals(loss.revision).notes:
             if note.id not in lost_ids:
                 self._with_line[note.date] |= dict.fromkeys(_keys(note.text), note)
-                self._beginning[next(iter(lines_in_the_file(note)))] += [note] * (not note.title)
 
     def bring_back(self, old: Note, after_loss: Note | None) -> None:
         last_id = self._history.latest_id((after_loss or old).id, self._loss)
@@ -91,13 +90,12 @@ class _Restoration:
         text, past = old.text, self._history.past(old, self._loss)
         if old.date != present.date:  # They were begun apart, under one title.
             text = _under_its_date(old, present)
-            past = Past(text, list)
-        wanted = self._wanted(text, old, after_loss, past)
-        numbers = {line.number for line in wanted}
-        for step in self._history.rewrites(present, after=self._loss):
-            if step.made_here and not step.new.startswith(step.old):
-                # A line may have come back, and then been removed or reworded here.
-                numbers -= still_there(text, step.old, past) - still_there(text, step.new, past)
+            past = Past(text, lambda: [Rewrite(made_here=True, old="", new=text)])
+        split_off = self._split_off(old, present)
+        lines = difference(text, after_loss.text if after_loss else "", past, split_off.copy())
+        wanted = self._wanted(lines, old, after_loss)
+        settled = self._removed_again(after_loss, present)
+        numbers = {line.number for line in wanted if not (settled and address(line) in settled)}
         if not same_title(old.title, so_far.title) and self._with_title(old.title):
             numbers.discard(0)
             self.remarks.append(f"Another note is titled {quoted(old.title)} by now.")
@@ -105,31 +103,47 @@ class _Restoration:
         self._say_how_it_went(present, restored)
         is_all_wanted = len(numbers) == len(outline(text).content)
         is_as_it_was = (old.date, old.text) == (present.date, restored.text)
-        if is_as_it_was or (is_all_wanted and is_cut_off(old, so_far) and not self._split_off(old)):
+        if is_as_it_was or (is_all_wanted and is_cut_off(old, so_far) and not split_off):
             self.edits[present.id] = Edit(present, old)  # It gets its bytes and its id back too.
         elif restored.text != present.text:
             self.edits[present.id] = reword(present, restored.text)
         self._retitled += [present] * (self._so_far(present).title != present.title)
 
-    def _wanted(self, text: str, old: Note, after_loss: Note | None, past: Past) -> list[Line]:
-        left = after_loss.text if after_loss else ""
-        lost, older, *_ = difference(text, left, past, self._split_off(old))
+    def _wanted(self, lines: Difference, old: Note, after_loss: Note | None) -> list[Line]:
+        lost, older = lines.lost, lines.older
         was_cut_off = after_loss and is_cut_off(old, after_loss) and self._notes_went
         # With nothing lost, the history no longer tells what was written here.
         if was_cut_off or not (after_loss and lost):
             return lost + older
-        if older:
+        going = set(lost)
+        for line in older:  # What stood under a lost line comes back with it.
+            if line.parent in going:
+                going.add(line)
+        if older := [line for line in older if line not in going]:
             self.remarks.append(
                 f"The outside change also removed {_some(older)}, which had not been written "
                 "here. That was left out."
             )
-        return lost
+        return list(going)
 
-    def _split_off(self, old: Note) -> Counter[str]:
-        """The lines that are now notes of their own, as an editor took their indentation."""
-        own = lines_in_the_file(old)
-        notes = [note for line in list(own)[1:] for note in self._beginning[line]]
-        return Counter(line for note in notes for line in lines_in_the_file(note).elements())
+    def _removed_again(self, after_loss: Note | None, present: Note) -> set[tuple[str, ...]]:
+        """The addresses of the lines that came back, and were then removed or reworded here."""
+        gone: set[tuple[str, ...]] = set()
+        for made_here, old, new in self._history.rewrites(present, after=self._loss):
+            if made_here and not new.startswith(old):
+                gone |= addresses(old).keys() - addresses(new).keys()
+        return gone - addresses(after_loss.text).keys() if gone and after_loss else gone
+
+    def _split_off(self, old: Note, present: Note) -> Counter[str]:
+        """The lines that are now notes right below it, as an editor took their indentation."""
+        own, found = lines_in_the_file(old), Counter[str]()
+        note = self._snapshot.below(present.position)
+        while note.raw and (lines := lines_in_the_file(note)).keys() <= own.keys():
+            if note.revision <= self._revision:
+                break
+            found += lines
+            note = self._snapshot.below(note.position)
+        return found
 
     def _say_how_it_went(self, note: Note, restored: Restored) -> None:
         for line, other in restored.both_kept:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .diff import Hunk, LineChange, changed_lines, hunks
 from .outline import DONE, TITLE, Line, Outline, outline, read_line
-from .places import Pairs, key, match, pair_up, put_in, unpaired
+from .places import Pairs, address, addresses, key, match, pair_up, put_in, unpaired
 from .todos import has_moved_on, moved_by
 
 
@@ -78,7 +78,7 @@ class Past:
             elif was := self._gone.get(its_key):  # It was ticked or moved, or is back.
                 box_set_here = was[1].box_set_here and was[0] == text
                 self._origins[number] = was[1]._replace(box_set_here=box_set_here)
-            elif replaced:
+            elif replaced and replaced[0] in text:  # Words were added to it by hand.
                 self._origins[number] = Origin(earlier=frozenset([replaced[0]]))
         if made_here:
             self.removed |= went.keys() - {its_key for _, _, its_key, _ in came}
@@ -89,14 +89,10 @@ class Past:
         left: set[Hashable] = set()
         for made_here, old, new in self._rewrites():
             if made_here and old and new and not new.startswith(old):
-                was, now = (Counter(map(_address, outline(text).content)) for text in (old, new))
-                moved = {address[-1] for address in now - was}
-                left |= {address for address in was - now if address[-1] in moved}
+                was, now = addresses(old), addresses(new)
+                moved = {path[-1] for path in now - was}
+                left |= {path for path in was - now if path[-1] in moved}
         return left
-
-
-def _address(line: Line) -> tuple[str, ...]:
-    return tuple(map(key, [*line.place, line]))
 
 
 # What went, and what came
@@ -126,7 +122,7 @@ def difference(old_text: str, new_text: str, past: Past, elsewhere: Counter[str]
             moved += [line] * past.of(line).written_here
         else:
             (lost if past.of(line).written_here or line in moved_here else older).append(line)
-    was_there = {now for line, now in same.items() if key(line) == key(now)}
+    was_there = {now for line, now in same.items() if _is_one_line(line, now)}
     returned = [line for line in came if line not in was_there and key(line) in past.removed]
     return Difference(lost, older, came, returned, moved)
 
@@ -135,11 +131,19 @@ def _is_taken_back(line: Line, now: Line, past: Past) -> bool:
     """Whether what stands for a line is another wording, or undoes a tick or untick made here."""
     if line.text.strip() == now.text.strip():
         return False
-    if key(line) != key(now):
+    if not _is_one_line(line, now):
         return True
     origin = past.of(line)
     is_backwards = line.state == DONE != now.state or has_moved_on(now, line)
     return origin.box_set_here and (is_backwards or now.text.strip() in origin.earlier)
+
+
+def _is_one_line(line: Line, now: Line) -> bool:
+    """Whether the two differ by no more than ticks. A repeat on other days is another repeat."""
+    is_due_alike = not (line.due and now.due) or line.due.first == now.due.first
+    return key(line) == key(now) and (
+        is_due_alike or has_moved_on(line, now) or has_moved_on(now, line)
+    )
 
 
 def _compared(old: Outline, new: Outline, past: Past) -> tuple[Outline, Pairs]:
@@ -228,12 +232,6 @@ def _earlier_wordings(olds: list[Line], news: list[Line], past: Past) -> Pairs:
     return pairs
 
 
-def still_there(old_text: str, new_text: str, past: Past) -> set[int]:
-    """The numbers of the old lines that the new text has."""
-    _, same = _compared(outline(old_text), outline(new_text), past)
-    return {line.number for line, now in same.items() if not _is_taken_back(line, now, past)}
-
-
 # Putting it back
 
 
@@ -255,7 +253,7 @@ def put_back(old_text: str, numbers: set[int], present_text: str, past: Past) ->
     for line, now in list(same.items()):
         if line.number not in numbers or not _is_taken_back(line, now, past):
             continue
-        if key(line) == key(now) or now.text.strip() in past.of(line).earlier:
+        if _is_one_line(line, now) or now.text.strip() in past.of(line).earlier:
             replaced[now] = now.indent + line.text.removeprefix(line.indent)
         elif line.rank == TITLE:
             other_title = line.words
@@ -284,7 +282,7 @@ def _moved_here(went: list[Line], came: list[Line], present: Outline, past: Past
     """The lines that stand again where they did before a change made here moved them."""
     if set(map(key, went)).isdisjoint(map(key, came)):
         return {}
-    twins = pair_up(went, [line for line in came if _address(line) in past.places_left], [key])
+    twins = pair_up(went, [line for line in came if address(line) in past.places_left], [key])
     going = set(twins.values())
     return {
         line: now

@@ -5,12 +5,12 @@ a loss and importing all go through here.
 """
 
 import re
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from .diff import Patch, patched
-from .outline import ENTRY, Line, Outline
+from .outline import ENTRY, Line, Outline, outline
 
 T = TypeVar("T", bound=Hashable)
 Pairs = dict[Line, Line]
@@ -24,6 +24,14 @@ def key(line: Line) -> str:
         dates = [Patch(each.start, each.end, "") for plan in line.plans for each in plan.dates]
         text = re.sub(" on the (?:29th|30th|31st)", "", patched(text, dates))
     return (text.replace(line.box, "[ ]", 1) if line.box else text).strip()
+
+
+def address(line: Line) -> tuple[str, ...]:
+    return tuple(map(key, [*line.place, line]))
+
+
+def addresses(text: str) -> Counter[tuple[str, ...]]:
+    return Counter(map(address, outline(text).content))
 
 
 def pair_up(

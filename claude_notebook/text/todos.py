@@ -85,8 +85,13 @@ def _with_days_moved(todo: Line, days: timedelta) -> str:
 
 
 def has_moved_on(old: Line, new: Line) -> bool:
-    """Of two states of one todo, whether it repeats and the second is due later."""
-    return bool(old.due and old.due.repeat and new.due and new.due.first > old.due.first)
+    """Of two states of one todo, whether it repeats and the second is due on a later day of it."""
+    if not (old.due and old.due.repeat and new.due and new.due.first > old.due.first):
+        return False
+    first, later = date.fromisoformat(old.due.first), date.fromisoformat(new.due.first)
+    return (
+        old.due.repeat.when_done or next(occurrences(first, old.due.repeat, later), None) == later
+    )
 
 
 def is_ticked_since(old: Line, new: Line) -> bool:

@@ -48,6 +48,13 @@ def conflict(file, base, ours, theirs):
         ("500", "$500", "b\n500", "b\n$500"),
         ("Al pays Bo", "Bo pays Al", "Al pays Bo\nb", "Bo pays Al\nb"),
         ("- a", "- a\n- rice", "- a\n- rice vinegar", "- a\n- rice\n- rice vinegar"),
+        (
+            "a",
+            "a\n- [ ] b 2020-01-05 every week",
+            "a\n- [ ] b 2020-01-06 every week",
+            "a\n- [ ] b 2020-01-05 every week\n- [ ] b 2020-01-06 every week",
+        ),
+        ("Al:\n- a\nAl:", "Al:\n- a\nAl:\n- b\nc", "Al:\n- a\n- b\nAl:", "Al:\n- a\n- b\nAl:\nc"),
         ("- a", "- a\n- a", "- a\n- b", "- a\n- a\n- b"),
         ("- [x] a", "- [ ] a", "- [x] a\nb", "- [ ] a\nb"),
         ("Al:\n- a", "Ali:\n- a\n- b", "Al:\n- a\n- c", "Ali:\n- a\n- b\n- c"),
@@ -67,6 +74,7 @@ def test_each_lost_line_goes_back_to_its_place(file, base, ours, theirs, both):
         ("- [ ] a", "- [x] a"),
         ("- a\n  - b\n    - c", "- a\n- b\n- c"),
         ("- a\n- b", "- b\n\n- a"),
+        ("Al:\n- a\n  - b", "  Al:\n  - a\n  - b"),
         ("- [ ] a 2020-01-31 every month", "- [ ] a 2020-02-29 every month on the 31st"),
         ("- [ ] a 2020-01-05 every day\n  - [x] b", "- [ ] a 2020-01-06 every day\n  - [ ] b"),
     ],
@@ -79,6 +87,23 @@ def test_a_line_that_has_moved_to_another_note_is_no_loss(file):
     write_note("A", "- a\n- b"), write_note("B", "- c")
     file.write_bytes(file.read_bytes().replace(b"  - b\n", b"") + b"  - b\n")
     assert "Notice" not in read_notes()
+
+
+def test_a_line_is_still_ours_in_the_note_that_it_has_moved_to(file):
+    file.write_bytes(b"2020-01-01 # A\n  - [ ] a\n2020-01-02 # B\n  - [ ] c\n")
+    add_note("b", "A")
+    file.write_bytes((without := file.read_bytes().replace(b"  - [ ] b\n", b"")) + b"  - [ ] b\n")
+    assert "Notice" not in read_notes()
+    file.write_bytes(without)
+    assert 'went: "- [ ] b"' in read_notes()
+
+
+def test_a_lost_line_that_came_back_and_was_then_removed_stays_away(file):
+    number = change(conflict(file, "- a", "- a\n- b", "- a\n- c"))
+    save(file, "- a\n- b\n- c")
+    edit_note("b", "", "T")
+    undo(number)
+    assert texts(file) == ["# T\n- a\n- c"]
 
 
 def test_a_tick_of_a_repeat_is_lost_only_if_its_day_goes_back(file):

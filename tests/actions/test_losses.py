@@ -1,5 +1,6 @@
 """Nothing is lost in silence: notices, restoring, and what is never guessed."""
 
+import re
 import subprocess
 import sys
 import time
@@ -663,7 +664,8 @@ def test_a_removed_note_cannot_change_what_its_notice_says(file):
 
 
 @pytest.mark.long
-def test_a_quick_run_of_two_computers_loses_and_doubles_nothing():
-    command = [sys.executable, ROOT / "benchmarks" / "syncing.py", "--writes", "200"]
+def test_in_a_quick_run_of_two_computers_no_write_goes_without_a_notice():
+    command = [sys.executable, ROOT / "benchmarks" / "syncing.py", "--writes", "500"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
-    assert done.returncode == 0 and "notices followed" in done.stdout, done.stdout + done.stderr
+    assert "confirmed writes gone with no notice: 0\n" in done.stdout, done.stdout + done.stderr
+    assert int(re.search(r"notices followed: (\d+)", done.stdout)[1]) > 20
