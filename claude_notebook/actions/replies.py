@@ -10,7 +10,7 @@ from ..storage.notebooks import Notebook
 from ..storage.notices import Untold
 from ..text.dates import Filter
 from ..text.note import Note
-from ..text.strings import readable, shorten
+from ..text.strings import plural, readable, shorten
 
 EXCERPT = 2000  # characters of a note among others
 PAGE = 18_000  # characters of a reply's body; headings and notices come on top
@@ -128,6 +128,9 @@ def _troubles(untold: Untold) -> list[str]:
             f"earlier notes are still in {path}. To bring them over, they can paste that file's "
             "text into the new one."
         )
+    if done := untold.done_in_the_view:
+        earlier = f"made {plural(len(done) - 10, 'change')}, then " if done[10:] else ""
+        lines.append(f"Notice: in the todo view, the user {earlier}{'; '.join(done[-10:])}.")
     return lines
 
 

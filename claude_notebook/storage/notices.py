@@ -16,6 +16,7 @@ class Untold(NamedTuple):
     damaged_history: Path | None = None  # where it has been moved to
     unlinked_from: Path | None = None  # the file that the notebook's path was a link to
     left_behind: Sequence[str] = ()  # earlier notebooks that still hold notes
+    done_in_the_view: Sequence[str] = ()  # a host need not tell its model of these
 
 
 def told_mark(listener: str) -> str:
@@ -32,6 +33,7 @@ class Notices:
         self.damaged_history: Path | None = None
         self.unlinked_from: Path | None = None
         self.left_behind: list[str] = []
+        self.done_in_the_view: list[str] = []
         self._mark = told_mark(listener)
         self._started = time.time()
         self._told = 0  # the last change that needs no more telling
@@ -56,4 +58,5 @@ class Notices:
             losses, self.missing_file, self.damaged_history, self.unlinked_from, self.left_behind
         )
         self.missing_file = self.damaged_history = self.unlinked_from = None
-        return untold
+        done, self.done_in_the_view = self.done_in_the_view, []
+        return untold._replace(done_in_the_view=done)
