@@ -1,217 +1,221 @@
-"""What there is to do, at a glance: overdue todos, the coming days, and the other todos by list."""
+"""Which lines the view shows, and under which heading. Also the same as text, for show_todos."""
 
-from collections.abc import Collection, Iterator
+import functools
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from ..actions.agenda import Agenda, agenda, day_heading
+from ..actions.agenda import DAYS_AHEAD, agenda, day_heading
 from ..actions.names import named
-from ..actions.replies import fitting
-from ..actions.saves import Outcome, save
+from ..actions.notes import lines_that_follow
+from ..actions.replies import PAGE, fitting
+from ..actions.todos import shown_line
 from ..advice import call
-from ..errors import NotebookError
+from ..storage import labels
 from ..storage.notebooks import Notebook, retried
-from ..storage.snapshot import Snapshot
+from ..storage.snapshot import Found, Snapshot
 from ..text.dates import Filter
-from ..text.note import Note, reword
-from ..text.outline import DONE, OPEN, outline, read_line
-from ..text.strings import plural, quoted, readable, shorten
+from ..text.note import Note
+from ..text.outline import DONE, DROPPED, OPEN, Line, outline
+from ..text.places import key
+from ..text.strings import encode, plural, quoted
 from ..text.titles import quoted_title
-from ..text.todos import ticked
 
-MOST_OVERDUE = 10
-MOST_AHEAD = 20
-MOST_LISTS = 12
-MOST_IN_A_LIST = 10
-MOST_IN_ONE_LIST = 200  # when it is shown alone
-WIDTH = 200  # characters of one row
-_AGENDA_LINES = 300  # Many may be repeats of a todo, which has only one row.
+# How many rows a kind of section has at first; for "lists", how many lists
+MOST = {"overdue": 10, "day": 20, "list": 10, "lists": 12, "loose": 10, "whole": 200}
+FEW_TODOS = 200
 
 
-class Place(NamedTuple):
-    """Where a todo is. Ticking it, or adding to its list, does not change that."""
+class TodoName(NamedTuple):
+    """No tick changes it, nor does a change to any other line, unless the todo has a twin."""
 
-    position: int  # of its note
-    number: int  # among that note's todos
+    key: str  # its note's position, its place and text, and its order among its twins
+    twins: str  # if it has any, all the note's lines: only then does that order mean the same
 
 
-class Row(NamedTuple):
-    note: Note
-    text: str
-    day: str  # on which it is due or happens, or ""
-    place: Place | None = None  # None for a line that is no todo, such as an appointment
-    done: bool = False
+class Pin(NamedTuple):
+    """Holds a todo that was clicked or added in sight, where it was drawn."""
 
-    @property
-    def words(self) -> str:
-        return _shown(self.text)
+    when: str = ""  # see `ViewRow`
+    due: str = ""  # the day on which it was due then
 
-    @property
-    def is_overdue(self) -> bool:
-        return bool(self.day) and self.day < str(date.today())
+
+class ViewRow(NamedTuple):
+    found: Found
+    when: str = ""  # the day that it is shown under, perhaps with a time; "" in its list
+    pin: Pin | None = None
 
 
 class Section(NamedTuple):
-    kind: Literal["overdue", "day", "list"]
-    name: str  # the day, or the list's title; "" for the todos that are in no list
-    rows: list[Row]
-    more: int = 0  # open todos that belong here, but have no row
+    kind: str  # a key of MOST
+    rows: list[ViewRow]
+    has_more: bool = False
 
 
-class Overview(NamedTuple):
-    sections: list[Section]
-    open_todos: int
-    has_more_ahead: bool = False
+@functools.lru_cache(maxsize=64)
+def todo_names(note: Note) -> dict[int, TodoName]:
+    """By line number."""
+    parsed = outline(note.text)
+    alike = defaultdict(list)
+    for todo in parsed.todos:
+        alike[_digest([*todo.place, todo])].append(todo)
+    whole = _digest(parsed.body)
+    return {
+        todo.number: TodoName(f"{note.position}-{digest}-{order}", whole if todos[1:] else "")
+        for digest, todos in alike.items()
+        for order, todo in enumerate(todos)
+    }
 
-    @property
-    def left_out(self) -> int:
-        """The open todos that no section shows or counts."""
-        rows = [row for section in self.sections for row in section.rows if row.place]
-        return self.open_todos - _count_open(rows) - sum(section.more for section in self.sections)
+
+def _digest(lines: list[Line]) -> str:
+    return hashlib.blake2b(encode("\n".join(map(key, lines))), digest_size=12).hexdigest()
+
+
+class Overview:
+    """`pins` are by a todo's key; `extra` is what "Show more" has added to MOST."""
+
+    def __init__(self, pins: Mapping[str, Pin], extra: Mapping[str, int]) -> None:
+        self._pins = pins
+        self._pinned_notes = {int(todo_key.split("-")[0]) for todo_key in pins}
+        self._most = {kind: most + extra.get(kind, 0) for kind, most in MOST.items()}
+
+    def of_list(self, note: Note) -> Section:
+        """All its lines. A long list leaves out the done ones, to make room for the open."""
+        rows = [row for row in self._rows(note) if row.found.line.words]
+        if len(rows) > MOST["whole"]:
+            rows = [row for row in rows if row.pin or row.found.line.state not in (DONE, DROPPED)]
+        return self._cut("whole", rows)
+
+    def of_all(self, notebook: Notebook) -> list[Section]:
+        """A line has one row: under its next day if that is past or near, else in its list."""
+        enough = (self._most["day"] + 1) * (DAYS_AHEAD + 1)  # A repeat may be on every day.
+        days = agenda(notebook, Filter(), enough, self._most["overdue"] + 1)
+        with notebook.reading() as tx:
+            pinned = [r for note in tx.snapshot.at(self._pinned_notes) for r in self._rows(note)]
+            rows = [row._replace(when=row.pin.when) for row in pinned if row.pin and row.pin.when]
+            rows += [
+                ViewRow(late, late.line.due.last) for late in days.overdue.page if late.line.due
+            ]
+            rows += [
+                ViewRow(each.found, f"{each.day} {each.time}")
+                for each in days.planned
+                if not is_overdue(each.found.line)
+            ]
+            sections = self._by_day(rows)
+            shown = {_spot(row) for section in sections for row in section.rows}
+            sections += self._by_list(tx.snapshot, shown)
+        return [section for section in sections if section.rows or section.has_more]
+
+    def _by_day(self, rows: list[ViewRow]) -> list[Section]:
+        """Of a line's rows, the first counts. Of the overdue, those that fell due last lead."""
+        once = {_spot(row): row for row in reversed(rows)}.values()
+        rows = sorted(once, key=lambda row: (row.when, -row.found.note.position, _spot(row)))
+        today = str(date.today())
+        overdue = self._cut("overdue", [row for row in reversed(rows) if row.when < today])
+        overdue.rows.reverse()
+        ahead = self._cut("day", [row for row in rows if row.when >= today])
+        days = groupby(ahead.rows, lambda row: row.when[:10])
+        by_day = [Section("day", list(of_the_day)) for _, of_the_day in days]
+        return [overdue, *by_day, ahead._replace(rows=[])]
+
+    def _by_list(self, snapshot: Snapshot, shown: set[tuple[str, int]]) -> list[Section]:
+        """The newest notes first. They are read only until there are enough."""
+        positions = sorted(_worth_reading(snapshot) | self._pinned_notes, reverse=True)
+        titled = set(snapshot.last_labelled(labels.TITLED))
+        lists: list[list[ViewRow]] = []
+        loose: list[ViewRow] = []
+        for position in positions:
+            kind, so_far = ("lists", len(lists)) if position in titled else ("loose", len(loose))
+            if so_far > self._most[kind] and position not in self._pinned_notes:
+                continue
+            rows = [
+                row
+                for note in snapshot.at([position])
+                for row in self._rows(note)
+                if (row.pin or row.found.line.state == OPEN) and _spot(row) not in shown
+            ]
+            if kind == "loose":
+                loose += rows
+            elif rows:
+                lists.append(rows)
+        sections = [
+            self._cut("list", rows)
+            for number, rows in enumerate(lists)
+            if number < self._most["lists"] or any(row.pin for row in rows)
+        ]
+        more_lists = Section("lists", [], len(sections) < len(lists))
+        return [*sections, more_lists, self._cut("loose", loose)]
+
+    def _rows(self, note: Note) -> list[ViewRow]:
+        parsed = outline(note.text)
+        names = todo_names(note) if note.position in self._pinned_notes else {}
+        pins = {number: self._pins.get(name.key) for number, name in names.items()}
+        return [ViewRow(Found(note, parsed, n), "", pins.get(n.number)) for n in parsed.body]
+
+    def _cut(self, kind: str, rows: list[ViewRow]) -> Section:
+        """A ticked row still counts, so that no other comes in and shifts those below."""
+        kept = [row for number, row in enumerate(rows) if number < self._most[kind] or row.pin]
+        return Section(kind, kept, len(kept) < len(rows))
+
+
+def _spot(row: ViewRow) -> tuple[str, int]:
+    return row.found.note.id, row.found.line.number
+
+
+def _worth_reading(snapshot: Snapshot) -> set[int]:
+    """The positions of the notes that may have an open todo. A few can hide among many done."""
+    if snapshot.count_open_todos(Filter()) <= FEW_TODOS:
+        return {found.note.position for found in snapshot.open_todos(Filter())}
+    return set(snapshot.with_todos_containing())
+
+
+def is_overdue(line: Line) -> bool:
+    return bool(line.state == OPEN and line.due and line.due.last < str(date.today()))
+
+
+def count_open(snapshot: Snapshot, note: Note | None) -> int:
+    """In one list, or in all."""
+    if note:
+        return sum(todo.state == OPEN for todo in outline(note.text).todos)
+    return snapshot.count_open_todos(Filter())
+
+
+# The reply to show_todos
 
 
 @retried
-def of_list(notebook: Notebook, title: str, just_ticked: Collection[Place] = ()) -> Overview:
-    """One list, in its own order. Of the done todos, only those `just_ticked` are shown."""
-    with notebook.reading() as tx:
-        note = named(tx, title, "")
-    rows = list(_rows(note, just_ticked))
-    return Overview([_list(note.title, rows, MOST_IN_ONE_LIST)], _count_open(rows))
-
-
-@retried
-def of_all(notebook: Notebook, just_ticked: Collection[Place] = ()) -> Overview:
-    """Each todo has at most one row: under its day if that is past or near, else in its list."""
-    plan = agenda(notebook, Filter(), _AGENDA_LINES, MOST_OVERDUE)
-    with notebook.reading() as tx:
-        notes = _notes_to_show(tx.snapshot, plan, just_ticked)
-        total = tx.snapshot.count_open_todos(Filter())
-    rows = [row for note in notes for row in _rows(note, just_ticked)]
-
-    today = str(date.today())
-    overdue = [row for row in rows if row.day and row.day < today]
-    ahead = [row for row in rows if today <= row.day <= plan.period.last_day]
-    ahead += [
-        Row(each.found.note, read_line(each.text).words, each.day)
-        for each in plan.planned
-        if not each.found.line.box
-    ]
-    others = [row for row in rows if not row.day or row.day > plan.period.last_day]
-
-    sections = [_overdue(overdue, plan.overdue.total), *_days(ahead), *_lists(others)]
-    has_more_ahead = plan.has_more or _count_open(ahead) > MOST_AHEAD
-    return Overview([section for section in sections if section.rows], total, has_more_ahead)
-
-
-@retried
-def tick_row(notebook: Notebook, place: Place, id: str, words: str, done: bool) -> Outcome:
-    """Tick or reopen the todo that a row showed, when its note had this id."""
-    with notebook.transaction() as tx:
-        for note in tx.snapshot.at([place.position]):
-            parsed = outline(note.text)
-            todos = parsed.todos
-            if note.id == id:  # Only then does the place tell two identical todos apart.
-                todos = todos[place.number : place.number + 1]
-            matches = [todo for todo in todos if _shown(todo.words) == words]
-            if len(matches) == 1:
-                text = ticked(parsed, matches, done, date.today())
-                return save(tx, "tick", [reword(note, text)])
-    raise NotebookError("That had been changed meanwhile, so nothing was done. Please look again.")
-
-
-def _shown(words: str) -> str:
-    return readable(shorten(words.rstrip(), WIDTH))
-
-
-def _notes_to_show(snapshot: Snapshot, plan: Agenda, just_ticked: Collection[Place]) -> list[Note]:
-    positions = {found.note.position for found in snapshot.open_todos(Filter())}
-    positions.update(each.found.note.position for each in plan.planned)
-    positions.update(place.position for place in just_ticked)
-    return snapshot.at(sorted(positions, reverse=True))
-
-
-def _rows(note: Note, just_ticked: Collection[Place]) -> Iterator[Row]:
-    for number, todo in enumerate(outline(note.text).todos):
-        place = Place(note.position, number)
-        if todo.state == OPEN or place in just_ticked:
-            yield Row(
-                note, todo.words, todo.due.last if todo.due else "", place, todo.state == DONE
-            )
-
-
-def _overdue(rows: list[Row], total: int) -> Section:
-    """Those that fell due last come first."""
-    shown = _first(sorted(rows, key=lambda row: row.day, reverse=True), MOST_OVERDUE)
-    return Section("overdue", "", shown, total - _count_open(shown))
-
-
-def _days(rows: list[Row]) -> Iterator[Section]:
-    shown = _first(sorted(rows, key=lambda row: row.day), MOST_AHEAD)
-    for day, of_the_day in groupby(shown, key=lambda row: row.day):
-        yield Section("day", day, list(of_the_day))
-
-
-def _lists(rows: list[Row]) -> list[Section]:
-    by_title: dict[str, list[Row]] = {}
-    for note, of_the_note in groupby(rows, key=lambda row: row.note):
-        by_title.setdefault(note.title, []).extend(of_the_note)
-    loose = by_title.pop("", [])
-    lists = [_list(title, rows, MOST_IN_A_LIST) for title, rows in by_title.items()]
-    return [*lists[:MOST_LISTS], Section("list", "", _first(loose, MOST_IN_A_LIST))]
-
-
-def _list(title: str, rows: list[Row], most: int) -> Section:
-    shown = _first(rows, most)
-    return Section("list", title, shown, _count_open(rows) - _count_open(shown))
-
-
-def _first(rows: list[Row], most: int) -> list[Row]:
-    """As many rows as hold `most` that are not done, so that ticking one brings in the next."""
-    taken = []
-    for row in rows:
-        if not row.done:
-            most -= 1
-        if most < 0:
-            break
-        taken.append(row)
-    return taken
-
-
-def _count_open(rows: list[Row]) -> int:
-    return sum(not row.done for row in rows)
-
-
 def todos_reply(notebook: Notebook, title: str) -> str:
-    found = of_list(notebook, title) if title.strip() else of_all(notebook)
-    lines = [line for section in found.sections for line in _lines(section)]
-    shown = fitting(lines)
-    if found.has_more_ahead:
-        shown.append(f"(More is planned: {call('browse_notes', show='agenda')})")
-    is_cut = len(shown) < len(lines) or any(section.more for section in found.sections)
-    if is_cut or found.left_out:
-        rest = call("browse_notes", show="todos")
-        if title.strip():
-            rest = call("read_note", title=title)
-        shown.append(f"(Not all are shown: {rest})")
-    return "\n".join([f"{plural(found.open_todos, 'open todo')}.", *shown])
+    with notebook.reading() as tx:
+        note = named(tx, title, "") if title.strip() else None
+        total = count_open(tx.snapshot, note)
+        remarks = lines_that_follow(tx.snapshot, note) if note else []
+    overview = Overview(pins={}, extra={})
+    sections = [overview.of_list(note)] if note else overview.of_all(notebook)
+    if note and not sections[0].rows:
+        remarks.insert(0, f"The list {quoted_title(note.title)} is empty.")
+    lines = list(_text_lines(section for section in sections if section.rows))
+    shown = fitting(lines, PAGE)
+    if any(section.kind == "day" and section.has_more for section in sections):
+        remarks.append(f"(More is planned: {call('browse_notes', show='agenda')})")
+    if len(shown) < len(lines) or any(section.has_more for section in sections):
+        rest = call("read_note", id=note.id) if note else call("browse_notes", show="todos")
+        remarks.append(f"(Not all are shown: {rest})")
+    return "\n".join([f"{plural(total, 'open todo')}.", *shown, *remarks])
 
 
-def _lines(section: Section) -> Iterator[str]:
-    if section.kind == "overdue":
-        yield "Overdue:"
-    elif section.kind == "day":
-        yield f"{day_heading(section.name)}:"
-    else:
-        yield f"List {quoted_title(section.name)}:" if section.name else "Not in a list:"
-    for row in section.rows:
-        yield _line(row, section)
-    if section.more:
-        yield f"  (and {section.more:,} more)"
-
-
-def _line(row: Row, section: Section) -> str:
-    line = f"  - [ ] {row.words}" if row.place else f"  {row.words}"
-    if section.kind == "list":
-        return f"{line}  (overdue)" if row.is_overdue else line
-    return f"{line}  (in {quoted(row.note.title)})" if row.note.title else line
+def _text_lines(sections: Iterable[Section]) -> Iterator[str]:
+    for kind, rows, _ in sections:
+        if kind in ("list", "whole"):
+            yield f"List {quoted_title(rows[0].found.note.title)}:"
+        elif kind == "day":
+            yield f"{day_heading(rows[0].when[:10])}:"
+        else:
+            yield "Overdue:" if kind == "overdue" else "Not in a list:"
+        for (note, _, line), when, _ in rows:
+            if when:
+                yield f"  {shown_line(line)}" + f"  (in {quoted(note.title)})" * bool(note.title)
+            elif line.state not in (DONE, DROPPED) and (line.date or not line.is_heading):
+                yield f"  {shown_line(line)}" + "  (overdue)" * is_overdue(line)

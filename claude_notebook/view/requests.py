@@ -2,49 +2,76 @@
 
 import functools
 import json
+import re
+import time
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from ..actions import saves
+from ..actions.saves import save
+from ..actions.ticks import tick_found
 from ..actions.undo import undo
-from ..errors import NotebookError
+from ..errors import Busy, NoHistory, NotebookError
+from ..storage import labels
+from ..storage.history import ADD
 from ..storage.notebooks import Notebook, retried
-from ..text.outline import outline, read_line
-from ..text.strings import quoted
-from ..text.titles import clean_title, quoted_title
-from . import overview
-from .overview import Overview, Place, Row, Section
+from ..storage.snapshot import Found, Landmark, Snapshot
+from ..storage.transaction import Transaction
+from ..text.additions import add_to
+from ..text.note import END, Edit, Note, reword
+from ..text.outline import DONE, DROPPED, OPEN, Line, outline, read_line
+from ..text.strings import fold, plural, quoted
+from ..text.summary import changes_in
+from ..text.titles import body_of, clean_title
+from .overview import Overview, Pin, Section, TodoName, ViewRow, count_open, is_overdue, todo_names
 
 URI = "ui://notebook/todos.html"
+MOST_OFFERED = 300  # of the newest lists, to add to
 
 Json = dict[str, Any]
-# A position is too large for a JavaScript number, so a place travels as text.
-SpelledPlace = Annotated[str, Field(pattern=r"^[0-9]{1,19}-[0-9]{1,9}$")]
+TodoKey = Annotated[str, Field(pattern=r"^[0-9]{1,19}-")]
 
 
-class Tick(NamedTuple):
-    place: SpelledPlace
-    note: str
-    words: str
+class DrawnNote(NamedTuple):
+    """From these, the history tells what the note has become."""
+
+    id: str
+    last_change: Annotated[int, Field(ge=0, lt=END)]
+
+
+class Click(NamedTuple):
+    note: DrawnNote
+    name: TodoName
+    due: str
     done: bool
 
 
-class Add(NamedTuple):
+class NewTodo(NamedTuple):
     words: str
-    title: str
+    to: DrawnNote | None = None
 
 
 class Request(NamedTuple):
-    """What to show, and at most one change to make first."""
+    """What to show, and at most one change to make first. Any of them can safely be sent twice."""
 
-    title: str = ""
-    ticked: Annotated[tuple[SpelledPlace, ...], Field(max_length=500)] = ()
-    tick: Tick | None = None
-    add: Add | None = None
-    undo: int = 0
+    title: str = ""  # of the list that Claude asked for
+    list: DrawnNote | None = None  # which stays the same list, whatever its title becomes
+    pins: dict[TodoKey, Pin] = {}  # noqa: RUF012
+    extra: dict[str, Annotated[int, Field(ge=0)]] = {}  # noqa: RUF012
+    tick: Click | None = None
+    add: NewTodo | None = None
+    clear: DrawnNote | None = None
+    undo: Landmark | None = None
+
+
+class Answer(NamedTuple):
+    said: str = ""
+    change: Landmark | None = None  # that was made
+    added: str = ""  # the key of the todo
+    is_refused: bool = False  # so trying again is of no use
 
 
 def html() -> str:
@@ -58,146 +85,269 @@ def _requests() -> TypeAdapter[Request]:
 
 
 def answer(notebook: Notebook, text: str) -> str:
-    """JSON with the `page` as it now is, and what was `said` of the change or its `problem`."""
+    """JSON: an `Answer` or else the `problem` that stopped the change, and the `page` after it."""
     try:
         request = _requests().validate_json(text)
     except ValidationError:
         raise NotebookError("This is only for the view. Use show_todos or tick_todos.") from None
     reply: Json = {}
     try:
-        reply |= _change(notebook, request)
+        made = _undo(notebook, request.undo) if request.undo else _change(notebook, request)
+        reply |= made._asdict()
+        if made.change:
+            told = f"{made.said[0].lower()}{made.said[1:-1]} (change {made.change.number})"
+            notebook.notices.done_in_the_view.append(told)
+        if made.added:
+            request.pins.setdefault(made.added, Pin())
     except NotebookError as error:
         reply["problem"] = str(error)
     try:
-        reply["page"] = _page(_overview(notebook, request), bool(request.title.strip()))
+        reply["page"] = _page(notebook, request)
     except NotebookError as error:
-        reply.setdefault("problem", str(error))
+        reply["page_problem"] = str(error)
     return json.dumps(reply, ensure_ascii=False)
 
 
-def _change(notebook: Notebook, request: Request) -> Json:
-    if request.tick:
-        return _tick(notebook, request.tick)
-    if request.add:
-        return _add(notebook, request.add)
-    if request.undo:
-        return _undo(notebook, request.undo)
-    return {}
-
-
-def _tick(notebook: Notebook, tick: Tick) -> Json:
-    outcome = overview.tick_row(notebook, _place(tick.place), tick.note, tick.words, tick.done)
-    old, new = outcome.edits[0]
-    assert old and new
-    said = f"{'Ticked' if tick.done else 'Unticked'} {quoted(tick.words)}"
-    said += f" in {quoted(new.title)}." if new.title else "."
-    for before, after in zip(outline(old.text).todos, outline(new.text).todos, strict=True):
-        if before.due and after.due and before.due.first != after.due.first:
-            said += f" It is next due on {_long_day(after.due.first)}."
-    return {"said": said, "change": outcome.change, "can_undo": bool(outcome.change)}
-
-
-def _add(notebook: Notebook, add: Add) -> Json:
-    typed = read_line(" ".join(add.words.split()))
-    words = typed.words if typed.box or typed.bullet == "- " else typed.text
-    if not words:
-        raise NotebookError("Type the words of the todo first.")
-    if add.title:
-        _check_title(notebook, add.title)
-    outcome = saves.add(notebook, f"- [ ] {words}", add.title)
-    if not outcome.change:
-        return {"said": f"{quoted(words)} is on the list already."}
-    said = f"Added {quoted(words)}" + (f" to {quoted(add.title)}." if add.title else ".")
-    return {"said": said, "change": outcome.change, "can_undo": True}
-
-
-def _undo(notebook: Notebook, change: int) -> Json:
-    try:
-        undone = undo(notebook, change)
-    except NotebookError:  # Its message speaks of tools, and Claude will get it when asked.
-        raise NotebookError(
-            "That could not be undone here; it may have been changed since. Ask Claude to help."
-        ) from None
-    return {
-        "said": f"Undid the change that {undone.target.summary}.",
-        "change": undone.outcome.change,
-    }
+# Changes
 
 
 @retried
-def _check_title(notebook: Notebook, title: str) -> None:
+def _change(notebook: Notebook, request: Request) -> Answer:
+    if not (request.tick or request.add or request.clear):
+        return Answer()
+    with notebook.transaction() as tx:
+        if request.tick:
+            return _tick(tx, request.tick)
+        return _add(tx, request.add) if request.add else _clear(tx, request.clear)
+
+
+def _present(tx: Transaction, drawn: DrawnNote | None) -> Note | None:
+    return tx.snapshot.by_id(tx.history.latest_id(drawn.id, drawn.last_change)) if drawn else None
+
+
+def _tick(tx: Transaction, click: Click) -> Answer:
+    note = _present(tx, click.note)
+    names = todo_names(note) if note else {}
+    number = next((number for number, name in names.items() if name == click.name), None)
+    if not note or number is None:
+        return Answer("That todo had changed meanwhile, so nothing was done.", is_refused=True)
+    parsed = outline(note.text)
+    todo = parsed.lines[number]
+    words = quoted(_words(todo))
+    if _due(todo) != click.due:
+        said = f"{words} has already moved to {_long_day(_due(todo))}."
+        return Answer(said + " To take a tick back, use Undo." * (not click.done))
+    if (todo.state == DONE) == click.done:
+        return Answer(f"{words} was {todo.state} already.")
+    ((_, now),) = tick_found(tx, [Found(note, parsed, todo)], click.done, None).todos
+    under = f" under {quoted(_words(todo.parent))}" if todo.parent else ""
+    said = f"{'Ticked' if click.done else 'Unticked'} {words}{under}{_in(note, 'in')}"
+    if _due(now) != _due(todo):
+        said += f", next due on {_long_day(_due(now))}"
+    return Answer(f"{said}.", tx.snapshot.last_change())
+
+
+def _add(tx: Transaction, new: NewTodo) -> Answer:
+    """A todo that is open is not added again, so none is doubled when a reply is lost."""
+    typed = read_line(" ".join(new.words.split()))
+    words = typed.words if typed.box or typed.bullet == "- " else typed.text
+    if not words:
+        return Answer("Type the words of the todo first.", is_refused=True)
+    text = f"- [ ] {words}"
+    if note := _present(tx, new.to):
+        edit = reword(note, add_to(note, text, str(date.today())).text)
+    elif new.to:
+        return Answer(f"That list is gone, so {quoted(words)} was not added.", is_refused=True)
+    else:
+        alike = tx.snapshot.at(tx.snapshot.with_todos_containing(fold(words)))
+        had = next((other for other in alike if other.text == text), None)
+        edit = Edit(had, Note(time.strftime("%Y-%m-%d %H:%M"), text, position=END))
+    outcome = save(tx, ADD, [edit])
+    if not outcome.change:
+        return Answer(f"{quoted(words)} is on the list already.")
+    note = tx.snapshot.by_id(outcome.edits[0].note.id) or edit.note
+    names = todo_names(note)
+    keys = [names[line.number].key for line in changes_in(edit) if line.number in names]
+    said = f"Added {quoted(words)}{_in(note, 'to')}."
+    return Answer(said, tx.snapshot.last_change(), added=keys[0] if keys else "")
+
+
+def _clear(tx: Transaction, drawn: DrawnNote | None) -> Answer:
+    note = _present(tx, drawn)
+    removed = tick_found(tx, [], True, note).removed if note else []
+    if not (note and removed):
+        return Answer("There was nothing left to clear.")
+    done = sum(line.state == DONE for line in removed)
+    said = f"Cleared {plural(done, 'done todo')}{_in(note, 'from')}"
+    if under := len(removed) - done:
+        said += f", with {plural(under, 'line')} underneath"
+    return Answer(f"{said}.", tx.snapshot.last_change())
+
+
+@retried
+def _undo(notebook: Notebook, change: Landmark) -> Answer:
+    with notebook.transaction() as tx:
+        if not (change.number and tx.snapshot.has_passed(change)):
+            return Answer("That is no longer in the history, so it stays.", is_refused=True)
+        if tx.history.undone_by(change.number):
+            return Answer("That was undone already.")
+    try:
+        undone = undo(notebook, change.number)
+    except NotebookError as error:
+        if isinstance(error, Busy | NoHistory) or isinstance(error.__cause__, OSError):
+            raise  # Once the file can be written, it will work.
+        return Answer("That has been changed since, so it stays. Ask Claude.", is_refused=True)
+    if not undone.outcome.edits:
+        return Answer("There was nothing left of that to undo.")
+    return Answer(
+        f"Undid the change that {undone.target.summary}.", Landmark(undone.outcome.change)
+    )
+
+
+def _in(note: Note, preposition: str) -> str:
+    return f" {preposition} {quoted(note.title)}" if note.title else ""
+
+
+# The page
+
+
+@retried
+def _page(notebook: Notebook, request: Request) -> Json:
+    """If the list that is asked for is not there, all lists are shown."""
+    remark = "That list is gone." if request.list else ""
     with notebook.reading() as tx:
-        count = len(tx.snapshot.by_title(clean_title(title)))
-    if count == 0:
-        raise NotebookError(f"There is no list called {quoted_title(title)}.")
-    if count > 1:
-        raise NotebookError(
-            f"{count} notes are called {quoted_title(title)}. Ask Claude to rename one."
+        note, last_change = _present(tx, request.list), tx.history.last_number()
+        if title := clean_title(request.title):
+            titled = tx.snapshot.by_title(title)
+            note = titled[0] if len(titled) == 1 else None
+            remark = f"{'Several lists are' if titled else 'No list is'} called {quoted(title)}."
+        total, offered = count_open(tx.snapshot, note), [] if note else _lists(tx.snapshot)
+    overview = Overview(request.pins, request.extra)
+    sections = [overview.of_list(note)] if note else overview.of_all(notebook)
+    offered += [each.rows[0].found.note for each in sections if each.kind == "list"]
+    return {
+        "list": note and _list(note, last_change),
+        "open": total,
+        "remark": "" if note else remark,
+        "sections": [_section(section, last_change) for section in sections],
+        "lists": [_list(each, last_change) for each in dict.fromkeys(offered)],
+    }
+
+
+def _lists(snapshot: Snapshot) -> list[Note]:
+    """Also those in which all is done, or that have been cleared."""
+    with_todos = set(snapshot.with_todos_containing())
+    newest = snapshot.at(snapshot.last_labelled(labels.TITLED)[:MOST_OFFERED])
+    return [note for note in newest if note.position in with_todos or not body_of(note.text)]
+
+
+def _list(note: Note, last_change: int) -> Json:
+    return {"key": str(note.position), "note": DrawnNote(note.id, last_change), "title": note.title}
+
+
+def _section(section: Section, last_change: int) -> Json:
+    kind, rows, has_more = section
+    drawn: Json = {"kind": kind, "has_more": has_more, "rows": list(_rows(rows, last_change))}
+    if rows and kind in ("list", "whole"):
+        note, parsed, _ = rows[0].found
+        has_done = any(todo.state == DONE for todo in parsed.todos)
+        drawn |= {"list": _list(note, last_change), "has_done": has_done}
+    elif rows and kind == "day":
+        days_ahead = (date.fromisoformat(rows[0].when[:10]) - date.today()).days
+        drawn["heading"] = {0: "Today", 1: "Tomorrow"}.get(days_ahead) or _long_day(rows[0].when)
+    elif rows:
+        drawn["heading"] = "Overdue" if kind == "overdue" else "Not in a list"
+    return drawn
+
+
+def _rows(rows: list[ViewRow], last_change: int) -> Iterator[Json]:
+    """In a list, a line comes under its headings and parents, even those that have no box here."""
+    drawn: set[Line] = set()
+    for row in rows:
+        line = row.found.line
+        for above in [] if row.when else line.place:
+            if above not in drawn:
+                yield _plain_row(above)
+        drawn.update(line.place, [line])
+        yield _plain_row(line) | _details(row) | _box(row, last_change)
+
+
+def _plain_row(line: Line) -> Json:
+    return {
+        "words": _words(line),
+        "depth": sum(not above.is_heading for above in line.place),
+        "is_heading": line.is_heading and not (line.date and line.words),
+        "is_struck": line.state in (DONE, DROPPED),
+    }
+
+
+def _details(row: ViewRow) -> Json:
+    """Under a day, a line is away from its note, and needs its list and place."""
+    note, parsed, line = row.found
+    repeats = [plan.repeat.said for plan in line.plans if plan.repeat and not line.plans[1:]]
+    details = {"day": _day_beside(row), "repeat": "".join(repeats), "is_late": is_overdue(line)}
+    if not row.when:
+        return details
+    where = " › ".join(filter(None, [note.title, *map(_words, line.place)]))
+    # A date that stands alone, as in a heading, is shown by the line under it.
+    worded = next((each for each in [line, *parsed.under(line)] if each.words), line)
+    return details | {"words": _words(worded), "where": where, "depth": 0, "is_heading": False}
+
+
+def _day_beside(row: ViewRow) -> str:
+    """Under its day's heading, only a time or the end of a span is still to be said."""
+    line, day = row.found.line, row.when[:10]
+    plan = line.due or next(iter(line.plans), None)
+    if day >= str(date.today()) and not _has_moved_on(row):
+        spans = plan.spans_from(date.fromisoformat(day)) if plan else iter(())
+        first, last = next(spans, (day, day))
+        return f"until {_short_day(last)}" if first <= day < last else line.date[11:]
+    if plan:
+        return " – ".join(map(_short_day, dict.fromkeys([plan.first, plan.last])))
+    return _short_day(line.date[:10]) if line.date and not line.box else ""
+
+
+def _box(row: ViewRow, last_change: int) -> Json:
+    """A repeating todo that was ticked here is drawn as done, beside its next day."""
+    note, _, line = row.found
+    if line.state not in (OPEN, DONE):
+        return {}
+    pin = row.pin if row.pin and _has_moved_on(row) else Pin(row.when, _due(line))
+    done = line.state == DONE or _has_moved_on(row)
+    name = todo_names(note)[line.number]
+    click = Click(DrawnNote(note.id, last_change), name, pin.due, not done)
+    return {"key": name.key, "done": done, "is_struck": done, "pin": pin, "click": click}
+
+
+def _has_moved_on(row: ViewRow) -> bool:
+    return bool(row.pin and "" < row.pin.due < _due(row.found.line))
+
+
+def _due(line: Line) -> str:
+    return line.due.first if line.due else ""
+
+
+def _words(line: Line) -> str:
+    """Without its day and its repeat, which are shown apart. Several days stay as they are."""
+    words = line.words
+    if len(line.plans) == 1:
+        (plan,) = line.plans
+        dates = re.escape(line.text[plan.dates[0].start : plan.dates[-1].end])
+        repeat = re.escape(plan.repeat.said) if plan.repeat else dates
+        words = re.sub(
+            rf"(?i),? ?(?:\b(?:due|by|on|from):? ?|[📅🔁] ?)?(?:{repeat}|{dates})", "", words
         )
-
-
-def _overview(notebook: Notebook, request: Request) -> Overview:
-    just_ticked = set(map(_place, request.ticked))
-    if not request.title.strip():
-        return overview.of_all(notebook, just_ticked)
-    _check_title(notebook, request.title)
-    return overview.of_list(notebook, request.title, just_ticked)
-
-
-def _place(spelled: str) -> Place:
-    position, number = spelled.split("-")
-    return Place(int(position), int(number))
-
-
-def _page(found: Overview, is_one_list: bool) -> Json:
-    rows = [row for section in found.sections for row in section.rows]
-    lists = [section.name for section in found.sections if section.kind == "list"]
-    lists += [row.note.title for row in rows if row.place]
-    remark = ""
-    if not rows:
-        remark = "Nothing to do."
-    elif found.left_out or found.has_more_ahead:
-        remark = "There is more than fits here. Ask Claude for a list by name, or for your agenda."
-    return {
-        "title": found.sections[0].name if is_one_list else "",
-        "open": found.open_todos,
-        "sections": [_section(section) for section in found.sections],
-        "lists": list(dict.fromkeys(filter(None, lists))),
-        "remark": remark,
-    }
-
-
-def _section(section: Section) -> Json:
-    heading = section.name or "Not in a list"
-    if section.kind == "overdue":
-        heading = "Overdue"
-    elif section.kind == "day":
-        days_ahead = (date.fromisoformat(section.name) - date.today()).days
-        heading = {0: "Today", 1: "Tomorrow"}.get(days_ahead) or _long_day(section.name)
-    return {
-        "kind": section.kind,
-        "heading": heading,
-        "title": section.name if section.kind == "list" else "",
-        "rows": [_row(row, section) for row in section.rows],
-        "more": section.more,
-    }
-
-
-def _row(row: Row, section: Section) -> Json:
-    in_its_list = section.kind == "list"
-    is_late = in_its_list and row.is_overdue
-    detail = "" if in_its_list else row.note.title
-    return {
-        "place": f"{row.place.position}-{row.place.number}" if row.place else "",
-        "note": row.note.id,
-        "words": row.words,
-        "done": row.done,
-        "late": is_late,
-        "detail": "overdue" if is_late else detail,
-    }
+    if line.date and not line.words:
+        return _long_day(line.date)
+    return words.strip(" ,:") or line.words
 
 
 def _long_day(day: str) -> str:
     """Such as "Tuesday 5 January"."""
+    when = date.fromisoformat(day[:10])
+    return f"{when:%A} {when.day} {when:%B}" + f" {when.year}" * (when.year != date.today().year)
+
+
+def _short_day(day: str) -> str:
     when = date.fromisoformat(day)
-    return f"{when:%A} {when.day} {when:%B}"
+    return f"{when.day} {when:%b}" + f" {when.year}" * (when.year != date.today().year)

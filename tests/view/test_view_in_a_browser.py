@@ -1,42 +1,22 @@
-"""The view in Chromium: under the MCP Inspector, and under a small host for what that lacks."""
+"""The view in Chromium: under the MCP Inspector, and under host.html, which can misbehave."""
 
 import importlib.util
-import json
 import os
 import re
 import signal
 import socket
 import subprocess
+from pathlib import Path
 
 import other_tools
 import pytest
-from support import SERVER, texts
-from todo_samples import day, notebook_text
+from support import SERVER, day, texts
+from todo_samples import a_list, notebook_text
 
 from claude_notebook.view import requests as view
-from notebook import todo_view
+from notebook import add_note, delete_note, edit_note, read_note, tick_todos, todo_view, write_note
 
-# A host that takes context for the model, and passes tool calls to the test's `callTool`.
-SMALL_HOST = """
-<iframe sandbox="allow-scripts" style="width: 400px; height: 700px"></iframe>
-<script>
-  const view = document.querySelector("iframe");
-  var context = "", isDown = false;
-  onmessage = async ({ data: { id, method, params } }) => {
-    const post = (message) => view.contentWindow.postMessage({ jsonrpc: "2.0", ...message }, "*");
-    if (method === "ui/initialize") {
-      post({ id, result: { hostCapabilities: { updateModelContext: { text: {} } } } });
-    } else if (method === "ui/update-model-context") {
-      context = params.content[0].text;
-      post({ id, result: {} });
-    } else if (method === "tools/call" && isDown) {
-      post({ id, error: { code: -32000, message: "Connection closed" } });
-    } else if (method === "tools/call") {
-      post({ id, result: { content: [{ text: await callTool(params.arguments.request) }] } });
-    }
-  };
-</script>
-"""
+pytestmark = pytest.mark.long
 
 
 def expect(locator):
@@ -46,21 +26,81 @@ def expect(locator):
     return sync_api.expect(locator)
 
 
-@pytest.fixture
-def page(file):
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
     other_tools.require("Playwright", importlib.util.find_spec("playwright"))
     chromium = other_tools.browser()
     from playwright.sync_api import sync_playwright
 
-    file.write_bytes(notebook_text())
+    variables = {"PATH": os.environ["PATH"], "HOME": str(tmp_path_factory.mktemp("browser"))}
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser.new_page(viewport={"width": 1300, "height": 1100}, color_scheme="light")
+        browser = playwright.chromium.launch(executable_path=chromium, env=variables)
+        yield browser
         browser.close()
 
 
 @pytest.fixture
-def open_view(page, home):
+def page(browser, file):
+    file.write_bytes(notebook_text())
+    page = browser.new_page(viewport={"width": 1300, "height": 1100}, color_scheme="light")
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert not errors
+
+
+class Chat:
+    """The view under host.html."""
+
+    def __init__(self, page):
+        self.page = page
+        self.server = todo_view
+        page.expose_function("callTool", lambda request: self.server(request))
+        self.frame = page.frame_locator("iframe")
+        self.status = self.frame.get_by_role("status")
+        self.alert = self.frame.get_by_role("alert")
+        self.field = self.frame.get_by_label("New todo")
+        self.choice = self.frame.get_by_label("List to add it to")
+
+    def open(self, title="", **context):
+        self.page.set_content(Path(__file__).with_name("host.html").read_text(encoding="utf-8"))
+        self.page.evaluate("(given) => start(...given)", [view.html(), title, context])
+        expect(self.frame.locator("#count")).to_contain_text("open")
+
+    def behave(self, how):
+        """As host.html lists."""
+        self.page.evaluate("behave", how)
+
+    def box(self, words):
+        return self.frame.get_by_role("checkbox", name=words)
+
+    def button(self, name):
+        return self.frame.get_by_role("button", name=name, exact=True)
+
+    def add(self, words):
+        self.field.fill(words)
+        self.field.press("Enter")
+
+    def says(self, words):
+        expect(self.status).to_have_text(words)
+
+    def shows(self, *rows):
+        expect(self.frame.locator("li bdi")).to_have_text(list(rows))
+
+    def layout(self):
+        return self.frame.locator("li").evaluate_all(
+            "rows => rows.map(r => [r.querySelector('bdi').innerText, r.getBoundingClientRect().y])"
+        )
+
+
+@pytest.fixture
+def chat(page):
+    return Chat(page)
+
+
+@pytest.fixture
+def open_in_the_inspector(page, home):
     """Starts the Inspector on the server, and gives a function that opens the view in it."""
     command = [other_tools.from_npm("mcp-inspector"), "--web", *SERVER]
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -80,7 +120,7 @@ def open_view(page, home):
         page.goto(address)
         page.get_by_role("switch").click(force=True)
         page.get_by_text("Apps", exact=True).click()
-        page.get_by_role("button", name="show_todos").click()
+        page.get_by_role("button", name="Todos").click()
         if title:
             page.get_by_test_id("apps-form").get_by_role("textbox").fill(title)
         page.get_by_test_id("open-app").click()
@@ -97,8 +137,11 @@ def open_view(page, home):
             os.killpg(inspector.pid, signal.SIGTERM)
 
 
-def test_ticking_adding_and_undoing_with_the_mouse(open_view, file):
-    frame = open_view()
+# In the Inspector
+
+
+def test_ticking_adding_and_undoing_with_the_mouse(open_in_the_inspector, file):
+    frame = open_in_the_inspector()
     status = frame.get_by_role("status")
     expect(frame.get_by_role("heading", level=2)).to_have_text(
         ["Overdue", "Today", "Tomorrow", "Shopping", "House", "Not in a list"]
@@ -117,39 +160,19 @@ def test_ticking_adding_and_undoing_with_the_mouse(open_view, file):
     expect(frame.get_by_role("checkbox", name="oil the gate")).to_be_visible()
     assert texts(file)[0].endswith("- [ ] oil the gate")
 
-    for _ in range(4):
+    for undone in ('Added "oil the gate"', 'Unticked "milk"', 'Ticked "eggs"', 'Ticked "milk"'):
         frame.get_by_role("button", name="Undo").click()
-    expect(frame.get_by_role("checkbox", name="eggs")).not_to_be_checked()
+        expect(status).to_contain_text(f"Undone: {undone}")
     expect(frame.get_by_role("checkbox", checked=True)).to_have_count(0)
     expect(frame.get_by_role("button", name="Undo")).to_be_hidden()
     assert file.read_bytes() == notebook_text()
 
 
-def test_one_list_by_keyboard_alone(open_view, page, file):
-    frame = open_view("shopping")
-    expect(frame.get_by_role("checkbox")).to_have_count(3)
-    frame.get_by_role("button", name="All lists").focus()
-    for key in ("Tab", "Tab", "Space"):
-        page.keyboard.press(key)
-    expect(frame.get_by_role("status")).to_contain_text("Ticked")
-    expect(frame.get_by_role("checkbox", name="eggs")).to_be_focused()
-    for key in ("Tab", "Tab", "j", "a", "m", "Enter"):
-        page.keyboard.press(key)
-    expect(frame.get_by_role("status")).to_contain_text("Added")
-    assert texts(file)[-1] == "# Shopping\n- [ ] milk\n- [x] eggs\n- [ ] milk\n- [ ] jam"
-    for key in ("Tab", "Tab", "Enter"):
-        page.keyboard.press(key)
-    expect(frame.get_by_role("checkbox")).to_have_count(3)
-    frame.get_by_role("button", name="All lists").press("Enter")
-    expect(frame.get_by_role("heading", name="Overdue")).to_be_visible()
-
-
-def test_notes_are_only_text_and_fit_320_pixels_in_both_themes(open_view, page, file):
+def test_notes_are_only_text_and_fit_320_pixels_in_both_themes(open_in_the_inspector, page, file):
     markup = "<img src=x onerror=\"document.title='run'\"></script><b>bold</b>"
-    with file.open("a", encoding="utf-8") as notes:
-        notes.write(f"{day(0)} 00:00  # <i>{'W' * 70}</i>\n  - [ ] {markup}\n  - [ ] {'x' * 90}\n")
-        notes.write("  - [ ] اشترِ الحليب 🥛\n" + "".join(f"  - [ ] no. {n}\n" for n in range(9)))
-    frame = open_view()
+    items = [markup, "x" * 90, "اشترِ الحليب 🥛", *(f"no. {n}" for n in range(9))]
+    file.write_bytes(notebook_text() + a_list(f"<i>{'W' * 70}</i>", items))
+    frame = open_in_the_inspector()
     frame.get_by_text(markup).click()
     expect(frame.get_by_role("status")).to_contain_text("<img")
     expect(frame.locator("img, b, i")).to_have_count(0)
@@ -157,6 +180,7 @@ def test_notes_are_only_text_and_fit_320_pixels_in_both_themes(open_view, page, 
     page.locator("iframe").evaluate("frame => frame.style.width = '320px'")
     root = frame.locator("html")
     expect(root).to_have_js_property("scrollWidth", 320)
+    assert frame.locator("main").evaluate("main => main.scrollWidth <= main.clientWidth")
     for theme, is_bright in (("light", True), ("dark", False)):
         expect(root).to_have_css("color-scheme", theme)
         colours = frame.locator("body").evaluate(
@@ -166,34 +190,364 @@ def test_notes_are_only_text_and_fit_320_pixels_in_both_themes(open_view, page, 
         assert (paper > 200 and ink < 100) if is_bright else (paper < 60 and ink > 150)
         page.get_by_role("button", name="Toggle color scheme").click()
 
-    frame.get_by_role("button", name="Show 1 more").click()
+    frame.get_by_role("button", name="Show all").click()
     expect(frame.get_by_role("checkbox")).to_have_count(12)
 
 
-def test_the_model_is_told_and_a_lost_connection_is_put_plainly(page, file):
-    page.expose_function("callTool", lambda request: todo_view(request))
-    page.set_content(SMALL_HOST)
-    page.evaluate(f"view.srcdoc = {json.dumps(view.html())}")
-    frame = page.frame_locator("iframe")
-    frame.get_by_text("eggs").click()
-    frame.get_by_text("ring Ida").click()
-    page.wait_for_function("context.includes('Ida')")
-    assert page.evaluate("context").split("\n")[1:] == [
-        'Ticked "eggs" in "Shopping". (change 1)',
-        'Ticked "ring Ida". (change 2)',
-    ]
+# A click names exactly the line that was drawn
 
-    page.evaluate("isDown = true")
-    frame.get_by_text("service the boiler").click()
-    expect(frame.get_by_role("status")).to_contain_text("The notebook did not answer")
-    expect(frame.get_by_role("checkbox", name="service the boiler")).not_to_be_checked()
-    frame.get_by_label("New todo").fill("jam")
-    frame.get_by_label("New todo").press("Enter")
-    expect(frame.get_by_label("New todo")).to_have_value("jam")
-    frame.get_by_role("button", name="Undo").click()
 
-    page.evaluate("isDown = false")
-    frame.get_by_role("button", name="Try again").click()
-    expect(frame.get_by_role("status")).to_be_empty()
-    frame.get_by_role("button", name="Undo").click()  # The undo that failed is still to be had.
-    expect(frame.get_by_role("checkbox", name="ring Ida")).not_to_be_checked()
+def test_a_click_on_a_todo_that_is_gone_does_not_tick_its_namesake(chat, file):
+    write_note("Trip", "Anna:\n- [ ] passport\nBen:\n- [ ] passport")
+    chat.open("Trip")
+    write_note("Trip", "Anna:\nBen:\n- [ ] passport")
+    chat.box("passport").first.click()
+    chat.says("That todo had changed meanwhile, so nothing was done.")
+    chat.shows("Anna", "Ben", "passport")
+    assert "[x]" not in texts(file)[-1]
+    chat.box("passport").click()
+    chat.says('Ticked "passport" under "Ben" in "Trip".')
+
+
+def test_after_an_insertion_the_clicked_row_is_ticked_and_stays_under_the_pointer(chat, file):
+    write_note("Shopping", "- [x] old\n- [ ] milk\n- [ ] eggs")
+    chat.open()
+    chat.box("milk").click()
+    chat.says('Ticked "milk" in "Shopping".')
+    edit_note("- [x] old", "- [ ] jam\n- [x] old", title="Shopping")
+    before = chat.box("eggs").bounding_box()
+    chat.box("eggs").click()
+    chat.says('Ticked "eggs" in "Shopping".')
+    assert chat.box("eggs").bounding_box() == before
+    expect(chat.frame.locator(".list").first.locator("li")).to_have_text(["jam", "milk", "eggs"])
+    assert texts(file)[-1] == "# Shopping\n- [ ] jam\n- [x] old\n- [x] milk\n- [x] eggs"
+    chat.page.mouse.wheel(0, -500)
+    expect(chat.frame.get_by_role("heading", name="Overdue")).to_be_in_viewport(ratio=1)
+
+
+def test_a_row_that_came_in_above_the_pointer_shows_once_that_leaves(chat):
+    chat.open("Shopping")
+    edit_note("# Shopping", "# Shopping\n- [ ] jam\n- [ ] tea", title="Shopping")
+    before = chat.box("eggs").bounding_box()
+    chat.box("eggs").click()
+    chat.says('Ticked "eggs" in "Shopping".')
+    assert chat.box("eggs").bounding_box() == before
+    chat.field.hover()
+    expect(chat.box("jam")).to_be_in_viewport(ratio=1)
+
+
+def test_clicks_before_any_reply_tick_just_those_rows_once(chat, file):
+    chat.open("Shopping")
+    chat.behave("hold requests")
+    for box in (chat.box("milk").last, chat.box("milk").last, chat.box("eggs")):
+        box.click()
+    chat.behave("well")
+    chat.says('Ticked "eggs" in "Shopping".')
+    assert texts(file)[-1] == "# Shopping\n- [ ] milk\n- [x] eggs\n- [x] milk"
+
+
+def test_a_twin_is_not_ticked_once_its_list_has_other_lines(chat, file):
+    chat.open("Shopping")
+    chat.behave("hold requests")
+    chat.box("milk").last.click()
+    edit_note("# Shopping", "# Shopping\n- [ ] milk", title="Shopping")
+    chat.behave("well")
+    chat.says("That todo had changed meanwhile, so nothing was done.")
+    chat.shows("milk", "milk", "eggs", "milk")
+    assert "[x]" not in texts(file)[-1]
+
+
+@pytest.mark.parametrize("title", ["", "House"])
+def test_a_double_click_moves_a_repeat_one_step_and_no_row(chat, file, title):
+    chat.open(title)
+    before = chat.layout()
+    chat.frame.get_by_text("put the bins out").hover()
+    for count in (1, 2):  # The reply comes between the two.
+        chat.page.mouse.down(click_count=count)
+        chat.page.mouse.up(click_count=count)
+        expect(chat.status).to_contain_text('Ticked "put the bins out" in "House", next due on')
+    expect(chat.box("bins")).to_be_checked()
+    assert chat.layout() == before
+    chat.box("bins").click()
+    expect(chat.status).to_contain_text("has already moved")
+    assert file.read_bytes() == notebook_text().replace(day(1).encode(), day(8).encode())
+    chat.button("Undo").click()
+    expect(chat.box("bins")).not_to_be_checked()
+
+
+def test_a_double_click_does_not_take_its_own_tick_back(chat, file):
+    chat.open()
+    chat.frame.get_by_text("eggs").dblclick(delay=150)
+    chat.box("ring Ida").click()
+    chat.says('Ticked "ring Ida".')
+    assert "[x] eggs" in texts(file)[-1]
+
+
+def test_ticks_shift_nothing_in_sections_that_have_more(chat, file):
+    late = [f"late {n} {day(-n)}" for n in range(1, 15)]
+    soon = [f"soon {n} {day(n % 5)} every week" for n in range(25)]
+    file.write_bytes(a_list("Jobs", [*late, *soon, *(f"job {n}" for n in range(15))]))
+    chat.open()
+    before = [words for words, _ in chat.layout()]
+    for words in ("late 2", "soon 5", "job 0"):
+        chat.box(words).click()
+        expect(chat.status).to_contain_text(f'Ticked "{words}"')
+    chat.shows(*before)
+
+
+def test_a_reply_that_comes_during_a_press_does_not_swallow_the_click(chat):
+    chat.open()
+    chat.behave("hold replies")
+    chat.box("eggs").click()
+    chat.box("ring Ida").hover()
+    chat.page.mouse.down()
+    chat.behave("well")
+    chat.page.wait_for_function("context.includes('eggs')")
+    chat.page.mouse.up()
+    chat.says('Ticked "ring Ida".')
+
+
+# It draws what the server last said
+
+
+def test_a_list_that_is_retitled_stays_open_and_one_that_is_deleted_says_so(chat, file):
+    chat.open("Shopping")
+    edit_note("# Shopping", "# Groceries", title="Shopping")
+    chat.box("eggs").click()
+    chat.says('Ticked "eggs" in "Groceries".')
+    expect(chat.box("eggs")).to_be_checked()
+    expect(chat.frame.get_by_role("heading", level=1)).to_have_text("Groceries")
+    delete_note("Groceries")
+    chat.add("jam")
+    expect(chat.status).to_contain_text('"jam" was not added')
+    expect(chat.field).to_have_value("jam")
+    expect(chat.frame.get_by_role("heading", level=1)).to_have_text("Todos")
+    assert b"jam" not in file.read_bytes()
+
+
+def test_an_undo_that_cannot_be_written_says_why_and_keeps_its_step(chat, file):
+    chat.open()
+    for words in ("ring Ida", "eggs"):
+        chat.box(words).click()
+        expect(chat.status).to_contain_text(words)
+    file.chmod(0o400)
+    chat.button("Undo").click()
+    expect(chat.alert).to_contain_text(re.compile("Not saved: undoing.*read-only"))
+    file.chmod(0o600)
+    chat.button("Undo").click()
+    chat.says('Undone: Ticked "eggs" in "Shopping".')
+    expect(chat.alert).to_be_hidden()
+    assert file.read_bytes() == notebook_text().replace(b"[ ] ring", b"[x] ring")
+
+
+def test_a_tick_outlasts_a_server_that_is_stopped(chat, launch, file):
+    server = launch()
+    chat.server = lambda request: server.call("todo_view", request=request)
+    chat.open()
+    server.kill()
+    server.process.wait()
+    chat.server = lambda request: None  # The host knows that the connection has closed.
+    chat.box("eggs").click()
+    expect(chat.alert).to_contain_text(
+        'not saved: ticking "eggs". The notebook did not answer. Try'
+    )
+    expect(chat.box("eggs")).not_to_be_checked()
+    server = launch()
+    chat.server = lambda request: server.call("todo_view", request=request)
+    chat.button("Try again").click()
+    chat.says('Ticked "eggs" in "Shopping".')
+    assert "[x] eggs" in texts(file)[-1]
+
+
+def test_a_server_that_hangs_shows_as_waiting_then_as_failed_and_may_yet_answer(chat):
+    chat.page.clock.install()
+    chat.open()
+    chat.behave("hold requests")
+    chat.box("eggs").click()
+    chat.says("Saving…")
+    expect(chat.box("eggs")).to_be_checked(indeterminate=True)
+    chat.page.clock.fast_forward(10_000)
+    expect(chat.alert).to_contain_text('not saved: ticking "eggs"')
+    expect(chat.box("eggs")).not_to_be_checked()
+    chat.behave("well")
+    expect(chat.box("eggs")).to_be_checked()
+    expect(chat.alert).to_be_hidden()
+
+
+def test_the_words_of_adds_that_fail_are_kept(chat, file):
+    chat.open("Shopping")
+    chat.behave("down")
+    chat.add("jam")
+    chat.add("rye bread")
+    expect(chat.alert).to_contain_text('adding "jam", adding "rye bread"')
+    chat.behave("well")
+    chat.button("Try again").click()
+    chat.shows("milk", "eggs", "milk", "jam", "rye bread")
+    file.chmod(0o400)
+    chat.add("tea")
+    chat.button("Cancel").click()
+    expect(chat.field).to_have_value("tea")
+
+
+@pytest.mark.parametrize("choice", ["Shopping", "No list"])
+@pytest.mark.parametrize("again", ["Try again", "Enter"])
+def test_an_add_whose_reply_is_lost_is_saved_once(chat, file, choice, again):
+    chat.open()
+    chat.choice.select_option(label=choice)
+    chat.behave("lose replies")
+    chat.add("jam")
+    expect(chat.alert).to_contain_text('Perhaps not saved: adding "jam"')
+    chat.behave("well")
+    chat.add("jam") if again == "Enter" else chat.button(again).click()
+    chat.says('"jam" is on the list already.')
+    expect(chat.alert).to_be_hidden()
+    expect(chat.box("jam")).to_be_visible()
+    assert file.read_bytes().count(b"jam") == 1
+
+
+def test_requests_that_overtake_each_other_end_in_what_the_file_has(chat):
+    chat.open()
+    chat.behave("hold requests")
+    chat.box("eggs").click()
+    chat.box("ring Ida").click()
+    chat.page.wait_for_function("held.length === 2")
+    chat.page.evaluate("held.reverse()")
+    chat.behave("well")
+    expect(chat.frame.get_by_role("checkbox", checked=True)).to_have_count(2)
+
+
+def test_a_click_on_what_the_chat_has_ticked_says_so_and_leaves_undo_alone(chat, file):
+    chat.open()
+    tick_todos(["eggs"])
+    chat.box("eggs").click()
+    chat.says('"eggs" was done already.')
+    expect(chat.box("eggs")).to_be_checked()
+    expect(chat.button("Undo")).to_be_hidden()
+
+
+def test_undo_waits_for_a_change_that_is_on_its_way(chat, file):
+    chat.open()
+    chat.box("ring Ida").click()
+    chat.says('Ticked "ring Ida".')
+    chat.behave("hold replies")
+    chat.box("eggs").click()
+    chat.button("Undo").click(force=True)
+    chat.behave("well")
+    chat.says('Ticked "eggs" in "Shopping".')
+    assert b"[x] ring" in file.read_bytes()
+
+
+def test_a_todo_that_is_added_before_the_tool_s_result_is_shown(chat):
+    chat.open("Shopping")
+    add_note("jam", "Shopping")
+    chat.page.evaluate("post({ method: 'ui/notifications/tool-result', params: { content: [] } })")
+    expect(chat.box("jam")).to_be_visible()
+
+
+def test_the_model_is_told_by_the_host_and_by_the_next_reply(chat):
+    chat.open()
+    chat.box("eggs").click()
+    chat.page.wait_for_function("context.includes('eggs')")
+    assert read_note("House").startswith(
+        'Notice: in the todo view, the user ticked "eggs" in "Shopping" (change 1).'
+    )
+
+
+# What the page shows
+
+
+def test_a_repeat_shows_once_in_words_and_pushes_nothing_out(chat, file):
+    daily = f"Pills {day(-30)} every day\n  Walk {day(-9)} every day"
+    file.write_bytes(f"{day(-30)}  {daily}\n".encode() + a_list("Tax", [f"file, due {day(12)}"]))
+    chat.open()
+    expect(chat.frame.locator("li")).to_have_text(["Pillsevery day", "Walkevery day", "fileTax"])
+    expect(chat.frame.get_by_role("heading", level=2).first).to_have_text("Today")
+
+
+def test_every_open_todo_can_be_reached(chat, file):
+    lists = [a_list(f"List {n}", [f"item {n}"]) for n in range(15)]
+    loose = [f"loose {n}" for n in range(15)] + [f"late {n} {day(-n - 1)}" for n in range(15)]
+    loose += [f"soon {n} {day(n % 9)}" for n in range(25)]
+    notes = [f"{day(-1)}  - [ ] {words}\n".encode() for words in loose]
+    file.write_bytes(b"".join([*lists, *notes, a_list("Long", [f"no. {n}" for n in range(250)])]))
+    chat.open()
+    for kind in ("overdue", "day", "lists", "loose"):
+        chat.frame.locator(f"#more-{kind}").click()
+        expect(chat.frame.locator(f"#more-{kind}")).to_be_hidden()
+    expect(chat.frame.get_by_role("checkbox")).to_have_count(15 + 55 + 10)
+    chat.button("Show all").click()
+    chat.button("Show more").click()
+    expect(chat.frame.get_by_role("checkbox")).to_have_count(250)
+
+
+def test_a_list_that_is_all_done_is_offered_and_the_choice_stays(chat, file):
+    chat.open()
+    tick_todos(["*"], "Shopping")
+    chat.box("ring Ida").click()
+    chat.says('Ticked "ring Ida".')
+    expect(chat.choice.locator(":checked")).to_have_text("Shopping")
+    chat.open()
+    chat.choice.select_option("Shopping")
+    chat.add("jam")
+    chat.says('Added "jam" to "Shopping".')
+    assert texts(file)[-1].endswith("- [ ] jam")
+
+
+def test_long_items_and_plain_bullets_are_shown_whole(chat):
+    write_note("Ideas", f"- a kite\n- {'long ' * 99}end")
+    chat.open("Ideas")
+    chat.shows("a kite", f"{'long ' * 99}end")
+    expect(chat.frame.get_by_text("Nothing to do")).to_be_hidden()
+
+
+@pytest.mark.parametrize("title", ["", "Long"])
+@pytest.mark.parametrize("room", [{}, {"maxHeight": 300}, {"height": 300}])
+def test_adding_undo_messages_and_a_new_item_are_in_sight(chat, file, title, room):
+    file.write_bytes(a_list("Long", [f"no. {n}" for n in range(300)]))
+    chat.open(title, containerDimensions=room)
+    chat.add("jam")
+    chat.says('Added "jam" to "Long".')
+    expect(chat.box("jam")).to_be_in_viewport(ratio=0.9)
+    chat.behave("down")
+    chat.add("tea")
+    for part in (chat.field, chat.button("Undo"), chat.alert, chat.button("Try again")):
+        expect(part).to_be_in_viewport(ratio=0.99)
+    assert chat.page.locator("iframe").bounding_box()["height"] <= (300 if room else 640)
+
+
+@pytest.mark.parametrize("title", ["", "Trip"])
+def test_headings_and_nesting_show(chat, file, title):
+    file.write_bytes(b"")
+    write_note("Trip", "## Ben\n- [ ] passport\n  - [ ] photo")
+    chat.open(title)
+    chat.shows("Ben", "passport", "photo")
+    assert chat.box("photo").bounding_box()["x"] > chat.box("passport").bounding_box()["x"]
+
+
+def test_clear_done_can_be_undone(chat, file):
+    chat.open("House")
+    chat.button("Clear done").click()
+    chat.says('Cleared 1 done todo from "House".')
+    assert b"order oil" not in file.read_bytes()
+    chat.button("Undo").click()
+    expect(chat.box("order oil")).to_be_checked()
+    assert file.read_bytes() == notebook_text()
+
+
+def test_one_list_by_keyboard_alone(chat, file):
+    def press(*keys):
+        for key in keys:
+            chat.page.keyboard.press(key)
+
+    chat.open("shopping")
+    chat.button("All lists").focus()
+    press("Tab", "Tab", "Space")
+    chat.says('Ticked "eggs" in "Shopping".')
+    expect(chat.box("eggs")).to_be_focused()
+    press("Tab", "Tab", "j", "a", "m", "Enter")
+    chat.says('Added "jam" to "Shopping".')
+    assert texts(file)[-1] == "# Shopping\n- [ ] milk\n- [x] eggs\n- [ ] milk\n- [ ] jam"
+    press("Tab", "Tab", "Enter")
+    chat.shows("milk", "eggs", "milk")
+    chat.button("All lists").press("Enter")
+    expect(chat.frame.get_by_role("heading", name="Overdue")).to_be_visible()

@@ -1,8 +1,4 @@
-from datetime import date, timedelta
-
-
-def day(ahead):
-    return str(date.today() + timedelta(ahead))
+from support import day
 
 
 def notebook_text():
@@ -19,3 +15,7 @@ def notebook_text():
   - [ ] eggs
   - [ ] milk
 """.encode()
+
+
+def a_list(title, todos):
+    return "".join([f"{day(-1)} 09:00  # {title}\n", *(f"  - [ ] {t}\n" for t in todos)]).encode()
