@@ -231,6 +231,11 @@ class Snapshot:
         condition = f"WHERE last != '' AND last >= :first AND first <= :last {_line_tagged(only)}"
         return self._lines(f"{condition} ORDER BY +position, number", _parameters(only))
 
+    def with_open_todos(self) -> set[int]:
+        """The positions of the notes that have any."""
+        sql = "SELECT json_group_array(position) FROM lines WHERE state = 'open'"
+        return set(json.loads(self._db.value(sql)))
+
     def with_todos_containing(self, *parts: str) -> list[int]:
         """The positions of the notes with an open or done todo that has all these folded parts."""
         sql = "SELECT DISTINCT position FROM lines WHERE state != ''"

@@ -26,7 +26,6 @@ from ..text.titles import quoted_title
 
 # How many rows a kind of section has at first; for "lists", how many lists
 MOST = {"overdue": 10, "day": 20, "list": 10, "lists": 12, "loose": 10, "whole": 200}
-FEW_TODOS = 200
 
 
 class TodoName(NamedTuple):
@@ -123,7 +122,7 @@ class Overview:
 
     def _by_list(self, snapshot: Snapshot, shown: set[tuple[str, int]]) -> list[Section]:
         """The newest notes first. They are read only until there are enough."""
-        positions = sorted(_worth_reading(snapshot) | self._pinned_notes, reverse=True)
+        positions = sorted(snapshot.with_open_todos() | self._pinned_notes, reverse=True)
         titled = set(snapshot.last_labelled(labels.TITLED))
         lists: list[list[ViewRow]] = []
         loose: list[ViewRow] = []
@@ -163,13 +162,6 @@ class Overview:
 
 def _spot(row: ViewRow) -> tuple[str, int]:
     return row.found.note.id, row.found.line.number
-
-
-def _worth_reading(snapshot: Snapshot) -> set[int]:
-    """The positions of the notes that may have an open todo. A few can hide among many done."""
-    if snapshot.count_open_todos(Filter()) <= FEW_TODOS:
-        return {found.note.position for found in snapshot.open_todos(Filter())}
-    return set(snapshot.with_todos_containing())
 
 
 def is_overdue(line: Line) -> bool:
