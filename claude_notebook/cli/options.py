@@ -112,8 +112,8 @@ COMMANDS = {
         [option("change", "Its number; with none, the one just made.", 0, nargs="?"), JSON],
     ),
     "import": Command(
-        "transfer.import_notes",
-        "Bring in notes from Markdown, text, Google Keep, Simplenote, Day One or jrnl.",
+        "exchange.import_notes",
+        "Bring in notes from Markdown, text, or the export of another app.",
         [
             option("path", "A file, a folder or a .zip."),
             option("--dry-run", "Only show what would be added.", False),
@@ -122,7 +122,7 @@ COMMANDS = {
         writes=True,
     ),
     "export": Command(
-        "transfer.export",
+        "exchange.export",
         "Write the notes as Markdown files, for Obsidian. No file is overwritten.",
         [option("folder", "Where to; it is created if need be."), JSON],
     ),

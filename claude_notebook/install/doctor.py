@@ -17,7 +17,7 @@ from ..storage import disk
 from ..storage.notebooks import TERMINAL, current
 from ..storage.transaction import MAX_SIZE, TOO_LARGE
 from ..text import format
-from ..transfer.copies import is_copy_of
+from ..transfer.sources import is_copy_of
 from . import choices, probe, runtime
 from .config import ENTRY, Config
 from .hosts import Host, find_extension

@@ -1,8 +1,8 @@
-"""Takes notes from elsewhere into the notebook: by date, none twice, as one change."""
+"""Takes notes from elsewhere into the notebook (by date, none twice, as one change) and says so."""
 
 import functools
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -11,26 +11,28 @@ from ..storage.imports import Imports, Record
 from ..storage.notebooks import Notebook, Progress, retried
 from ..storage.snapshot import Snapshot
 from ..storage.transaction import Transaction
-from ..text.merge import Merged, merge_keeping_both
+from ..text.merge import merge_keeping_both
 from ..text.note import MAX_NOTE, Edit, Note, reword
+from ..text.strings import line_at, plural, readable, shorten
 from ..text.titles import body_of, same_title, title_key, title_of
-from ..transfer import sources
-from ..transfer.items import Item, Skipped
-from .recognising import IMPORT, Match, Recogniser, numbered
-from .union import union
+from . import sources
+from .counterparts import IMPORT, Counterpart, Counterparts, numbered
+from .items import Item, Skipped
+from .sources import ATTACHMENT, SECOND_COPY, TOO_LONG
 
 PRESENT = "already in the notebook"
-OUTDATED = "a newer version was imported before"
+_CLASHED = "the same words were changed here and there, so the note has both lines"
+_JOINED = "its earlier text is not known, so the note has the lines of both"
 
 
-class Plan(NamedTuple):
+class Decision(NamedTuple):
     """What an import does with one item."""
 
     item: Item
-    old: Note | None = None  # the note that it already is
     text: str = ""  # of its note afterwards
+    old: Note | None = None  # the note that it already is
     skipped: str = ""  # why nothing changes
-    clashed: bool = False  # Both sides changed the same words, so the note has both lines.
+    remark: str = ""  # why the note needs a look
     new_title: str = ""  # if its own was taken
 
     @property
@@ -41,66 +43,66 @@ class Plan(NamedTuple):
 
 class Imported(NamedTuple):
     change: int  # 0 if nothing changed, or in a dry run
-    added: list[Plan]
-    updated: list[Plan]
+    added: list[Decision]
+    updated: list[Decision]
     skipped: list[Skipped]
     attachments: int  # left behind
+
+    @property
+    def dated_by_file(self) -> int:
+        return sum(each.item.dated_by_file for each in self.added)
+
+    @property
+    def renamed(self) -> list[tuple[str, str]]:
+        changed = self.added + self.updated
+        return [(each.item.origin, readable(each.new_title)) for each in changed if each.new_title]
+
+    @property
+    def remarks(self) -> list[tuple[str, str]]:
+        """The origin of each note that needs a look, and why."""
+        changed = self.added + self.updated
+        return [(d.item.origin, why) for d in changed for why in (*d.item.doubts, d.remark) if why]
 
 
 def import_notes(notebook: Notebook, path: Path, dry_run: bool, progress: Progress) -> Imported:
     source = sources.read(path, notebook.path, progress)  # The slow part, so without the lock.
-    change, plans = _take_in(notebook, source, dry_run)
-    changed = [plan for plan in plans if not plan.skipped]
-    skipped = [Skipped(each.item.origin, each.skipped) for each in plans if each.skipped]
-    return Imported(
-        change,
-        added=[plan for plan in changed if not plan.old],
-        updated=[plan for plan in changed if plan.old],
-        skipped=source.skipped + skipped,
-        attachments=source.attachments,
-    )
+    return _take_in(notebook, source, dry_run)
 
 
 @retried
-def _take_in(notebook: Notebook, source: sources.Source, dry_run: bool) -> tuple[int, list[Plan]]:
+def _take_in(notebook: Notebook, source: sources.Source, dry_run: bool) -> Imported:
     with notebook.reading() if dry_run else notebook.transaction() as tx:
-        recogniser = Recogniser(tx, source.is_copy)
-        titles = _FreeTitles(tx.snapshot)
-        plans = []
-        for item, match in zip(source.items, recogniser.matches(source.items), strict=True):
-            plan = _updated(item, match, recogniser) if match else Plan(item, text=item.text)
-            plans.append(titles.settle(plan))
-        change = 0 if dry_run else _commit(tx, plans)
-    return change, plans
+        counterparts, titles = Counterparts(tx, source.is_copy), _FreeTitles(tx.snapshot)
+        decisions = [
+            titles.settle(_decide(item, known, counterparts))
+            for item, known in zip(source.items, counterparts.find(source.items), strict=True)
+        ]
+        change = 0 if dry_run else _commit(tx, decisions)
+    added = [each for each in decisions if not (each.skipped or each.old)]
+    updated = [each for each in decisions if each.old and not each.skipped]
+    skipped = [Skipped(each.item.origin, each.skipped) for each in decisions if each.skipped]
+    return Imported(change, added, updated, source.skipped + skipped, source.attachments)
 
 
-def _updated(item: Item, match: Match, recogniser: Recogniser) -> Plan:
-    note = match.note
+def _decide(item: Item, known: Counterpart | None, counterparts: Counterparts) -> Decision:
+    if not known:
+        return Decision(item, item.text)
+    note, last, removed_by = known
     if not note:
-        return Plan(item, skipped=f"deleted here, by change {match.removed_by}")
-    last = match.last_import
+        return Decision(item, skipped=f"deleted here, by change {removed_by}")
     if last and 0 < item.edited < last.edited and item.text != last.text:
-        return Plan(item, skipped=OUTDATED)
+        return Decision(item, skipped="a newer version was imported before")
+    text, remark = note.text, ""
     if last:
-        merged = merge_keeping_both(last.text, note.text, item.text)
-    elif body_of(note.text) == body_of(item.text):
-        merged = Merged(note.text, clashed=False)
-    else:
-        theirs = _with_title_of(note, item.text)
-        merged = Merged(union(note.text, theirs, recogniser.meant_changes(note)), clashed=False)
-    if merged.text == note.text or not merged.text:
-        return Plan(item, note, note.text, skipped=PRESENT)
-    if len(merged.text) > MAX_NOTE:
-        return Plan(item, skipped=f"{sources.TOO_LONG}, with the edits made here")
-    return Plan(item, note, merged.text, clashed=merged.clashed)
-
-
-def _with_title_of(note: Note, text: str) -> str:
-    """So that a title that was numbered or changed here is not taken for a line to add."""
-    if not (note.title and title_of(text)):
-        return text
-    heading, _, _ = note.text.partition("\n")
-    return f"{heading}\n{body_of(text)}".rstrip()
+        text, clashed = merge_keeping_both(last.text, note.text, item.text)
+        remark = _CLASHED if clashed else ""
+    elif body_of(note.text) != body_of(item.text):
+        text, remark = counterparts.with_new_lines(note, item.text), _JOINED
+    if text in (note.text, ""):
+        return Decision(item, note.text, note, skipped=PRESENT)
+    if len(text) > MAX_NOTE:
+        return Decision(item, skipped=f"{TOO_LONG}, with the edits made here")
+    return Decision(item, text, note, remark=remark)
 
 
 class _FreeTitles:
@@ -109,72 +111,118 @@ class _FreeTitles:
     def __init__(self, snapshot: Snapshot) -> None:
         self._is_in_notebook = functools.cache(lambda title: bool(snapshot.by_title(title)))
         self._given: dict[str, set[str]] = defaultdict(set)  # by key
-        self._kept: set[str] = set()  # the keys of the titles that needed no number
         self._last_number: dict[str, int] = defaultdict(lambda: 1)
 
-    def settle(self, plan: Plan) -> Plan:
-        wanted = title_of(plan.text)
-        if not wanted or (plan.old and same_title(plan.old.title, wanted)):
-            return plan
-        title = wanted
+    def settle(self, decision: Decision) -> Decision:
+        title = wanted = title_of(decision.text)
+        if not wanted or (decision.old and same_title(decision.old.title, wanted)):
+            return decision
         # A notebook's own two notes of one title stay as they are.
-        is_own = plan.item.from_notebook and title_key(title) in self._kept
+        is_own = decision.item.from_notebook and not self._is_in_notebook(title)
         while not is_own and self._is_taken(title):
             self._last_number[wanted] += 1
             title = numbered(wanted, self._last_number[wanted])
         self._given[title_key(title)].add(title)
         if title == wanted:
-            self._kept.add(title_key(title))
-            return plan
-        text = f"# {title}\n{body_of(plan.text)}".rstrip()
-        return plan._replace(text=text, new_title=title)
+            return decision
+        text = f"# {title}\n{body_of(decision.text)}".rstrip()
+        return decision._replace(text=text, new_title=title)
 
     def _is_taken(self, title: str) -> bool:
         given = self._given[title_key(title)]
         return any(same_title(title, other) for other in given) or self._is_in_notebook(title)
 
 
-def _commit(tx: Transaction, plans: list[Plan]) -> int:
-    changed = [plan for plan in plans if not plan.skipped]
-    changed.sort(key=lambda plan: plan.item.place)
+def _commit(tx: Transaction, decisions: list[Decision]) -> int:
+    changed = [each for each in decisions if not each.skipped]
+    changed.sort(key=lambda each: each.item.date or each.item.after)
     place_for = functools.cache(tx.snapshot.place_for)
-    edits = []
-    for plan in changed:
-        if plan.old:
-            edits.append(reword(plan.old, plan.text))
-        else:
-            note = Note(plan.date, plan.text, position=place_for(plan.item.place))
-            edits.append(Edit(None, note))
+    edits = [
+        reword(old, text)
+        if old
+        else Edit(None, Note(item.date, text, position=place_for(item.date or item.after)))
+        for item, text, old, *_ in changed
+    ]
     change, saved = tx.commit(IMPORT, edits) if edits else (0, [])
     # After an import that was only repeated, undo may still mean the first.
     if not (change or any(last.action == IMPORT for last in tx.history.newest(1))):
         tx.history.note_that_nothing_changed(tx.author)
 
     imports = Imports(tx.db)
+    notes = [(each, edit.note, change) for each, edit in zip(changed, saved, strict=True)]
+    notes += [(each, each.old, 0) for each in decisions if each.skipped and each.old]
     # Without its records, the next import still knows these notes; it only merges less well.
     with suppress(sqlite3.Error):
-        records = [
-            _record(plan.item, edit.note, change)
-            for plan, edit in zip(changed, saved, strict=True)
-            if _needs_record(plan, imports)
-        ]
-        for plan in plans:
-            if plan.skipped and plan.old and _needs_record(plan, imports):
-                records.append(_record(plan.item, plan.old, change=0))
-        imports.add(records)
+        imports.add([_record(d.item, note, n) for d, note, n in notes if _is_news(d, imports)])
     return change
 
 
-def _needs_record(plan: Plan, imports: Imports) -> bool:
-    if not plan.old:
-        return True
-    if last := imports.last(plan.item.key):
-        return last.text != plan.item.text or last.edited < plan.item.edited
+def _is_news(decision: Decision, imports: Imports) -> bool:
+    item = decision.item
+    if decision.old and (last := imports.last(item.key)):
+        return last.text != item.text or last.edited < item.edited
     # A note that a copy of the notebook shares with it did not come from that copy.
-    return not plan.item.from_notebook
+    return not (decision.old and item.from_notebook)
 
 
 def _record(item: Item, note: Note, change: int) -> Record:
     has_title = note.title.startswith(title_of(item.text))  # It may have got a number.
     is_whole = has_title and body_of(item.text) == body_of(note.text)
     return Record(item.key, item.text, note.id, change, is_whole, item.edited)
+
+
+def import_reply(result: Imported, dry_run: bool) -> str:
+    """A line for each thing that the user may want to look into, and then the counts."""
+    if dry_run:
+        lines = [
+            f"{'Update' if each.old else 'Add':8}{each.date or 'undated'}  "
+            + shorten(line_at(each.text, 0), 80)
+            for each in result.added + result.updated
+        ]
+    else:
+        lines = [f"Updated {each.item.origin}" for each in result.updated]
+    for origin, reason in result.skipped:
+        if reason not in (PRESENT, SECOND_COPY, ATTACHMENT):
+            lines.append(f"Skipped {origin}: {reason}")
+    lines += [f'Titled {origin} "{new}", as its title was taken' for origin, new in result.renamed]
+    lines += [f"Check {origin}: {why}" for origin, why in result.remarks]
+
+    reasons = Counter(reason for _, reason in result.skipped)
+    counts = [
+        (reasons[SECOND_COPY], "file", f"Skipped {{}}: {SECOND_COPY}"),
+        (reasons[PRESENT], "note", f"Skipped {{}}: {PRESENT}"),
+        (result.attachments, "attachment", "Left {} behind: notes hold only text"),
+        (result.dated_by_file, "note", "{} had no date, and got the time of the file"),
+    ]
+    lines += [sentence.format(plural(count, noun)) for count, noun, sentence in counts if count]
+    imported, updated = ("Would import", "update") if dry_run else ("Imported", "updated")
+    total = f"{imported} {plural(len(result.added), 'note')}"
+    total += f", and {updated} {len(result.updated):,}." if result.updated else "."
+    if result.change:
+        total += f" `claude-notebook undo {result.change}` takes this back."
+    return "\n".join([*lines, f"{total} Nothing was changed." if dry_run else total])
+
+
+def import_fields(result: Imported, dry_run: bool) -> dict[str, object]:
+    """The same, for scripts."""
+    fields: dict[str, object] = {
+        "change": result.change or None,
+        "added": len(result.added),
+        "updated": len(result.updated),
+        "dated_by_file": result.dated_by_file,
+        "attachments": result.attachments,
+        "skipped": [skipped._asdict() for skipped in result.skipped],
+        "remarks": [{"origin": origin, "reason": why} for origin, why in result.remarks],
+        "renamed": [{"origin": origin, "title": title} for origin, title in result.renamed],
+    }
+    if dry_run:
+        fields["notes"] = [
+            {
+                "origin": each.item.origin,
+                "date": each.date or None,
+                "text": readable(each.text),
+                "update": bool(each.old),
+            }
+            for each in result.added + result.updated
+        ]
+    return fields

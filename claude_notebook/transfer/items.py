@@ -1,12 +1,14 @@
 """What every reader gives, and how it words a note."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..text.markup import prose, tags_in
+from ..text.markup import tags_in
 from ..text.strings import LETTER, fold, readable, unix_lines
 from ..text.titles import MAX_TITLE, title_of, titled
+
+IN_THE_TRASH = "in the trash"
 
 _WORD = re.compile(f"[{LETTER}]+(?:/[{LETTER}]+)*")
 
@@ -19,15 +21,10 @@ class Item(NamedTuple):
     date: str
     text: str
     dated_by_file: bool = False  # It had no date, so it got that of the file's last change.
-    doubt: str = ""  # a date in it that could not be read, and why
+    doubts: tuple[str, ...] = ()  # each date or repeat in it that could not be read
     after: str = ""  # for an undated note, the date that it follows
     from_notebook: bool = False  # read from a notebook or an export of one
     edited: float = 0  # when an app last changed it, in seconds since 1970
-
-    @property
-    def place(self) -> str:
-        """The date by which it goes into the notebook."""
-        return self.date or self.after
 
 
 class Skipped(NamedTuple):
@@ -45,14 +42,12 @@ class Unreadable(Exception):
     """Why a file gives no notes, worded to follow its name: "not text"."""
 
 
-Found = Item | Skipped | Attachment
-
-IN_THE_TRASH = "in the trash"
+Content = Item | Skipped | Attachment
 
 
-def tidy(text: str) -> str:
+def tidy(text: str | None) -> str:
     """Text from another app, as a note can hold it."""
-    return unix_lines(readable(text)).strip()
+    return unix_lines(readable(text or "")).strip()
 
 
 def with_title(name: str, body: str) -> str:
@@ -65,40 +60,15 @@ def with_title(name: str, body: str) -> str:
 
 def with_tags(text: str, labels: Iterable[str]) -> str:
     """The text with a line of the tags that it lacks. The label "To read" becomes #To-read."""
-    present = set(tags_in(text))
-    tags = []
-    for label in labels:
-        tag = "-".join(_WORD.findall(label))
-        if tag and not tags_in(f"#{tag}"):
-            tag = f"_{tag}"  # It would be read as a number or a colour.
-        if tag and fold(tag) not in present:
-            present.add(fold(tag))
-            tags.append(f"#{tag}")
-    if not tags:
+    tags: dict[str, str] = {}
+    for tag in filter(None, ("-".join(_WORD.findall(label)) for label in labels)):
+        tag = tag if tags_in(f"#{tag}") else f"_{tag}"  # It would be read as a number or a colour.
+        tags.setdefault(fold(tag), f"#{tag}")
+    present = tags_in(text) if tags else set()
+    if not (line := " ".join(tag for name, tag in tags.items() if name not in present)):
         return text
-    line = " ".join(tags)
     if not title_of(text):
         return f"{text}\n{line}"
     # Under the title, so that a list still ends in its last item.
     heading, _, body = text.partition("\n")
     return f"{heading}\n{line}\n{body}".rstrip()
-
-
-def prose_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that are neither blank, code nor front matter, each with its index."""
-    shown = prose(text)
-    start = 0
-    for index, line in enumerate(text.split("\n")):
-        if shown[start : start + len(line)].strip():
-            yield index, line
-        start += len(line) + 1
-
-
-def todo(words: str, done: bool) -> str:
-    return f"- [x] {words}" if done else f"- [ ] {words}"
-
-
-def every(count: str, unit: str) -> str:
-    """A repeat in our words: "2" and "w" give "every 2 weeks"."""
-    name = {"d": "day", "b": "weekday", "w": "week", "m": "month", "y": "year"}[unit]
-    return f"every {name}" if count == "1" else f"every {count} {name}s"

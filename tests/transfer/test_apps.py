@@ -17,7 +17,6 @@ KEEP = {
             {"text": "grog", "isChecked": True},
         ],
         "labels": [{"name": "To buy!"}, {"name": "2022"}],
-        "isArchived": True,
         **WHEN,
     },
     "Takeout/Keep/Old.json": {"title": "", "textContent": "gone", "isTrashed": True, **WHEN},
@@ -142,3 +141,76 @@ def test_the_memory_server_s_graph_becomes_a_note_for_each_entity(tmp_path):
         (FILE_TIME, "# Kim\nType: person\n- a\u2028b\n- works_at: Acme")
     ]
     assert read(tmp_path / "memory.jsonl").skipped[0].origin == "memory.jsonl, line 3"
+
+
+def bear(**fields):
+    return {"net.shinyfrog.bear": {"creationDate": "2022-02-03T10:15:00Z", "trashed": 0, **fields}}
+
+
+def test_a_bear_backup_gives_titles_and_dates_and_leaves_its_trash(tmp_path):
+    files = {
+        "Bear/Clay-sand.textbundle/text.markdown": "# Clay/sand\n- [ ] grog #shop",
+        "Bear/Clay-sand.textbundle/info.json": bear(uniqueIdentifier="A"),
+        "Bear/Clay-sand.textbundle/assets/list.txt": "attached",
+        "Bear/Done.textbundle/text.txt": "- [ ] ash",
+        "Bear/Done.textbundle/info.json": bear(archived=1),
+        "Bear/Old.textbundle/text.md": "gone",
+        "Bear/Old.textbundle/info.json": bear(trashed=1),
+    }
+    path = pack(tmp_path / "a.bear2bk", files)
+    assert notes(path) == [
+        (CREATED, "# Clay/sand\n- [ ] grog #shop"),
+        (CREATED, "# Done\n- [-] ash"),
+    ]
+    assert ("Bear/Old.textbundle/text.md", "in the trash") in read(path).skipped
+    assert read(path).attachments == 1
+
+
+def test_ulysses_s_text_bundles_give_titles_and_leave_its_trash(export):
+    files = {
+        "Inbox/Kiln.textbundle/text.md": "hot",
+        "Inbox/Kiln.textbundle/info.json": {"version": 2},
+        "Inbox/2022-02-03 Glaze.textbundle/text.md": "ash",
+        "Trash-ultrash/Old.textbundle/text.md": "gone",
+    }
+    assert notes(export(files)) == [
+        ("2022-02-03", "# 2022-02-03 Glaze\nash"),
+        (FILE_TIME, "# Kiln\nhot"),
+    ]
+
+
+def test_ulysses_s_own_sheets_are_refused_with_the_way_in(export):
+    sheet = {
+        "Groups-ulgroup/1f.ulysses/Text.txt": "hot",
+        "Groups-ulgroup/1f.ulysses/Content.xml": "<",
+    }
+    assert "a Ulysses sheet; drag it to an external folder" in refusal(export(sheet))
+
+
+def standard_note(id, **content):
+    fields = {"uuid": id, "content_type": "Note", "created_at": "2022-02-03T10:15:00.000Z"}
+    return fields | {"content": content}
+
+
+def test_a_standard_notes_backup_gives_titles_dates_and_tags(export):
+    tag = {"title": "to buy", "references": [{"uuid": "a", "content_type": "Note"}]}
+    items = [
+        standard_note("a", title="Clay", text="grog"),
+        standard_note("b", title="Old", text="gone", trashed=True),
+        standard_note("c", title="Rich", text='{"root":{"children":[]}}'),
+        {"uuid": "t", "content_type": "Tag", "content": tag},
+        {"uuid": "f", "content_type": "SN|File", "content": {}},
+    ]
+    backup = "Standard Notes Backup and Import File.txt"
+    path = export({backup: {"version": "004", "items": items}, "Items/Note/Clay-1fa7.txt": "grog"})
+    assert notes(path) == [(CREATED, "# Clay\n#to-buy\ngrog")]
+    reasons = dict(read(path).skipped)
+    assert reasons[f"{backup}, Old"] == "in the trash"
+    assert "change its note type" in reasons[f"{backup}, Rich"]
+    assert read(path).attachments == 1
+
+
+def test_an_encrypted_standard_notes_backup_is_refused_with_the_way_in(export):
+    backup = {"items": [standard_note("a") | {"content": "004:abc"}]}
+    path = export({"Standard Notes Backup and Import File.txt": backup})
+    assert "download a decrypted one" in refusal(path)

@@ -6,7 +6,7 @@ from samples import write
 from support import texts
 
 from claude_notebook.text.format import parse
-from claude_notebook.transfer.exported import safe_name
+from claude_notebook.transfer.exporter import safe_name
 
 NOTEBOOK = (
     "2026-01-05 09:30  Call Kim #home\n"

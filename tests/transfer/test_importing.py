@@ -1,6 +1,7 @@
 import os
 import threading
 import time
+import zipfile
 from calendar import timegm
 
 import pytest
@@ -8,7 +9,7 @@ from samples import FILE_TIME, write
 from support import texts
 
 from claude_notebook.text.format import parse
-from claude_notebook.transfer import reading
+from claude_notebook.transfer import readers
 from notebook import add_note, delete_note, edit_note, write_note
 
 COPY = "claude-notebook (conflicted copy).txt"
@@ -130,8 +131,8 @@ def test_a_chat_can_save_while_the_source_is_read(run, file, vault, monkeypatch)
         assert not chat.is_alive()
         return read(*arguments, **options)
 
-    read = reading.read
-    monkeypatch.setattr(reading, "read", read_slowly)
+    read = readers.read
+    monkeypatch.setattr(readers, "read", read_slowly)
     assert run("import", vault, "--json")["added"] == 4
     assert texts(file).count("meanwhile") == 5
 
@@ -247,10 +248,21 @@ def test_another_notebook_adds_only_what_is_missing(run, file, tmp_path):
     assert run("import", other, "--json")["added"] == 0
 
 
-def test_a_notebook_s_note_is_updated_by_its_rewording_but_not_by_another(run, file, tmp_path):
-    for text in ("rent is 500", "rent is 600", "call Kim"):
-        run("import", write(tmp_path, {"n.txt": f"2020-01-01  {text}\n"}) / "n.txt")
-    assert texts(file) == ["rent is 600", "call Kim"]
+@pytest.mark.parametrize(
+    ("date", "versions", "kept"),
+    [
+        ("2020-01-01 09:00", ["rent is 500", "rent is 600"], ["rent is 600"]),
+        ("2020-01-01", ["rent\n  is 500", "rent\n  is 600"], ["rent\nis 600"]),
+        ("2020-01-01", ["rent is 500", "call Kim"], ["rent is 500", "call Kim"]),
+        ("2020-01-01", ["rent is 500", "rent is 600"], ["rent is 500", "rent is 600"]),
+    ],
+)
+def test_a_notebook_s_note_is_followed_by_its_time_or_a_line_but_not_by_its_day_alone(
+    run, file, tmp_path, date, versions, kept
+):
+    for text in versions:
+        run("import", write(tmp_path, {"n.txt": f"{date}  {text}\n"}) / "n.txt")
+    assert texts(file) == kept
 
 
 SHARED = (
@@ -276,7 +288,7 @@ def test_a_conflicted_copy_merges_lists_and_leaves_deleted_notes_deleted(run, fi
     copy = write(tmp_path, {name: theirs}) / name
     before = texts(file)
     merged = [
-        "# Shop\n- [x] milk\n- [x] eggs\n- [ ] tea\n- [ ] jam\n- [ ] rice",
+        "# Shop\n- [x] milk\n- [x] eggs\n- [ ] tea\n- [ ] rice\n- [ ] jam",
         "rent is 600",
         "- [x] call Kim",
         "news",
@@ -307,7 +319,7 @@ def test_lists_begun_on_both_computers_merge_but_a_stranger_s_does_not(run, file
     write(tmp_path, {"other.txt": "2020-01-03 09:00  # Shop\n  - nails\n"})
     run("import", tmp_path / COPY)
     run("import", tmp_path / "other.txt")
-    assert texts(file) == ["# Shop\n- milk\n- jam", "# Shop (2)\n- nails"]
+    assert texts(file) == ["# Shop\n- jam\n- milk", "# Shop (2)\n- nails"]
 
 
 def test_a_log_s_new_entry_comes_whole_even_if_its_lines_are_familiar(run, file, tmp_path):
@@ -355,8 +367,59 @@ def test_two_vaults_keep_their_own_notes_of_one_day(run, file, tmp_path):
     ]
 
 
-def test_a_daily_note_that_moved_and_was_reworded_is_still_known(run, file, tmp_path):
+def test_a_note_that_moved_and_changed_is_known_by_a_line_and_loses_none(run, file, tmp_path):
+    run("import", write(tmp_path / "old", {"2023-03-14.md": "Fired the kiln\nat 900"}))
+    report = run("import", write(tmp_path / "new", {"2023-03-14.md": "Fired the kiln\nat 950"}))
+    assert texts(file) == ["# 2023-03-14\nFired the kiln\nat 950\nat 900"]
+    assert "Check 2023-03-14.md: its earlier text is not known" in report
+
+
+def test_a_note_with_no_line_in_common_is_another_however_alike(run, file, tmp_path):
     for name, text in (("old", "Fired the kiln today"), ("new", "Fired the small kiln today")):
-        run("import", write(tmp_path / name, {"2023-03-14.md": text}))
-    (note,) = texts(file)
-    assert note.startswith("# 2023-03-14\n") and "small kiln" in note
+        report = run("import", write(tmp_path / name, {"2023-03-14.md": text}))
+    assert '"2023-03-14 (2)"' in report
+    assert len(texts(file)) == 2
+
+
+def test_a_title_and_the_very_minute_are_enough(run, file, tmp_path):
+    for name in ("old", "new"):
+        run("import", write(tmp_path / name, {"202303141015 Kiln.md": name}))
+    assert texts(file) == ["# 202303141015 Kiln\nnew\nold"]
+
+
+def test_a_line_that_several_namesakes_have_tells_nothing(run, file, tmp_path):
+    run("import", write(tmp_path / "a", {"1/index.md": "one\nfooter", "2/index.md": "two\nfooter"}))
+    assert run("import", write(tmp_path / "b", {"index.md": "three\nfooter"}), "--json")["added"]
+
+
+def test_a_line_removed_here_stays_out_only_of_its_own_place(run, file, tmp_path):
+    trip = "2020-01-01 09:00  # Trip\n  Ann:\n  - [ ] hat\n  - [ ] passport\n  Bob:\n  - [ ] map\n"
+    file.write_text(trip)
+    write_note("Trip", "Ann:\n- [ ] hat\nBob:\n- [ ] map")
+    run("import", write(tmp_path, {COPY: trip + "  - [ ] passport\n"}) / COPY)
+    assert texts(file) == ["# Trip\nAnn:\n- [ ] hat\nBob:\n- [ ] map\n- [ ] passport"]
+
+
+def test_a_repeat_that_was_ticked_in_a_copy_moves_on_and_never_back(run, file, tmp_path):
+    chores = "2020-01-01 09:00  # Do\n  - [ ] bins {} every week\n  - [ ] rent {} every month\n"
+    file.write_text(chores.format("2020-01-06", "2020-02-01"))
+    run("import", write(tmp_path, {COPY: chores.format("2020-01-13", "2020-01-01")}) / COPY)
+    assert file.read_text() == chores.format("2020-01-13", "2020-02-01")
+
+
+def test_an_archived_checklist_is_found_but_has_no_open_todos(run, tmp_path):
+    items = [{"text": "tent 2027-01-05", "isChecked": False}]
+    note = {"title": "Camp", "listContent": items, "isArchived": True, "isTrashed": False}
+    run("import", write(tmp_path / "keep", {"Camp.json": note}))
+    assert run("todos", "--json") == []
+    assert "tent" not in run("agenda", "--since", "2027", "--until", "2027")
+    assert "tent" in run("search", "tent")
+
+
+def test_two_files_of_one_name_in_an_archive_both_come_once(run, file, tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive, pytest.warns(match="Duplicate"):
+        archive.writestr("d.md", "one")
+        archive.writestr("d.md", "two")
+    run("import", tmp_path / "a.zip")
+    assert texts(file) == ["# d\none", "# d (2)\ntwo"]
+    assert run("import", tmp_path / "a.zip", "--json")["change"] is None

@@ -1,5 +1,5 @@
 import pytest
-from samples import FILE_TIME, notes, notes_of, refusal, write
+from samples import notes, notes_of, refusal, write
 
 ENTRIES = [
     ("2013-06-09 21:39", "A day.\nIt rained on @Kim, kim@x.example.\n\n[1] Then not.\n#Kim"),
@@ -32,9 +32,10 @@ def test_jrnl_entries_stay_whole_with_their_tags(tmp_path, name, first, second):
 @pytest.mark.parametrize(
     ("journal", "cause"),
     [
-        ("[09.06.2013 15:39] a\n\n[10.07.2013 15:40] b", "could have the day or the month first"),
-        ("09.06.2013 15:39 a\n\n10.07.2013 15:40 b", "could have the day or the month first"),
-        ("[13.06.2013 15:39] a\n[06.14.2013 15:39] b\n[01.02.2013 15:39] c", "in line 3"),
+        ("[09/06/2013 15:39] a\n\n[10/07/2013 15:40] b", "could have the day or the month first"),
+        ("09/06/2013 15:39 a\n\n10/07/2013 15:40 b", "could have the day or the month first"),
+        ("[13/06/2013 15:39] a\n[06/14/2013 15:39] b\n[01/02/2013 15:39] c", "in line 3"),
+        ("[06.09.2013 15:39] a\n[06.14.2013 15:39] b", "06.14.2013 15:39 is not a date"),
         ("[2013-02-30 15:39] a", "2013-02-30 15:39 is not a date"),
         ("[09.06.13 15:39] a", "dates cannot be read"),
     ],
@@ -64,34 +65,3 @@ def test_a_notebook_is_not_taken_for_jrnl(tmp_path):
         ("2020-01-01 09:00", "ask @kim\nsoon"),
         ("", "loose"),
     ]
-
-
-@pytest.mark.parametrize("name", ["todo.txt", "work.txt"])
-def test_todo_txt_becomes_a_list_in_which_only_due_days_are_dates(tmp_path, name):
-    tasks = (
-        "(A) 2026-01-02 call +house due:2026-01-09\r\n"
-        "x 2026-01-05 2026-01-01 done @town\r\n\r\n"
-        "(B) bins rec:+1w t:2026-01-03 due:2026-01-04\r\n"
-        "xylophone lesson\r\n"
-    )
-    text = (
-        f"# {name[:-4]}\n#house #town\n"
-        "- [ ] (A) call +house due:2026-01-09 (added 2 Jan 2026)\n"
-        "- [x] done @town (added 1 Jan 2026, finished 5 Jan 2026)\n"
-        "- [ ] (B) bins t:3 Jan 2026 due:2026-01-04 every week\n"
-        "- [ ] xylophone lesson"
-    )
-    assert notes_of(tmp_path / "a", name, tasks) == notes(tmp_path / "a") == [("2026-01-01", text)]
-
-
-@pytest.mark.parametrize(
-    ("name", "text", "body"),
-    [
-        ("todo.txt", "milk\nx eggs", "- [ ] milk\n- [x] eggs"),
-        ("todo.txt", "House\n=====\n- roof\n  before winter", None),
-        ("work.txt", "call +house due:2026-01-09", "#house\n- [ ] call +house due:2026-01-09"),
-        ("quiz.txt", "(A) red\n(B) blue", None),
-    ],
-)
-def test_a_todo_list_is_told_from_free_text(tmp_path, name, text, body):
-    assert notes_of(tmp_path, name, text) == [(FILE_TIME, f"# {name[:-4]}\n{body or text}")]

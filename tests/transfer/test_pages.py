@@ -21,6 +21,9 @@ from claude_notebook.text.outline import dated_entries
         ("Firing 2022-02-03.md", "2022-02-03", "Firing 2022-02-03"),
         ("Feb 3rd, 2022.md", "2022-02-03", "Feb 3rd, 2022"),
         ("2022年2月3日.md", "2022-02-03", "2022年2月3日"),
+        ("03.02.2022.md", "2022-02-03", "03.02.2022"),
+        ("3. März 2022.md", "2022-03-03", "3. März 2022"),
+        ("10 ideas 2022.md", FILE_TIME, "10 ideas 2022"),
         ("23-02-2022.md", "2022-02-23", "23-02-2022"),
         ("2020/08/29.txt", "2020-08-29", "2020-08-29"),
         ("2020/08-August/29.md", "2020-08-29", "2020-08-29"),
@@ -108,13 +111,13 @@ def test_hugo_s_front_matter_is_read_too(tmp_path):
         ("a.md", "---\ndate: 2022-02-30\n---\n", "2022-02-30 is not a date"),
         ("a.md", "---\ndate: last spring\n---\n", "last spring is not a date"),
         ("03-02-2022.md", "hot", "03-02-2022 could have"),
-        ("a.md", "## 03.02.2022\nhot\n## 04.02.2022\ncold", "03.02.2022 could have"),
+        ("a.md", "## 03/02/2022\nhot\n## 04/02/2022\ncold", "03/02/2022 could have"),
     ],
 )
 def test_a_date_that_cannot_be_read_is_named_and_not_guessed(tmp_path, name, page, doubt):
     [item] = read(write(tmp_path, {name: page}) / name).items
     assert item.dated_by_file
-    assert doubt in item.doubt
+    assert doubt in item.doubts[0]
 
 
 @pytest.mark.parametrize(
@@ -122,9 +125,11 @@ def test_a_date_that_cannot_be_read_is_named_and_not_guessed(tmp_path, name, pag
     [
         ("## 2022-04-{}", None),
         ("### [[2022-04-{}]]", None),
-        ("## April {}, 2022", "## "),
+        ("## April {}, 2022", None),
         ("# Thursday, {}.04.2022", "# "),
-        ("**{} April 2022**", ""),
+        ("**{} April 2022**", None),
+        ("## {}.04.2022", None),
+        ("Friday, April {}, 2022", ""),
     ],
 )
 def test_a_journal_s_headings_become_entries(tmp_path, spelling, start):
@@ -159,25 +164,6 @@ def test_text_that_is_no_notebook_is_not_cut_up(tmp_path, name, text, date):
 def test_a_page_that_quotes_a_dated_line_stays_whole(tmp_path):
     page = "It failed:\n\n```\n2020-01-01 09:00  ERROR\n```\n\nWhy?"
     assert notes_of(tmp_path, "Bug.md", page) == [(FILE_TIME, f"# Bug\n{page}")]
-
-
-def test_logseq_s_tasks_and_properties(tmp_path):
-    page = (
-        "title:: Pots/2022\ntags:: clay, [[wood ash]]\n\n"
-        "- TODO wedge\n  SCHEDULED: <2022-02-01 Tue>\n  DEADLINE: <2022-02-05 Sat>\n"
-        "\t- DOING throw\n\t  SCHEDULED: <2022-02-07 Mon 9:30 .+2w>\n"
-        "- NOW trim\n- LATER [#A] glaze\n- DONE dig\n- TODOS are many\n"
-        "- ```\n  - TODO in code\n  ```"
-    )
-    [(date, text)] = notes_of(tmp_path, "2022_02_03.md", page)
-    assert date == "2022-02-03"
-    assert text == (
-        "# Pots/2022\n#clay #wood-ash\ntitle:: Pots/2022\ntags:: clay, [[wood ash]]\n\n"
-        "- [ ] wedge due:2022-02-05\n  SCHEDULED: <2022-02-01 Tue>\n"
-        "\t- [ ] throw due:2022-02-07 9:30 every 2 weeks\n"
-        "- [ ] trim\n- [ ] [#A] glaze\n- [x] dig\n- TODOS are many\n"
-        "- ```\n  - TODO in code\n  ```"
-    )
 
 
 @pytest.mark.parametrize(
@@ -216,14 +202,3 @@ def test_the_lines_of_a_header_give_a_date_and_tags(tmp_path, text):
 def test_a_page_that_is_marked_as_deleted_is_left(tmp_path):
     write(tmp_path, {"a.md": "---\ntitle: a\ndeleted: true\n---\nclay"})
     assert "in the trash" in refusal(tmp_path / "a.md")
-
-
-def test_roam_s_tasks_are_todos(tmp_path):
-    ((_, note),) = notes_of(tmp_path, "a.md", "- {{[[TODO]]}} fire\n- {{[[DONE]]}} glaze")
-    assert note == "# a\n- [ ] fire\n- [x] glaze"
-
-
-@pytest.mark.parametrize(("rec", "words"), [("w", "every week"), ("+1b", "every weekday")])
-def test_repeats_mark_a_todo_txt_under_any_name(tmp_path, rec, words):
-    ((_, note),) = notes_of(tmp_path, "a.txt", f"2023-09-06 fire rec:{rec} due:2023-09-13")
-    assert f"- [ ] fire due:2023-09-13 {words}" in note

@@ -3,8 +3,9 @@ import zipfile
 
 import pytest
 from samples import FILE_TIME, notes, pack, read, refusal, write
+from support import posix_only
 
-from claude_notebook.transfer import files
+from claude_notebook.transfer import source_files
 
 VAULT = {
     "v/Kiln.md": "hot",
@@ -92,7 +93,7 @@ def test_a_folder_without_notes_is_refused_with_the_main_cause(tmp_path):
 def test_an_archive_s_text_counts_towards_the_size_limit_but_its_photos_do_not(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(files, "MAX_TEXT", 1000)
+    monkeypatch.setattr(source_files, "MAX_TEXT", 1000)
     assert len(notes(pack(tmp_path / "a.zip", {"a.md": "a" * 900, "a.png": "a" * 900}))) == 1
     assert "limit" in refusal(pack(tmp_path / "b.zip", {"a.md": "a" * 900, "b.md": "a" * 900}))
 
@@ -120,3 +121,14 @@ def test_links_to_folders_and_pipes_are_not_followed(tmp_path):
     (folder / "broken.md").symlink_to("nowhere")
     os.mkfifo(folder / "pipe.txt")
     assert {origin for origin, _ in read(folder).skipped} == {"loop", "broken.md", "pipe.txt"}
+
+
+@pytest.mark.parametrize("depth", [101, 15_000])
+def test_an_archive_that_is_too_deep_is_refused_at_a_stated_limit(tmp_path, depth):
+    assert "over 100 levels" in refusal(pack(tmp_path / "a.zip", {"d/" * depth + "a.md": "a"}))
+
+
+@posix_only  # Its paths end at 260 characters.
+def test_a_folder_is_read_down_to_the_limit_and_refused_below_it(tmp_path):
+    assert notes(write(tmp_path / "a", {"d/" * 100 + "a.md": "a"})) == [(FILE_TIME, "# a\na")]
+    assert "over 100 levels" in refusal(write(tmp_path / "b", {"d/" * 101 + "a.md": "a"}))

@@ -1,0 +1,196 @@
+"""Finds the note that an imported item already is, and puts the item's new lines into it."""
+
+import functools
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..errors import NotebookError
+from ..storage.history import OUTSIDE
+from ..storage.imports import Imports, Record
+from ..storage.transaction import Transaction
+from ..text.diff import changed_lines
+from ..text.losses import Past, Rewrite, difference, put_back
+from ..text.note import Note, first_id
+from ..text.outline import Line, outline, read_line
+from ..text.places import key
+from ..text.titles import MAX_TITLE, body_of, title_of
+from .items import Item
+
+IMPORT = "import"  # the action's name in the history
+
+
+class Counterpart(NamedTuple):
+    note: Note | None  # None if it has been removed
+    last_import: Record | None = None  # of the item, if that is known
+    removed_by: int = 0  # a change
+
+
+def numbered(title: str, number: int) -> str:
+    return f"{title[: MAX_TITLE - 10]} ({number})"
+
+
+class Counterparts:
+    """No note is given twice, so that two like notes in a source stay two."""
+
+    def __init__(self, tx: Transaction, is_copy: bool) -> None:
+        self._snapshot, self._history, self._imports = tx.snapshot, tx.history, Imports(tx.db)
+        self._claimed: set[str] = set()  # ids
+        self._is_copy = is_copy  # of this notebook
+        self._is_backup = False  # Then it also makes good what vanished outside.
+        # A source may have thousands of notes with one text, title or day.
+        self._duplicates = functools.cache(self._snapshot.duplicates)
+        self._former_ids = functools.cache(self._history.former_ids)
+        self._positions_by_date = functools.cache(self._snapshot.positions_by_date)
+        self._namesakes = functools.cache(self._namesakes_by_body)
+        self._by_line = functools.cache(self._candidates_by_line)
+
+    def find(self, items: list[Item]) -> list[Counterpart | None]:
+        """For each item its counterpart, or None if it is new. The surest clues go first."""
+        found: list[Counterpart | None] = [None for _ in items]
+        for clue in (self._identical, self._with_its_body, self._by_key, self._as_it_once_was):
+            found = [known or clue(item) for item, known in zip(items, found, strict=True)]
+        from_notebook = all(item.from_notebook for item in items)
+        has_nothing_new = from_notebook and all(found)
+        self._is_copy |= from_notebook and _any_is_here(found)
+        found = [known or self._by_name(item) for item, known in zip(items, found, strict=True)]
+        if not (_any_is_here(found) or from_notebook):
+            return [None for _ in items]  # If all were deleted here, they are wanted again.
+        self._is_backup = has_nothing_new or not _any_is_here(found)
+        return [
+            known if known and (known.note or self._was_meant(known.removed_by)) else None
+            for known in found
+        ]
+
+    def _identical(self, item: Item) -> Counterpart | None:
+        ids = self._duplicates(first_id(Note(item.date, item.text)))
+        note = self._snapshot.by_id(ids.pop()) if ids else None
+        if note and (note.date, note.text) == (item.date, item.text):
+            return self._claim([note])
+        return None
+
+    def _with_its_body(self, item: Item) -> Counterpart | None:
+        """Its date may differ, and its title have a number."""
+        return self._claim(self._namesakes(title_of(item.text)).get(body_of(item.text), []))
+
+    def _by_key(self, item: Item) -> Counterpart | None:
+        if not (item.text and (record := self._imports.last(item.key))):
+            return None
+        # In a notebook the key is only a date, and another note of that day may have it by now.
+        if item.from_notebook and ":" not in item.date:
+            is_namesake = title_of(item.text) and title_of(item.text) == title_of(record.text)
+            shared = set(_telling_lines(item.text)) & set(_telling_lines(record.text))
+            if not (is_namesake or shared):
+                return None
+        known = self._follow(record.note_id)
+        return known._replace(last_import=record) if known else None
+
+    def _as_it_once_was(self, item: Item) -> Counterpart | None:
+        ids = self._former_ids(first_id(Note(item.date, item.text)))
+        while ids:
+            if known := self._follow(ids.pop()):
+                return known
+        return None
+
+    def _by_name(self, item: Item) -> Counterpart | None:
+        """The note of its title and date that alone has one of its lines."""
+        title = title_of(item.text)
+        date = "" if title and item.dated_by_file else item.date
+        by_line = self._by_line(title, date, "" if title else (date or item.after)[:10])
+        having = [by_line.get(line, []) for line in _telling_lines(item.text)] if by_line else []
+        if known := self._claim([notes[0] for notes in having if len(notes) == 1]):
+            return known
+        # A title is enough together with the very minute, or in a copy of this notebook.
+        if not self._is_copy:
+            namesakes = self._snapshot.by_title(title) if ":" in date else []
+            return self._claim([note for note in namesakes if note.date == date])
+        if known := self._claim(self._snapshot.by_title(title)):
+            return known
+        removal = self._history.last_removal(Note(item.date, item.text))
+        return Counterpart(None, removed_by=removal.change) if removal else None
+
+    def _claim(self, notes: list[Note]) -> Counterpart | None:
+        while notes:
+            if (note := notes.pop()).id not in self._claimed:
+                self._claimed.add(note.id)
+                return Counterpart(note)
+        return None
+
+    def _follow(self, id: str) -> Counterpart | None:
+        """What has become of the note that had this id."""
+        if not self._snapshot.by_id(id):
+            id = self._history.latest_id(id, self._history.last_replaced(id) - 1)
+        if note := self._snapshot.by_id(id):
+            return self._claim([note])
+        removed_by = self._history.last_replaced(id)
+        return Counterpart(None, removed_by=removed_by) if removed_by else None
+
+    def _namesakes_by_body(self, title: str) -> dict[str, list[Note]]:
+        """The notes with this title, or with it and a number."""
+        found = defaultdict(list)
+        titles = itertools.chain([title], (numbered(title, n) for n in itertools.count(2)))
+        for notes in itertools.takewhile(bool, map(self._snapshot.by_title, titles)):
+            for note in notes:
+                found[body_of(note.text)].append(note)
+        return found
+
+    def _candidates_by_line(self, title: str, date: str, day: str) -> dict[str, list[Note]]:
+        if title:
+            groups = self._namesakes(title).values()
+            notes = [note for group in groups for note in group if date in ("", note.date)]
+        else:
+            positions = self._positions_by_date(day).get(date, [])
+            notes = [note for note in self._snapshot.at(positions) if not note.title]
+        found = defaultdict(list)
+        for note in notes:
+            for line in _telling_lines(note.text):
+                found[line].append(note)
+        return found
+
+    def with_new_lines(self, note: Note, text: str) -> str:
+        """The note with the lines and ticks that only the text has, but none that it has shed."""
+        as_if_written_here = Past(text, lambda: [Rewrite(True, "", text)])
+        missing = difference(text, note.text, as_if_written_here, Counter()).lost
+        shed = self._shed(note, set(map(key, missing))) if missing else set()
+        wanted = {line.number for line in missing if shed.isdisjoint(_addresses([line]))}
+        return put_back(text, wanted, note.text, as_if_written_here).text if wanted else note.text
+
+    def _shed(self, note: Note, keys: set[str]) -> set[tuple[str, ...]]:
+        """The addresses of the lines and ticks that were taken out on purpose, among these keys."""
+        shed: set[tuple[str, ...]] = set()
+        for _, old, new in self._history.rewrites(note):
+            went = {key(read_line(line)) for _, line, _ in changed_lines(old, new) if line}
+            if went & keys:
+                change = self._history.last_replaced(first_id(Note(note.date, old)))
+                if not change or self._was_meant(change):
+                    shed |= _addresses(outline(old).content) - _addresses(outline(new).content)
+        return shed
+
+    def _was_meant(self, number: int) -> bool:
+        """Undoing an import only puts it off, and a backup is imported to make good a loss."""
+        change = self._history.get(number)
+        if change.action in OUTSIDE:
+            return not self._is_backup
+        with suppress(NotebookError):  # The change that it undid may have expired.
+            while change.undoes:
+                change = self._history.get(change.undoes)
+        return change.number == number or change.action != IMPORT
+
+
+def _any_is_here(found: list[Counterpart | None]) -> bool:
+    return any(known and known.note for known in found)
+
+
+def _telling_lines(text: str) -> list[str]:
+    """In order. Two notes from one template share their headings, rules and front matter."""
+    lines = [line for line in outline(text).body if line.words.strip("-") and not line.is_code]
+    return list(dict.fromkeys(key(line) for line in lines if line.date or not line.is_heading))
+
+
+def _addresses(lines: Iterable[Line]) -> set[tuple[str, ...]]:
+    """Each line in its place, both as it reads and whatever its tick."""
+    return {
+        (*map(key, line.place), text) for line in lines for text in (line.text.strip(), key(line))
+    }
