@@ -96,9 +96,9 @@ def _day_one(file: SourceFile, export: Json) -> Iterator[Content]:
         text, edited = with_tags(text, entry.get("tags") or []), entry.get("modifiedDate")
         item = _item(file, origin, key, text, to_seconds(created), to_seconds(edited))
         # The time where it was written, so that an evening abroad stays that evening
-        with suppress(ZoneInfoNotFoundError, ValueError, OSError, KeyError, TypeError):
-            zone = ZoneInfo(entry["timeZone"])
-            item = item._replace(date=local(to_seconds(entry["creationDate"]), zone))
+        with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+            zone = ZoneInfo(entry.get("timeZone") or "")
+            item = item._replace(date=local(to_seconds(created), zone)) if created else item
         yield item._replace(date=item.date[:10]) if entry.get("isAllDay") else item
 
 

@@ -78,12 +78,8 @@ class Counterparts:
     def _by_key(self, item: Item) -> Counterpart | None:
         if not (item.text and (record := self._imports.last(item.key))):
             return None
-        # In a notebook the key is only a date, and another note of that day may have it by now.
-        if item.from_notebook and ":" not in item.date:
-            is_namesake = title_of(item.text) and title_of(item.text) == title_of(record.text)
-            shared = set(_telling_lines(item.text)) & set(_telling_lines(record.text))
-            if not (is_namesake or shared):
-                return None
+        if item.from_notebook and not _is_version_of(record.text, item):
+            return None
         known = self._follow(record.note_id)
         return known._replace(last_import=record) if known else None
 
@@ -181,6 +177,14 @@ class Counterparts:
 
 def _any_is_here(found: list[Counterpart | None]) -> bool:
     return any(known and known.note for known in found)
+
+
+def _is_version_of(text: str, item: Item) -> bool:
+    """In a notebook the key is only a date, and another note of that date may have it by now."""
+    title = title_of(item.text)
+    if title == title_of(text) and (title or ":" in item.date):
+        return True
+    return not set(_telling_lines(text)).isdisjoint(_telling_lines(item.text))
 
 
 def _telling_lines(text: str) -> list[str]:

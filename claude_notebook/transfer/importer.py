@@ -32,7 +32,7 @@ class Decision(NamedTuple):
     text: str = ""  # of its note afterwards
     old: Note | None = None  # the note that it already is
     skipped: str = ""  # why nothing changes
-    remark: str = ""  # why the note needs a look
+    doubts: tuple[str, ...] = ()  # why the note needs a look
     new_title: str = ""  # if its own was taken
 
     @property
@@ -61,7 +61,7 @@ class Imported(NamedTuple):
     def remarks(self) -> list[tuple[str, str]]:
         """The origin of each note that needs a look, and why."""
         changed = self.added + self.updated
-        return [(d.item.origin, why) for d in changed for why in (*d.item.doubts, d.remark) if why]
+        return [(each.item.origin, why) for each in changed for why in each.doubts]
 
 
 def import_notes(notebook: Notebook, path: Path, dry_run: bool, progress: Progress) -> Imported:
@@ -86,23 +86,23 @@ def _take_in(notebook: Notebook, source: sources.Source, dry_run: bool) -> Impor
 
 def _decide(item: Item, known: Counterpart | None, counterparts: Counterparts) -> Decision:
     if not known:
-        return Decision(item, item.text)
+        return Decision(item, item.text, doubts=item.doubts)
     note, last, removed_by = known
     if not note:
         return Decision(item, skipped=f"deleted here, by change {removed_by}")
     if last and 0 < item.edited < last.edited and item.text != last.text:
         return Decision(item, skipped="a newer version was imported before")
-    text, remark = note.text, ""
+    text, doubts = note.text, item.doubts
     if last:
         text, clashed = merge_keeping_both(last.text, note.text, item.text)
-        remark = _CLASHED if clashed else ""
+        doubts = (_CLASHED, *doubts) if clashed else doubts
     elif body_of(note.text) != body_of(item.text):
-        text, remark = counterparts.with_new_lines(note, item.text), _JOINED
+        text, doubts = counterparts.with_new_lines(note, item.text), (_JOINED, *doubts)
     if text in (note.text, ""):
         return Decision(item, note.text, note, skipped=PRESENT)
     if len(text) > MAX_NOTE:
         return Decision(item, skipped=f"{TOO_LONG}, with the edits made here")
-    return Decision(item, text, note, remark=remark)
+    return Decision(item, text, note, doubts=doubts)
 
 
 class _FreeTitles:
@@ -137,27 +137,34 @@ def _commit(tx: Transaction, decisions: list[Decision]) -> int:
     changed = [each for each in decisions if not each.skipped]
     changed.sort(key=lambda each: each.item.date or each.item.after)
     place_for = functools.cache(tx.snapshot.place_for)
-    edits = [
-        reword(old, text)
-        if old
-        else Edit(None, Note(item.date, text, position=place_for(item.date or item.after)))
-        for item, text, old, *_ in changed
-    ]
+    edits = []
+    for each in changed:
+        if each.old:
+            edits.append(reword(each.old, each.text))
+        else:
+            position = place_for(each.date or each.item.after)
+            edits.append(Edit(None, Note(each.date, each.text, position=position)))
     change, saved = tx.commit(IMPORT, edits) if edits else (0, [])
     # After an import that was only repeated, undo may still mean the first.
     if not (change or any(last.action == IMPORT for last in tx.history.newest(1))):
         tx.history.note_that_nothing_changed(tx.author)
 
     imports = Imports(tx.db)
-    notes = [(each, edit.note, change) for each, edit in zip(changed, saved, strict=True)]
-    notes += [(each, each.old, 0) for each in decisions if each.skipped and each.old]
     # Without its records, the next import still knows these notes; it only merges less well.
     with suppress(sqlite3.Error):
-        imports.add([_record(d.item, note, n) for d, note, n in notes if _is_news(d, imports)])
+        records = [
+            _record(each.item, edit.note, change)
+            for each, edit in zip(changed, saved, strict=True)
+            if _needs_record(each, imports)
+        ]
+        for each in decisions:
+            if each.skipped and each.old and _needs_record(each, imports):
+                records.append(_record(each.item, each.old, change=0))
+        imports.add(records)
     return change
 
 
-def _is_news(decision: Decision, imports: Imports) -> bool:
+def _needs_record(decision: Decision, imports: Imports) -> bool:
     item = decision.item
     if decision.old and (last := imports.last(item.key)):
         return last.text != item.text or last.edited < item.edited

@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Callable, Iterator
 
+from ..text.outline import outline
 from ..text.titles import title_of
 from . import journals, tasks, times
 from .items import IN_THE_TRASH, Item, Unreadable, with_tags, with_title
@@ -35,6 +36,8 @@ def read(file: SourceFile, text: str) -> Iterator[Item]:
         text, doubts = tasks.org_with_todos(text)
     elif file.suffix != ".txt":
         text, doubts = tasks.with_todos(text)
+    elif tasks.TODO_TXT_NAME.fullmatch(file.name) and not outline(text).todos:
+        doubts = ["it is laid out as free text, so its lines did not become todos"]
     diary = journals.as_diary(text)
     text = with_title(fields.get("title") or _name(file, text), diary.text)
     text = with_tags(text, (fields.get("tags") or header.get("tags", "")).split(","))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from ..errors import NotebookError
@@ -50,7 +50,7 @@ _OUR_STAMP = re.compile(r"^\d{4}-\d\d-\d\d \d\d:\d\d  \S", re.MULTILINE)
 
 def read(
     file: SourceFile, alone: bool, is_copy: bool, bundle_info: SourceFile | None = None
-) -> list[Content]:
+) -> Sequence[Content]:
     """What a file holds. Raises `Unreadable` rather than guess.
 
     Dated lines divide a file that is imported `alone`; in a folder, most files are one note each.
@@ -63,7 +63,7 @@ def read(
     text = unix_lines(decode(data))
     # As in our own file, any bytes may stand in a line of an export or of a notebook.
     if exported := list(exporter.read_back(file, text)):
-        return [*exported]
+        return exported
     if is_copy and _has_dated_text(data):
         return list(_notebook(file, data))
     text = text.strip()

@@ -96,7 +96,7 @@ def _contents(path: Path, notebook: Path, progress: Progress) -> list[Content]:
             return list(_read_all(source_files.in_archive(archive), notebook, progress))
     if file.suffix in readers.FOREIGN:
         raise Unreadable(readers.FOREIGN[file.suffix])
-    return readers.read(file, alone=True, is_copy=is_copy_of(file.name, notebook))
+    return list(readers.read(file, alone=True, is_copy=is_copy_of(file.name, notebook)))
 
 
 def _read_all(files: list[SourceFile], notebook: Path, progress: Progress) -> Iterator[Content]:
@@ -119,8 +119,8 @@ def _read_all(files: list[SourceFile], notebook: Path, progress: Progress) -> It
                 size += file.size()
                 if size > source_files.MAX_TEXT:
                     break
-                info = infos.get(tuple(file.folders))
-                yield from readers.read(file, False, is_copy_of(file.name, notebook), info)
+                is_copy, info = is_copy_of(file.name, notebook), infos.get(tuple(file.folders))
+                yield from readers.read(file, alone=False, is_copy=is_copy, bundle_info=info)
                 copies.update(_second_copies(file))
             except (Unreadable, OSError) as error:
                 yield Skipped(file.origin, _cause(error))

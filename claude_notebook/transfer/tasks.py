@@ -11,6 +11,8 @@ from ..text.strings import quoted
 from .items import Content, Item, Skipped, with_tags, with_title
 from .source_files import SourceFile
 
+TODO_TXT_NAME = re.compile(r"(?i)(?:.*[-_. ])?(?:todo|done)\.txt")
+
 _DAY = r"\d{4}-\d\d-\d\d"
 _UNITS = {"d": "day", "b": "weekday", "w": "week", "m": "month", "y": "year"}
 
@@ -28,7 +30,7 @@ _TWO_MARKS = re.compile(
 _LAYOUT = re.compile(r"(?m)^(?:[ \t]+\S|[-*•+] |#+ |[-=]{3})")
 _REC = re.compile(r"(?<!\S)rec:(?P<fixed>\+?)(?P<count>\d*)(?P<unit>[dbwmy])(?!\S)")
 
-_BOXES = dict.fromkeys("TODO DOING NOW LATER NEXT WAITING WAIT IN-PROGRESS".split(), "[ ]")
+_BOXES = dict.fromkeys("TODO DOING NOW LATER STARTED WAITING WAIT IN-PROGRESS".split(), "[ ]")
 _BOXES |= {"DONE": "[x]", "CANCELED": "[-]", "CANCELLED": "[-]"}
 # Roam writes {{[[TODO]]}}.
 _BLOCK = re.compile(r"([ \t]*)[-*+](?: (?:\{\{\[\[)?([^\s\]]*)(?:\]\]\}\})? *(.*)|$)")
@@ -43,8 +45,8 @@ _REPEATER = re.compile(rf"<{_DAY} [^<>\n]{{0,20}}\+\d+[hdwmy]")
 def is_todo_txt(file: SourceFile, text: str) -> bool:
     """Many a file named todo.txt is laid out as free text, and many a real one has another name."""
     lines = [line for line in text.split("\n", 1000)[:1000] if line.strip()]
-    if re.fullmatch(r"(?i)(?:.*[-_. ])?(?:todo|done)\.txt", file.name):
-        return not _LAYOUT.search(text) or any(_MARK.match(line) for line in lines)
+    if TODO_TXT_NAME.fullmatch(file.name):
+        return not _LAYOUT.search(text) or any(map(_MARK.search, lines))
     marked = [line for line in lines if _MARK.search(line) or _LABEL.search(line)]
     is_mostly_marked = len(marked) - sum(map(bool, map(_LAYOUT.match, lines))) >= len(lines) / 2
     return is_mostly_marked and any(_TWO_MARKS.search(line[:1000]) for line in marked)
@@ -74,13 +76,15 @@ def _todo(task: re.Match[str]) -> str:
     if start and (rec := _REC.search(words)):  # A rule goes last, where no word can run into it.
         rest = [word for word in words.split() if word not in (start[0], rec[0])]
         words = " ".join([*rest, start[0], _every(rec, when_done=not rec["fixed"])])
-    past = [
-        f"{mark} {date.fromisoformat(day):%d %b %Y}".replace(" 0", " ")
-        for mark, typed in (("added", task["added"]), ("✅", task["finished"]))
-        if typed and (day := read_date(typed))
-    ]
     words = f"{task['was'] or task['priority'] or ''}{words}"
-    return f"- [{'x' if task['done'] else ' '}] {words}" + (f" ({', '.join(past)})" if past else "")
+    past = {"added": task["added"], "✅": task["finished"]}  # These marks keep them off the agenda.
+    if said := ", ".join(f"{mark} {_in_words(day)}" for mark, day in past.items() if day):
+        words += f" ({said})"
+    return f"- [x] {words}" if task["done"] else f"- [ ] {words}"
+
+
+def _in_words(day: str) -> str:
+    return f"{date.fromisoformat(day):%d %b %Y}".lstrip("0") if read_date(day) else day
 
 
 def with_todos(text: str, boxes: dict[str, str] = _BOXES) -> tuple[str, list[str]]:
@@ -120,7 +124,7 @@ def _with_plan(todo: str, plan: re.Match[str]) -> str:
 
 def org_with_todos(text: str) -> tuple[str, list[str]]:
     """Org's headlines become nested items, as in Logseq. A file may name its own states."""
-    boxes = dict(_BOXES)
+    boxes = _BOXES | {"NEXT": "[ ]"}
     for named in re.findall(r"(?im)^#\+(?:SEQ_|TYP_)?TODO:(.*\w.*)", text):
         states = re.sub(r"\(\S*\)", "", named).split()
         first_done = states.index("|") if "|" in states else len(states) - 1

@@ -214,3 +214,8 @@ def test_an_encrypted_standard_notes_backup_is_refused_with_the_way_in(export):
     backup = {"items": [standard_note("a") | {"content": "004:abc"}]}
     path = export({"Standard Notes Backup and Import File.txt": backup})
     assert "download a decrypted one" in refusal(path)
+
+
+def test_a_day_one_entry_with_no_date_gets_that_of_the_file(tmp_path):
+    entry = {"text": "a", "creationDate": None, "timeZone": "Asia/Tokyo"}
+    assert notes_of(tmp_path, "a.json", {"entries": [entry]}) == [(FILE_TIME, "a")]

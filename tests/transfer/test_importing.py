@@ -252,6 +252,7 @@ def test_another_notebook_adds_only_what_is_missing(run, file, tmp_path):
     ("date", "versions", "kept"),
     [
         ("2020-01-01 09:00", ["rent is 500", "rent is 600"], ["rent is 600"]),
+        ("2020-01-01 09:00", ["# Rent", "# Kim"], ["# Rent", "# Kim"]),
         ("2020-01-01", ["rent\n  is 500", "rent\n  is 600"], ["rent\nis 600"]),
         ("2020-01-01", ["rent is 500", "call Kim"], ["rent is 500", "call Kim"]),
         ("2020-01-01", ["rent is 500", "rent is 600"], ["rent is 500", "rent is 600"]),

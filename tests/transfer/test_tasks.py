@@ -164,3 +164,8 @@ def test_an_org_file_keeps_its_todos_in_their_places(tmp_path):
         ("Roof", "[x]", "tiles"),
         ("", "[ ]", "paint"),
     ]
+
+
+def test_a_todo_txt_that_is_read_as_free_text_is_named(run, tmp_path):
+    folder = write(tmp_path / "a", {"todo.txt": "House\n=====\n- roof"})
+    assert "Check todo.txt: it is laid out as free text" in run("import", folder)
