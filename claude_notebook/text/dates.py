@@ -24,6 +24,8 @@ _SPELLINGS = (
     r"\d\d?(?:st|nd|rd|th|er|[.º])?[ -](?:of |de )?[^\s\d.,-]{3,15}\.?,?[ -](?:de )?"
     + _MODERN_YEAR,
     rf"{_ENGLISH_MONTH}\.? \d\d?(?:st|nd|rd|th)?,? {_MODERN_YEAR}",  # Jan 15, 2027
+    # 2027-Jan-15, Jan-15-2027
+    rf"{_MODERN_YEAR}-{_ENGLISH_MONTH}-\d\d?|{_ENGLISH_MONTH}-\d\d?-{_MODERN_YEAR}",
 )
 DATE = f"(?:{'|'.join(_SPELLINGS)})"
 DATE_ENDS = r"(?:(?<=[日일号號])|(?![\d_a-zA-SU-Z]|[-/.]\d|/\w))"  # and is no part of a file's name
@@ -74,7 +76,7 @@ def days_meant(spelled: str) -> tuple[str, ...]:
     """Each day of the calendar that a match of DATE can be read as."""
     numbers = [int(number) for number in re.findall(r"\d+", spelled)]
     if len(numbers) == 2:
-        day, year = numbers
+        day, year = sorted(numbers)
         name = max(re.findall(r"[^\s\d.,-]+", spelled), key=len)  # It is longer than "th" or "de".
         readings = [(year, _months().get(fold(name), 0), day)]
     elif numbers[0] > 999:

@@ -24,6 +24,8 @@ from claude_notebook.text.outline import dated_entries
         ("03.02.2022.md", "2022-02-03", "03.02.2022"),
         ("3. März 2022.md", "2022-03-03", "3. März 2022"),
         ("10 ideas 2022.md", FILE_TIME, "10 ideas 2022"),
+        ("2022-Feb-03.md", "2022-02-03", "2022-Feb-03"),
+        ("Feb-03-2022.md", "2022-02-03", "Feb-03-2022"),
         ("23-02-2022.md", "2022-02-23", "23-02-2022"),
         ("2020/08/29.txt", "2020-08-29", "2020-08-29"),
         ("2020/08-August/29.md", "2020-08-29", "2020-08-29"),
@@ -129,6 +131,8 @@ def test_a_date_that_cannot_be_read_is_named_and_not_guessed(tmp_path, name, pag
         ("# Thursday, {}.04.2022", "# "),
         ("**{} April 2022**", None),
         ("## {}.04.2022", None),
+        ("## 2022-Apr-{}", None),
+        ("Apr-{}-2022", None),
         ("Friday, April {}, 2022", ""),
     ],
 )
