@@ -66,7 +66,7 @@ def test_doctor_names_a_fault_in_the_entry_and_its_fix(failures, config, entry, 
         ("claude-notebook.txt", b"ok\ncaf\xe9\n", "encoding", "line 2"),
         (
             "claude-notebook.txt",
-            b"05/01/2026 a\n2026-01-05 b\n2026-02-30 c\nJan 5, 2026",
+            b"05/01/2026 a\n2026-01-05 b\n2026-02-30 c\nFeb 30, 2026",
             "dates",
             "line 1, 3, 4.",
         ),
