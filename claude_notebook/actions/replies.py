@@ -7,7 +7,7 @@ from ..advice import call
 from ..errors import NotebookError, check_at_least
 from ..storage.history import LOST, Change
 from ..storage.notebooks import Notebook
-from ..storage.notices import Untold
+from ..storage.notices import News
 from ..text.dates import Filter
 from ..text.note import Note
 from ..text.strings import plural, readable, shorten
@@ -77,18 +77,18 @@ def reply(notices: list[str], text: str) -> str:
     return readable("\n".join([*notices, text]))[:MAX_REPLY]
 
 
-def notices(untold: Untold, for_a_model: bool = True) -> list[str]:
+def notices(news: News, for_a_model: bool = True) -> list[str]:
     """Only these lines of a reply start with "Notice"."""
-    in_full = _FULL_NOTICES if for_a_model else len(untold.losses)
-    lines = [_loss(change, for_a_model) for change in untold.losses[:in_full]]
-    if further := untold.losses[in_full:]:
+    in_full = _FULL_NOTICES if for_a_model else len(news.losses)
+    lines = [_loss(change, for_a_model) for change in news.losses[:in_full]]
+    if further := news.losses[in_full:]:
         calls = [call("undo", change=each.number) for each in further if each.action == LOST]
         lines.append(
             f"Notice: {len(further)} more outside changes took back text; "
             f"{call('browse_notes', show='changes')} lists them."
             + (f" Ask the user before calling {', '.join(calls)}." if calls else "")
         )
-    return lines + _troubles(untold)
+    return lines + _troubles(news)
 
 
 def _loss(change: Change, for_a_model: bool) -> str:
@@ -104,31 +104,31 @@ def _loss(change: Change, for_a_model: bool) -> str:
     return f"{said} {doubt}, {call('undo', change=change.number)} adds back what was lost."
 
 
-def _troubles(untold: Untold) -> list[str]:
+def _troubles(news: News) -> list[str]:
     lines = []
-    if untold.missing_file:
+    if news.missing_file:
         lines.append(
-            f"Notice: the notebook's file is missing from {untold.missing_file}. If it was moved "
+            f"Notice: the notebook's file is missing from {news.missing_file}. If it was moved "
             "or renamed, or its drive is not connected, put it back there."
         )
-    if untold.damaged_history:
+    if news.damaged_history:
         lines.append(
-            f"Notice: the history was damaged and has been moved to {untold.damaged_history}. "
+            f"Notice: the history was damaged and has been moved to {news.damaged_history}. "
             "The notes are whole, but earlier changes cannot be undone."
         )
-    if untold.unlinked_from:
+    if news.unlinked_from:
         lines.append(
-            f"Notice: the notebook was a link to {untold.unlinked_from}, and a program has put a "
+            f"Notice: the notebook was a link to {news.unlinked_from}, and a program has put a "
             "file in the link's place. Changes no longer reach that other file until the link is "
             "made again."
         )
-    for path in untold.left_behind:
+    for path in news.left_behind:
         lines.append(
             "Notice: another file has been chosen for the notebook. Tell the user that their "
             f"earlier notes are still in {path}. To bring them over, they can paste that file's "
             "text into the new one."
         )
-    if done := untold.done_in_the_view:
+    if done := news.done_in_the_view:
         earlier = f"made {plural(len(done) - 10, 'change')}, then " if done[10:] else ""
         lines.append(f"Notice: in the todo view, the user {earlier}{'; '.join(done[-10:])}.")
     return lines

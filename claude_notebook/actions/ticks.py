@@ -13,12 +13,12 @@ from ..storage.history import TICK
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Found, Snapshot
 from ..storage.transaction import Transaction
+from ..text.boxes import days_passed_over, done_lines, has_words, is_whole, ticked
 from ..text.dates import with_weekday
 from ..text.note import Note, reword
 from ..text.outline import DONE, OPEN, Line, Outline, outline, read_line
 from ..text.strings import check_text, fold, plural, quoted, shorten
 from ..text.titles import MAX_TITLE
-from ..text.todos import days_passed_over, done_lines, has_words, is_whole, ticked
 from .names import named
 from .replies import PAGE, fitting, listed
 from .saves import Outcome, save

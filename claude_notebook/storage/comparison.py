@@ -14,7 +14,7 @@ from ..text.titles import body_of
 from .disk import read_part
 from .history import History, Ids
 from .snapshot import Run, Snapshot
-from .splices import Stretch
+from .splices import Neighbours
 from .updater import Updater
 
 LONG_RUN, SHORT_RUN = 1500, 100  # notes that are compared with the file at once
@@ -23,7 +23,7 @@ EDGE = 400  # bytes that show whether a note begins at some point
 
 
 class Comparison(NamedTuple):
-    stretches: list[Stretch]  # for the snapshot, which also follows moves and blank lines
+    groups: list[Neighbours]  # for the snapshot, which also follows moves and blank lines
     edits: list[Edit]  # for the history
 
 
@@ -31,30 +31,30 @@ def compare(
     snapshot: Snapshot, history: History, updater: Updater, file: BinaryIO, expected: Ids
 ) -> Comparison:
     """Among identical notes, those `expected` of an interrupted write are the ones that differ."""
-    stretches = list(_changed_stretches(snapshot, file))
-    _recognise(stretches, expected.went)
-    staying = {note.id for stretch in stretches for note in stretch.new}
-    arrived = _give_ids(stretches, updater, expected.came - staying)
-    removed = dict(pair for each in stretches for pair in _loose(each.above, each.old, staying))
-    added = dict(pair for each in stretches for pair in _loose(each.above, each.new, staying))
+    groups = list(_changed_groups(snapshot, file))
+    _recognise(groups, expected.went)
+    staying = {note.id for group in groups for note in group.new}
+    arrived = _give_ids(groups, updater, expected.came - staying)
+    removed = dict(pair for each in groups for pair in _loose(each.above, each.old, staying))
+    added = dict(pair for each in groups for pair in _loose(each.above, each.new, staying))
     became = _rewordings(removed, added)
 
     positions = _former_positions(snapshot, history, arrived)
     # A reworded note keeps its own.
     positions |= {new.id: old.position for old, new in became.items()}
-    _give_positions(stretches, positions)
+    _give_positions(groups, positions)
 
     _, new_notes = unpaired([], added, became)
     edits = [Edit(old, became.get(old)) for old in removed] + [Edit(None, n) for n in new_notes]
-    return Comparison(stretches, edits)
+    return Comparison(groups, edits)
 
 
-def _give_ids(stretches: list[Stretch], updater: Updater, expected: set[str]) -> list[Note]:
+def _give_ids(groups: list[Neighbours], updater: Updater, expected: set[str]) -> list[Note]:
     """To the notes that were not recognised. Returns those."""
     places = [
-        (stretch.new, index)
-        for stretch in stretches
-        for index, note in enumerate(stretch.new)
+        (group.new, index)
+        for group in groups
+        for index, note in enumerate(group.new)
         if note.position == UNPLACED
     ]
     named = updater.named(_with_ids([notes[index] for notes, index in places], expected))
@@ -76,11 +76,11 @@ def _with_ids(notes: list[Note], ids: set[str]) -> list[Note]:
     return notes
 
 
-def _give_positions(stretches: list[Stretch], by_id: dict[str, int]) -> None:
-    for stretch in stretches:
-        for index, note in enumerate(stretch.new):
+def _give_positions(groups: list[Neighbours], by_id: dict[str, int]) -> None:
+    for group in groups:
+        for index, note in enumerate(group.new):
             if note.id in by_id:
-                stretch.new[index] = note._replace(position=by_id[note.id])
+                group.new[index] = note._replace(position=by_id[note.id])
 
 
 def _former_positions(snapshot: Snapshot, history: History, notes: list[Note]) -> dict[str, int]:
@@ -90,14 +90,14 @@ def _former_positions(snapshot: Snapshot, history: History, notes: list[Note]) -
     return positions | history.last_positions([note.id for note in notes])
 
 
-def _changed_stretches(snapshot: Snapshot, file: BinaryIO) -> Iterator[Stretch]:
+def _changed_groups(snapshot: Snapshot, file: BinaryIO) -> Iterator[Neighbours]:
     """Skip each run of notes that is still in the file, and parse what lies between."""
     position = offset = 0  # up to which the snapshot and the file agree
     for run, found in _runs_in_the_file(snapshot, file):
         if found > offset or snapshot.size_between(position, run.first):
-            yield _stretch(snapshot, position, run.first, read_part(file, offset, found - offset))
+            yield _group(snapshot, position, run.first, read_part(file, offset, found - offset))
         position, offset = run.end, found + len(run.data)
-    yield _stretch(snapshot, position, END, read_part(file, offset))
+    yield _group(snapshot, position, END, read_part(file, offset))
 
 
 def _runs_in_the_file(snapshot: Snapshot, file: BinaryIO) -> Iterator[tuple[Run, int]]:
@@ -134,29 +134,29 @@ def _is_between_notes(file: BinaryIO, offset: int) -> bool:
     return ends_a_note(around, 1)
 
 
-def _stretch(snapshot: Snapshot, first: int, end: int, data: bytes) -> Stretch:
+def _group(snapshot: Snapshot, first: int, end: int, data: bytes) -> Neighbours:
     """The notes from position `first` up to `end`, and those in `data` that stand for them."""
     above, old = snapshot.above(first), snapshot.between(first, end)
     new = list(parse(data, above.day if above else ""))
     blank_lines = data[sum(len(note.gap) + len(note.raw) for note in new) :]
     below = old[-1]
     new.append(below._replace(gap=blank_lines if end == END else blank_lines + below.gap))
-    return Stretch(above, old, new)
+    return Neighbours(above, old, new)
 
 
-def _recognise(stretches: list[Stretch], leaving: set[str]) -> None:
+def _recognise(groups: list[Neighbours], leaving: set[str]) -> None:
     """A note whose date and text are still there keeps its id and position."""
     unclaimed: dict[tuple[str, str], list[Note]] = defaultdict(list)  # from the bottom up
     spare: dict[tuple[str, str], list[Note]] = defaultdict(list)
-    for stretch in reversed(stretches):
-        for note in reversed(stretch.old[:-1]):
+    for group in reversed(groups):
+        for note in reversed(group.old[:-1]):
             (spare if note.id in leaving else unclaimed)[note.date, note.text].append(note)
-    for stretch in stretches:
-        above = stretch.above.position if stretch.above else 0
-        for index, note in enumerate(stretch.new[:-1]):
+    for group in groups:
+        above = group.above.position if group.above else 0
+        for index, note in enumerate(group.new[:-1]):
             if same := unclaimed.get((note.date, note.text)) or spare.get((note.date, note.text)):
                 old = _pop_next(same, above)
-                stretch.new[index] = note._replace(id=old.id, position=old.position)
+                group.new[index] = note._replace(id=old.id, position=old.position)
                 above = old.position
 
 

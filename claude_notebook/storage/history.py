@@ -11,11 +11,11 @@ from typing import NamedTuple
 from ..advice import call
 from ..errors import NotebookError
 from ..text import diff, format
+from ..text.boxes import ticks_between
 from ..text.losses import Past, Rewrite
 from ..text.note import Edit, Note, name_of
 from ..text.strings import decode, encode, readable
 from ..text.summary import Summary, summarise
-from ..text.todos import ticks_between
 from .database import EACH, LARGEST, OR_A_DUPLICATE, Database, insert
 from .snapshot import Snapshot
 

@@ -23,7 +23,7 @@ from .folder import Folder
 from .history import Change, History
 from .notices import told_mark
 from .snapshot import Snapshot
-from .splices import Stretch
+from .splices import Neighbours
 from .updater import Updater
 
 _ROOM = 2**12  # between the positions of removed notes, for any parts that they are read as
@@ -84,7 +84,7 @@ def _read_again(db: Database) -> None:
             below = snapshot.below(note.position)
             day = below.day if below.date or below.position == END else parts[-1].day
             notes = [*parts, below._replace(day=day)]
-            Updater(db).replace([Stretch(snapshot.above(note.position), [note, below], notes)])
+            Updater(db).replace([Neighbours(snapshot.above(note.position), [note, below], notes)])
     db.execute("UPDATE file SET signature = ''")
 
 

@@ -17,7 +17,7 @@ from .database import FORMAT, Database, is_damage, is_lack_of_room
 from .erasure import expire, take_over
 from .folder import Folder, folder_of, take_left_behind
 from .history import History
-from .notices import Notices, Untold
+from .notices import News, Notices
 from .snapshot import Landmark, Snapshot
 from .transaction import Transaction
 
@@ -91,8 +91,8 @@ class Notebook:
                 self._in_memory = None  # The history works, so any stand-in for it can go.
                 expire(db, self.folder)
                 self._record_refusal(tx.history)
-                self.notices.look(tx.history)
                 self._last_seen = tx.snapshot.last_change()
+                self.notices.look(tx.history, self._last_seen.number)
                 yield tx
                 self._last_seen = tx.snapshot.last_change()
 
@@ -112,7 +112,7 @@ class Notebook:
         try:
             yield tx
         finally:
-            self.notices.missing_file = self.path if tx.file_is_missing else None
+            self.notices.news.missing_file = self.path if tx.file_is_missing else None
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
@@ -156,7 +156,7 @@ class Notebook:
                 "Connect its drive or cloud service, or mend the link."
             )
 
-    def take_notices(self, given_up: threading.Event | None = None) -> Untold:
+    def take_notices(self, given_up: threading.Event | None = None) -> News:
         """What a reply must say before anything else.
 
         Each is given out once, so none is given to a call whose caller has `given_up`.
@@ -166,11 +166,11 @@ class Notebook:
                 return self._take_notices(History(db), given_up)
         return self._take_notices(None, given_up)
 
-    def _take_notices(self, history: History | None, given_up: threading.Event | None) -> Untold:
+    def _take_notices(self, history: History | None, given_up: threading.Event | None) -> News:
         if given_up and given_up.is_set():
-            return Untold([])
+            return News()
         if self.author != TERMINAL:  # The extension's form is changed in the app, so tell that.
-            self.notices.left_behind = take_left_behind(self.folder)
+            self.notices.news.left_behind = take_left_behind(self.folder)
         return self.notices.take(history)
 
     def close(self) -> None:
@@ -241,7 +241,7 @@ class Notebook:
         if self.given_path in (former, self.path) or not former.exists():
             take_over(db, former_folder, TIMEOUT)
         if self.given_path == self.path and former.exists():
-            self.notices.unlinked_from = former
+            self.notices.news.unlinked_from = former
         disk.make_private(record.parent)
         disk.replace(record, [os.fsencode(self.path)])
 
@@ -256,7 +256,7 @@ class Notebook:
         self.close()
         if is_damage(error):
             with suppress(OSError):
-                self.notices.damaged_history = self.folder.set_history_aside()
+                self.notices.news.damaged_history = self.folder.set_history_aside()
         return NoHistory(
             f"Nothing was saved. Cannot write the history in {self.folder.path}: {cause}."
         )

@@ -1,22 +1,22 @@
 """Keeps track of what one server, or the terminal, has yet to tell its user."""
 
 import time
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from .history import Change, History
 
 MOST_AT_ONCE = 20  # losses in one reply; any others wait for the next
 
 
-class Untold(NamedTuple):
-    losses: list[Change]
+@dataclass
+class News:
+    losses: list[Change] = field(default_factory=list)
     missing_file: Path | None = None  # told in every reply, for as long as it lasts
     damaged_history: Path | None = None  # where it has been moved to
     unlinked_from: Path | None = None  # the file that the notebook's path was a link to
-    left_behind: Sequence[str] = ()  # earlier notebooks that still hold notes
-    done_in_the_view: Sequence[str] = ()  # a host need not tell its model of these
+    left_behind: list[str] = field(default_factory=list)  # earlier notebooks that hold notes
+    done_in_the_view: list[str] = field(default_factory=list)  # A host need not tell its model.
 
 
 def told_mark(listener: str) -> str:
@@ -28,12 +28,8 @@ class Notices:
     """A server tells of each loss found while it runs, and any that no chat has heard of."""
 
     def __init__(self, listener: str) -> None:
+        self.news = News()
         self.has_losses = False
-        self.missing_file: Path | None = None
-        self.damaged_history: Path | None = None
-        self.unlinked_from: Path | None = None
-        self.left_behind: list[str] = []
-        self.done_in_the_view: list[str] = []
         self._mark = told_mark(listener)
         self._started = time.time()
         self._told = 0  # the last change that needs no more telling
@@ -42,21 +38,16 @@ class Notices:
         """With a history that is new to us."""
         self._told = min(history.mark(self._mark), history.last_before(self._started))
 
-    def look(self, history: History) -> None:
-        self.has_losses = bool(history.needing_notice(self._told))
+    def look(self, history: History, last_change: int) -> None:
+        self.has_losses = last_change > self._told and bool(history.needing_notice(self._told))
         if not self.has_losses:
-            self._told = history.last_number()
+            self._told = last_change
 
-    def take(self, history: History | None) -> Untold:
+    def take(self, history: History | None) -> News:
         """Losses are taken from the `history`, if there is one, and marked in it as told."""
-        losses = history.needing_notice(self._told)[:MOST_AT_ONCE] if history else []
-        if history and losses:
+        if history and (losses := history.needing_notice(self._told)[:MOST_AT_ONCE]):
             self._told, self.has_losses = losses[-1].number, False
             history.set_mark(self._mark, max(self._told, history.mark(self._mark)))
-            losses = [loss for loss in losses if not history.undone_by(loss.number)]
-        untold = Untold(
-            losses, self.missing_file, self.damaged_history, self.unlinked_from, self.left_behind
-        )
-        self.missing_file = self.damaged_history = self.unlinked_from = None
-        done, self.done_in_the_view = self.done_in_the_view, []
-        return untold._replace(done_in_the_view=done)
+            self.news.losses = [loss for loss in losses if not history.undone_by(loss.number)]
+        news, self.news = self.news, News()
+        return news

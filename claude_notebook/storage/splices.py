@@ -10,7 +10,7 @@ from .disk import Splice
 from .snapshot import Snapshot
 
 
-class Stretch(NamedTuple):
+class Neighbours(NamedTuple):
     """Neighbouring notes, before and after a change. Both lists end with the note below them."""
 
     above: Note | None
@@ -22,7 +22,7 @@ def as_bytes(notes: list[Note]) -> bytes:
     return b"".join(note.gap + note.raw for note in notes)
 
 
-def lay_out(above: Note | None, edits: list[Edit], below: Note, eol: bytes) -> Stretch:
+def lay_out(above: Note | None, edits: list[Edit], below: Note, eol: bytes) -> Neighbours:
     """Make the edits, which are all the notes between `above` and `below`, in file order."""
     edits = [*edits, Edit(below, below)]
     new = _share_blank_lines(above, edits)
@@ -41,7 +41,7 @@ def lay_out(above: Note | None, edits: list[Edit], below: Note, eol: bytes) -> S
             gap += eol
         day = note.date[:10] or (previous.day if previous else "")
         new[index] = previous = note._replace(gap=gap, day=day)
-    return Stretch(above, [edit.old for edit in edits if edit.old], new)
+    return Neighbours(above, [edit.old for edit in edits if edit.old], new)
 
 
 def _starts_with_mark(edits: list[Edit]) -> bool:
@@ -102,7 +102,7 @@ def usual_line_end(snapshot: Snapshot) -> bytes:
     return b"\r\n" if ending.endswith(b"\r\n") else ending[-1:]
 
 
-def stretches_of(snapshot: Snapshot, edits: list[Edit], eol: bytes) -> Iterator[Stretch]:
+def groups_of(snapshot: Snapshot, edits: list[Edit], eol: bytes) -> Iterator[Neighbours]:
     """The edits in file order, laid out in groups that have no other note between them."""
     group: list[Edit] = []
     above: Note | None = None
@@ -128,21 +128,21 @@ def _position(edit: Edit) -> int:
     return END if note.position == UNPLACED else note.position
 
 
-def splices_of(snapshot: Snapshot, stretches: list[Stretch], file_size: int) -> list[Splice]:
+def splices_of(snapshot: Snapshot, groups: list[Neighbours], file_size: int) -> list[Splice]:
     """No offset is stored, since each edit would move all those below. Sizes are added up."""
     found = []
     position = offset = 0
-    for stretch in stretches:
-        old = as_bytes(stretch.old)
-        first = stretch.old[0].position
-        if stretch.old[-1].position == END:
+    for group in groups:
+        old = as_bytes(group.old)
+        first = group.old[0].position
+        if group.old[-1].position == END:
             offset = file_size - len(old)
         elif not position and snapshot.is_nearer_the_end(first):
             offset = file_size - snapshot.size_between(first, END + 1)
         else:
             offset += snapshot.size_between(position, first)
         position = first
-        found.append(Splice(offset, old, as_bytes(stretch.new)))
+        found.append(Splice(offset, old, as_bytes(group.new)))
     return found
 
 

@@ -14,7 +14,7 @@ from . import disk
 from .database import Database
 from .history import History, Ids
 from .snapshot import Snapshot
-from .splices import appended_by, splices_of, stretches_of, usual_line_end
+from .splices import appended_by, groups_of, splices_of, usual_line_end
 from .updater import Updater
 
 MAX_SIZE = 512 * 2**20
@@ -76,12 +76,12 @@ class Transaction:
         from .outside import record_outside
 
         expected = self.history.ids(pending)
-        stretches, edits = compare(self.snapshot, self.history, self._updater, file, expected)
+        groups, edits = compare(self.snapshot, self.history, self._updater, file, expected)
         if pending:
             edits = self._without_pending(edits, pending, expected)
         if edits:
             record_outside(self.history, edits, is_starting_point=self.snapshot.is_empty())
-        self._updater.replace(stretches)
+        self._updater.replace(groups)
 
     def _open_file(self) -> BinaryIO:
         try:
@@ -147,9 +147,9 @@ class Transaction:
         disk.check_writable(self.path)
         eol = usual_line_end(self.snapshot)
         edits = self._completed(edits, eol)
-        stretches = list(stretches_of(self.snapshot, edits, eol))
+        groups = list(groups_of(self.snapshot, edits, eol))
         size = disk.size_of(self.path)
-        splices = splices_of(self.snapshot, stretches, size)
+        splices = splices_of(self.snapshot, groups, size)
         if size + sum(len(splice.new) - len(splice.old) for splice in splices) > MAX_SIZE:
             raise NotebookError(f"That would take the notebook past {TOO_LARGE}.")
         appended = appended_by(splices, size)
@@ -174,7 +174,7 @@ class Transaction:
         self.file_is_missing = False
         # The change is safe by now. If this fails, the next transaction finds it in the file.
         with suppress(sqlite3.Error), self.db.atomically():
-            self._updater.replace(stretches)
+            self._updater.replace(groups)
             self._settle(self._signature)
         return Saved(number, edits)
 

@@ -8,7 +8,7 @@ from ..text.note import END, ID_LENGTH, UNPLACED, Note, first_id
 from .database import EACH, Database, insert
 from .labels import Labels, labels_of
 from .snapshot import Snapshot
-from .splices import Stretch
+from .splices import Neighbours
 
 STEP = 2**32  # between the positions of notes that are added at the end
 ROOMY = 2**16  # between those of notes that have had to make room
@@ -71,24 +71,24 @@ class Updater:
             self._db.executemany("UPDATE notes SET is_log = ? WHERE position = ?", rows)
             revision = notes[-1].revision
 
-    def replace(self, stretches: list[Stretch]) -> None:
-        """Put each stretch's new notes, which have ids, in place of its old ones."""
+    def replace(self, groups: list[Neighbours]) -> None:
+        """Put each group's new notes, which have ids, in place of its old ones."""
         placed: list[Note] = []
         unplaced: dict[str, list[Note]] = {}  # by the id of the note above them
-        for stretch in stretches:
-            above = stretch.above
-            for note, keeps_position in _keeping_positions(stretch):
+        for group in groups:
+            above = group.above
+            for note, keeps_position in _keeping_positions(group):
                 if keeps_position:
                     placed.append(note)
                     above = note
                 else:
                     unplaced.setdefault(above.id if above else "", []).append(note)
-        self._swap([note for stretch in stretches for note in stretch.old], placed)
+        self._swap([note for group in groups for note in group.old], placed)
         for above_id, notes in unplaced.items():
             self._insert_under(self._snapshot.by_id(above_id), notes)
-        for stretch in stretches:
-            if stretch.old[-1].day != stretch.new[-1].day:
-                self._hand_down_day(stretch.new[-1].id)
+        for group in groups:
+            if group.old[-1].day != group.new[-1].day:
+                self._hand_down_day(group.new[-1].id)
 
     def _insert_under(self, above: Note | None, notes: list[Note]) -> None:
         """If the positions there are used up, the notes below move down to make room."""
@@ -153,14 +153,14 @@ class Updater:
         insert(self._db, "lines", sorted(lines - old_lines))
 
 
-def _keeping_positions(stretch: Stretch) -> Iterator[tuple[Note, bool]]:
+def _keeping_positions(group: Neighbours) -> Iterator[tuple[Note, bool]]:
     """Each new note, and whether it can keep the position that it comes with.
 
     A note that was moved or restored comes with its old one, which may now be out of order.
     """
-    *notes, below = stretch.new
-    lowest = stretch.above.position if stretch.above else 0
-    positions = [note.position for note in stretch.new if note.position != UNPLACED]
+    *notes, below = group.new
+    lowest = group.above.position if group.above else 0
+    positions = [note.position for note in group.new if note.position != UNPLACED]
     following = iter(positions[1:])
     for note in notes:
         is_in_order = False

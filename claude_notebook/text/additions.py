@@ -6,11 +6,11 @@ from collections.abc import Callable, Hashable
 from datetime import timedelta
 from typing import NamedTuple
 
+from .boxes import moved_by
 from .note import Note
 from .outline import DONE, ENTRY, ITEM, OPEN, Line, Outline, outline, read_line
 from .places import match, pair_up, put_in
 from .strings import fold
-from .todos import moved_by
 
 
 class Addition(NamedTuple):

@@ -7,10 +7,10 @@ from collections.abc import Callable, Container, Hashable, Iterable
 from datetime import date
 from typing import NamedTuple
 
+from .boxes import has_moved_on, moved_by
 from .diff import Hunk, LineChange, changed_lines, hunks
 from .outline import DONE, TITLE, Line, Outline, outline, read_line
 from .places import Pairs, address, addresses, key, match, pair_up, put_in, unpaired
-from .todos import has_moved_on, moved_by
 
 
 class Rewrite(NamedTuple):

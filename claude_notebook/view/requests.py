@@ -96,7 +96,7 @@ def answer(notebook: Notebook, text: str) -> str:
         reply |= made._asdict()
         if made.change:
             told = f"{made.said[0].lower()}{made.said[1:-1]} (change {made.change.number})"
-            notebook.notices.done_in_the_view.append(told)
+            notebook.notices.news.done_in_the_view.append(told)
         if made.added:
             request.pins.setdefault(made.added, Pin())
     except NotebookError as error:

@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
+from claude_notebook.text.boxes import ticked
 from claude_notebook.text.outline import outline, read_line
-from claude_notebook.text.todos import ticked
 
 TODAY = date(2027, 1, 2)
 

@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 from samples import FILE_TIME, notes, notes_of, read, write
 
+from claude_notebook.text.boxes import next_day
 from claude_notebook.text.markup import tags_in
 from claude_notebook.text.outline import outline
-from claude_notebook.text.todos import next_day
 
 
 def todos(folder, name, content):
