@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ..advice import call
 from ..storage.imports import Imports, Record
 from ..storage.notebooks import Notebook, Progress, retried
 from ..storage.snapshot import Snapshot
@@ -206,7 +207,7 @@ def import_reply(result: Imported, dry_run: bool) -> str:
     total = f"{imported} {plural(len(result.added), 'note')}"
     total += f", and {updated} {len(result.updated):,}." if result.updated else "."
     if result.change:
-        total += f" `claude-notebook undo {result.change}` takes this back."
+        total += f" {call('undo', change=result.change)} takes this back."
     return "\n".join([*lines, f"{total} Nothing was changed." if dry_run else total])
 
 

@@ -206,7 +206,7 @@ def test_no_reply_can_send_the_extension_s_user_to_a_terminal():
     sources = [ROOT / "notebook.py", *(ROOT / "claude_notebook").rglob("*.py")]
     found = []
     for path in sources:
-        if {"cli", "install", "formats"} & set(path.relative_to(ROOT).parts):
+        if {"cli", "install"} & set(path.relative_to(ROOT).parts):
             continue
         nodes = list(ast.walk(ast.parse(path.read_bytes())))
         spared = [node.value for node in nodes if isinstance(node, ast.Expr)]  # docstrings
