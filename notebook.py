@@ -56,7 +56,7 @@ def add_note(
     text: Annotated[str, Field(description="May hold #tags, [[links]].")],
     title: Annotated[str, Field(description="Of a list or log.")] = "",
     date: Annotated[str, Field(description="If it happened earlier.")] = "",
-    as_is: Annotated[bool, Field(description="Just append it.")] = False,
+    as_is: Annotated[bool, Field(description="Append it with no date or box.")] = False,
 ) -> str:
     """Save a note, or add to a titled one unread. Todos (- [ ] x), and any lines for a checklist,
     stay undated and join a given "Heading:"; rows join a table; all else gets dated. Put plans in

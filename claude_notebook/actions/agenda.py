@@ -80,6 +80,8 @@ def _days_of(found: Found, period: Filter) -> Iterator[Planned]:
     """A span is there once. So is a day that the line names twice."""
     line, since = found.line, period.since or date.min
     clock, text = _time_in(line), shown_line(line)
+    if line.plans[0].dates[0].start >= len(line.stamp):  # When it was written says nothing here.
+        text = text.removeprefix(line.stamp.lstrip())
     spans = heapq.merge(*(plan.spans_from(since) for plan in line.plans))
     in_the_period = takewhile(lambda span: span[0] <= period.last_day, spans)
     for day, of_the_day in groupby(in_the_period, lambda span: max(span[0], str(since))):

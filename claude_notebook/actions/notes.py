@@ -132,7 +132,7 @@ def _ticked(tx: Transaction, only: Filter) -> list[str]:
     shown = fitting(lines, PAGE // 4)[::-1]
     if earlier := len(ticks) - len(shown):
         shown.insert(0, f"  (and {earlier:,} earlier ones: an earlier until shows them)")
-    return ["Ticked:", *shown] if shown else []
+    return ["Ticked, by the day on which the box was ticked:", *shown] if shown else []
 
 
 @retried

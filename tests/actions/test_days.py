@@ -376,7 +376,7 @@ def test_an_entry_that_names_a_day_is_on_the_agenda_only_for_that():
     write_note("Dates", f"{day(3)} dentist")
     add_note(f"Haircut {day(7)} 10:00", "Dates")
     reply = browse_notes("agenda")
-    assert reply.count("Haircut") == 1 and "(today)" not in reply
+    assert reply.count("Haircut") == reply.count("\n  Haircut") == 1 and "(today)" not in reply
 
 
 def test_the_last_entry_of_a_calendar_is_on_the_agenda_on_its_day(file):

@@ -161,7 +161,7 @@ def test_a_period_lists_what_was_ticked_in_it(file):
     file.write_bytes(file.read_bytes().replace(b"[ ] hand", b"[x] hand"))
     tick_todos(["cleared"], "Jobs", clear=True)
     edit_note(f"bins {day(1)}", f"bins {day(3)}", "Jobs")
-    assert read_notes(since="today").partition("Ticked:\n")[2].split("\n") == [
+    assert read_notes(since="today").partition("the box was ticked:\n")[2].split("\n") == [
         f'  {day()}  {todo}  (under Home)  in "Jobs"'
         for todo in ("tool", todos[-1], "hand", "cleared")
     ]
