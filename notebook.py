@@ -95,11 +95,18 @@ def search_notes(
     since: Since = "",
     until: Until = "",
     tag: Tag = "",
+    also: Annotated[
+        str,
+        Field(
+            description="Always give 4-8 other words the note might use: synonyms, likely examples "
+            "(pet: dog cat vet), the user's other languages. None is required."
+        ),
+    ] = "",
 ) -> str:
     """Find notes, best first; forgives typos and word forms. Search before saying that you do not
     know something the user may have noted. since and until mean when it was written.
     """
-    return searches.search_reply(notebook(), query, limit, Filter.of(since, until, tag))
+    return searches.search_reply(notebook(), query, also, limit, Filter.of(since, until, tag))
 
 
 @tool("Browse", read_only=True)

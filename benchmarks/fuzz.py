@@ -116,7 +116,7 @@ def queries(rng, rounds):
             )
             if query.strip():
                 only = Filter.of(rng.choice(["", "2026"]), "", rng.choice(["", "", "a", query]))
-                assert len(search_reply(notebook, query, 10, only)) <= MAX_REPLY, query
+                assert len(search_reply(notebook, query, "", 10, only)) <= MAX_REPLY, query
         # This raises if a query made us give up the index on disk.
         searches.index_words(notebook, lambda *_: None)
 

@@ -66,7 +66,12 @@ COMMANDS = {
     "search": Command(
         "queries.search",
         "Find notes, best match first.",
-        [option("--limit", "How many.", 10), *FILTER, JSON],
+        [
+            option("--also", "Other words that the note might use; none is required."),
+            option("--limit", "How many.", 10),
+            *FILTER,
+            JSON,
+        ],
         "QUERY",
     ),
     "agenda": Command("reads.agenda", "Show what is overdue and what is planned.", [*FILTER, JSON]),

@@ -10,13 +10,13 @@ from ..text.strings import plural
 from .output import as_json, dump, notebook, progress, say, show, warn
 
 
-def search(query: str, limit: int, since: str, until: str, tag: str, json: bool) -> None:
+def search(query: str, also: str, limit: int, since: str, until: str, tag: str, json: bool) -> None:
     only = Filter.of(since, until, tag)
-    hits, remarks = searches.search(notebook(), query, limit, only)
+    hits, remarks = searches.search(notebook(), query, also, limit, only)
     if json:
-        dump([as_json(hit.note) | {"passage": hit.match.passage.text} for hit in hits])
+        dump([as_json(hit.note) | {"passage": hit.best.text} for hit in hits])
     elif hits:
-        show("\n".join(listed_hit(hit, only) for hit in hits))
+        show("\n".join(listed_hit(hit) for hit in hits))
     else:
         show(f"Nothing matches{scope(only)}.")
     warn(*remarks, *encoding_remarks(notebook(), [hit.note for hit in hits]))
@@ -27,6 +27,6 @@ def index() -> None:
         count = searches.index_words(notebook(), report)
     if model := settings.get(settings.MODEL):
         with progress("Indexing meaning") as report:
-            searches.index_meaning(notebook(), model, report)
+            searches.index_meaning(notebook(), report)
     say(f"Indexed {plural(count, 'note')} by {'words and meaning' if model else 'words'}.")
     warn()

@@ -205,10 +205,10 @@ def index(_: Host) -> str:
 def model(host: Host) -> str:
     if not (name := settings.get(settings.MODEL)):
         return "none set; search is by words"
-    from ..search.meaning import describe
+    from ..search.meaning.embedder import describe
 
     try:
-        from ..search.model import Model
+        from ..search.meaning.model import Model
 
         Model(name, download=False)
     except Exception as error:

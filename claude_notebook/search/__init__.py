@@ -1,1 +1,1 @@
-"""Search: by words always, and by meaning when a model is set. `finder.py` has the steps."""
+"""Search: by words always, and by meaning when a model is set. `results.py` has the steps."""

@@ -1,79 +1,50 @@
-"""The index of words: a SQLite file that follows the snapshot, and that all servers share.
+"""The index: a SQLite file that follows the snapshot, and that all servers share.
 
 It is used only under its lock, so it can be deleted at any other time.
 """
 
 import math
+import os
 import sqlite3
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import TypeVar
 
-from ..storage import locks
+from ..errors import NotebookError
+from ..storage import disk, locks
 from ..storage.notebooks import Notebook, Progress
 from ..storage.snapshot import Landmark
-from . import indexing
-from .index_file import IndexFile, connect
-from .indexing import State, read_state
-from .lookup import Lookup, Vocabulary
-from .words import KEPT_MARKS
+from .tables import SCHEMA, Tables
 
 T = TypeVar("T")
 
-FILE = "words-2.db"  # The number goes up whenever notes are cut into other words.
+FILE = "words-3.db"  # The number goes up whenever the tables, or the cutting of notes, change.
 BATCH = 400_000  # bytes of notes that are indexed at once
 TURN = 2.0  # seconds of indexing, after which others may have the lock
 TIMEOUT = 30.0  # seconds into a call, after which it makes do with what is indexed
 LOCK_TIMEOUT = 20.0
-# A damaged file can also hand back rows that make no sense.
-_FAULTS = (sqlite3.Error, OSError, ValueError, TypeError, LookupError, AttributeError)
-
-_SCHEMA = f"""
-CREATE TABLE state (
-    identity TEXT,  -- of the snapshot
-    revision INT,   -- of the snapshot, as far as it is indexed
-    change INT,     -- the history's last, when that was read,
-    change_at REAL, -- and its time
-    build TEXT,     -- tells this file from one that was made in its place
-    passages INT,   -- how many there are
-    counted INT     -- whether `words` is up to date
-);
-CREATE TABLE passages (
-    position INT, day INT, time TEXT, start INT, text TEXT, title TEXT, words TEXT,
-    serial INTEGER PRIMARY KEY AUTOINCREMENT
-);
-CREATE INDEX passages_by_note ON passages (position, start);
--- For each note of many passages: its marks, and a digest of what precedes its last entry
-CREATE TABLE logs (
-    position INTEGER PRIMARY KEY, tags TEXT, entries INT, last_start INT, digest BLOB
-);
--- Which passages have each word. A row's id is its passage's day and serial, so it sorts by time.
-CREATE VIRTUAL TABLE postings USING fts5 (
-    words, content = '', detail = none, columnsize = 0,
-    tokenize = "ascii tokenchars '_{KEPT_MARKS}'"
-);
-INSERT INTO postings (postings, rank) VALUES ('automerge', 0), ('crisismerge', {indexing.SEGMENTS}),
-    ('hashsize', 4000000);
-CREATE VIRTUAL TABLE terms USING fts5vocab (postings, row);
--- How many passages have each word. FTS5 can tell, but only by walking through them.
-CREATE TABLE words (id INTEGER PRIMARY KEY, word TEXT UNIQUE, count INT);
-CREATE INDEX words_by_end ON words (substr(word, -2), length(word), word) WHERE length(word) > 2;
-"""
+_FAULTS = (sqlite3.Error, OSError, UnicodeDecodeError)  # SQLite's message may quote the damage.
 
 
 class Index:
     def __init__(self, notebook: Notebook) -> None:
-        self._notebook = notebook
-        self._lock = notebook.folder.index_lock
-        self._file = IndexFile(notebook.folder.index / FILE)
-        self._vocabulary = Vocabulary()
+        self._notebook, self._folder = notebook, notebook.folder
+        self._path = notebook.folder.index / FILE
         self._threads = threading.Lock()
+        self._file: sqlite3.Connection | None = None
+        self._signature = ""  # of the file, as it was last left
         self._memory: sqlite3.Connection | None = None  # in use if no file can be kept
+        self.share = 1.0  # of the notebook that was indexed at the last use
+
+    @property
+    def on_disk(self) -> bool:
+        return not self._memory
 
     def use(
-        self, work: Callable[[Lookup], T], progress: Progress | None = None, began: float = 0
+        self, work: Callable[[Tables], T], progress: Progress | None = None, began: float = 0
     ) -> T:
         """Bring the index up to date, and do `work` on it.
 
@@ -81,87 +52,105 @@ class Index:
         With `progress`, someone is watching, and it takes as long as it takes.
         """
         deadline = math.inf if progress else (began or time.monotonic()) + TIMEOUT
-        tries = 2 if self.on_disk else 0
-        for _ in range(tries):
+        for _ in range(2 if self.on_disk else 0):
             try:
                 return self._use(work, deadline, progress)
             except _FAULTS:
-                with suppress(OSError), locks.locked(self._lock, LOCK_TIMEOUT):
-                    self._file.remove()
-        self._memory = self._memory or connect(":memory:")
-        try:
-            return self._use(work, deadline, progress)
-        except BaseException:
-            self._memory = None  # It may be half written, and the file was perhaps not at fault.
-            raise
+                _check_sqlite()
+                with suppress(OSError), locks.locked(self._folder.index_lock, LOCK_TIMEOUT):
+                    os.truncate(self._path, 0)  # Another server may have it open.
+                    self._path.unlink()
+        if self._memory:
+            with suppress(sqlite3.Error):
+                return self._use(work, deadline, progress)
+        self._memory = _connect(":memory:")
+        return self._use(work, deadline, progress)
 
-    def catch_up(self, progress: Progress | None = None) -> None:
-        self.use(lambda lookup: None, progress)
-
-    @property
-    def on_disk(self) -> bool:
-        return not self._memory
-
-    def _use(self, work: Callable[[Lookup], T], deadline: float, progress: Progress | None) -> T:
+    def _use(self, work: Callable[[Tables], T], deadline: float, progress: Progress | None) -> T:
         while True:
-            with self._open() as (db, state, goal):
-                if state.revision < goal:
-                    self._take_turn(db, state.revision, goal, progress)
-                    state = read_state(db)
-                if state.revision >= goal or time.monotonic() > deadline:
-                    if not state.counted:
-                        indexing.tidy(db)
-                    share = state.revision / goal if state.revision < goal else 1
-                    return work(Lookup(db, state, self._vocabulary, share))
+            with self._open() as (tables, goal):
+                turn_ends = time.monotonic() + TURN
+                while tables.state.revision < goal:
+                    with self._notebook.snapshot() as snapshot:
+                        arrivals = snapshot.arrivals(tables.state.revision, BATCH)
+                    tables.store(arrivals)
+                    if progress:
+                        progress(min(arrivals.revision, goal), goal)
+                    if time.monotonic() > turn_ends:
+                        break
+                self.share = tables.state.revision / goal if goal else 1
+                if self.share >= 1 or time.monotonic() > deadline:
+                    if not tables.state.is_tidy:
+                        tables.tidy()
+                    with tables.db:  # In one transaction, SQLite locks its file only once.
+                        tables.db.execute("BEGIN")
+                        return work(tables)
             time.sleep(2 * locks.POLL)
 
     @contextmanager
-    def _open(self) -> Iterator[tuple[sqlite3.Connection, State, int]]:
-        """Gives the index, its state, and the revision that the snapshot has reached."""
+    def _open(self) -> Iterator[tuple[Tables, int]]:
+        """Gives the index, and the revision that the snapshot has reached."""
         if memory := self._memory:
-            with self._threads:
-                try:
-                    state, goal = self._check(memory)
-                except sqlite3.DatabaseError:
-                    self._memory = memory = connect(":memory:")
-                    state, goal = self._check(memory)
-                yield memory, state, goal
-        else:
-            with locks.locked(self._lock, LOCK_TIMEOUT), self._file.opened() as db:
-                yield db, *self._check(db)
+            with self._threads, memory:  # What is half written is rolled back.
+                yield self._check(memory)
+            return
+        with locks.locked(self._folder.index_lock, LOCK_TIMEOUT):
+            if not self._path.exists():
+                disk.remove_folder(self._folder.index)  # It may have an index of an older kind.
+                disk.make_private(self._folder.index)
+            # Opening would take a third of a search's time, so the last connection serves again.
+            if not self._file or disk.signature(self._path) != self._signature:
+                self.close()
+                self._file = _connect(str(self._path))
+            self._signature = ""  # After a fault, it does not.
+            try:
+                yield self._check(self._file)
+                if sys.platform != "win32":  # Windows cannot delete a file that is open.
+                    self._signature = disk.signature(self._path)
+            finally:
+                if not self._signature:
+                    self.close()
 
-    def _check(self, db: sqlite3.Connection) -> tuple[State, int]:
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+        self._file = None
+
+    __del__ = close
+
+    def _check(self, db: sqlite3.Connection) -> tuple[Tables, int]:
         """Use `db` only outside `snapshot()`, which would take its faults for the history's."""
         if db.execute("PRAGMA schema_version").fetchone() == (0,):
             with self._notebook.snapshot() as snapshot:
                 identity = snapshot.version().identity
-            _create_tables(db, identity)
-        state = read_state(db)
+            db.executescript(f"BEGIN; {SCHEMA}")
+            db.execute("UPDATE state SET identity = ?", (identity,))
+            db.commit()
+        tables = Tables(db)
+        state = tables.state
         with self._notebook.snapshot() as snapshot:
             identity, goal = snapshot.version()
             has_passed = snapshot.has_passed(Landmark(state.change, state.change_at))
         # The history may have been purged, or replaced by another or by a backup of itself.
         if identity != state.identity or goal < state.revision or not has_passed:
             raise sqlite3.DatabaseError("The index was made for another history.")
-        return state, goal
-
-    def _take_turn(
-        self, db: sqlite3.Connection, done: int, goal: int, progress: Progress | None
-    ) -> None:
-        """Index what has changed after the revision `done`, a batch at a time."""
-        end = time.monotonic() + TURN
-        while True:
-            with self._notebook.snapshot() as snapshot:
-                arrivals = snapshot.arrivals(done, BATCH)
-            indexing.store(db, arrivals)
-            done = arrivals.revision
-            if progress:
-                progress(min(done, goal), goal)
-            if done >= goal or time.monotonic() > end:
-                return
+        return tables, goal
 
 
-def _create_tables(db: sqlite3.Connection, identity: str) -> None:
-    db.executescript(f"BEGIN; {_SCHEMA}")
-    db.execute("INSERT INTO state VALUES (?, 0, 0, 0, hex(randomblob(8)), 0, 1)", (identity,))
-    db.commit()
+def _connect(path: str) -> sqlite3.Connection:
+    db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+    db.execute("PRAGMA synchronous = OFF")  # What a power cut damages is built again.
+    db.execute("PRAGMA cache_size = -600")  # KiB
+    return db
+
+
+def _check_sqlite() -> None:
+    """If no index can be made at all, the file is not at fault."""
+    try:
+        with closing(_connect(":memory:")) as db:
+            db.executescript(SCHEMA)
+    except sqlite3.Error as error:
+        raise NotebookError(
+            f'Cannot search: this Python\'s SQLite {sqlite3.sqlite_version} says "{error}". '
+            "Search needs SQLite 3.34 or later, with FTS5: install again with a newer Python."
+        ) from error

@@ -4,41 +4,18 @@ Nothing is set or stored. A text's language is told, each time, from the functio
 """
 
 import functools
+import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 import snowballstemmer
 
 from ..text.strings import fold
-from .characters import simplify
+from .words import RUN, pairs, simplify
 
-ENGLISH = "en"
-_STEMMERS = {
-    "ar": "arabic",
-    "cs": "czech",
-    "da": "danish",
-    "de": "german",
-    "el": "greek",
-    "en": "english",
-    "es": "spanish",
-    "fa": "persian",
-    "fi": "finnish",
-    "fr": "french",
-    "hi": "hindi",
-    "hu": "hungarian",
-    "id": "indonesian",
-    "it": "italian",
-    "nl": "dutch",
-    "pl": "polish",
-    "pt": "portuguese",
-    "ro": "romanian",
-    "ru": "russian",
-    "sv": "swedish",
-    "tr": "turkish",
-}
-
+ENGLISH, ARABIC = "en", "ar"
 _SCRIPTS = {"ARABIC": "ar", "CYRILLIC": "ru", "DEVANAGARI": "hi", "GREEK": "el"}
 # What a stemmer cannot see: each word's irregular forms follow it.
 _FAMILIES = """begin began begun, break broke broken, bring brought, build built, buy bought,
@@ -52,29 +29,68 @@ swim swam, take took taken, teach taught, tell told, think thought, tooth teeth,
 win won, woman women, write wrote written"""
 IRREGULAR = {form: family.split() for family in _FAMILIES.split(",") for form in family.split()}
 
-
-_FILE = Path(__file__).with_name("function_words.list")
-_LISTS = _FILE.read_text(encoding="utf-8").split("\n\n")[1:]  # The first paragraph is its heading.
-_AS_SPELLED = frozenset(fold(" ".join(_LISTS)).split())
-
-
-def _read_function_words() -> dict[str, tuple[str, ...]]:
-    languages = defaultdict(list)
-    for paragraph in _LISTS:
-        language, *words = simplify(paragraph).split()
-        for word in set(words):
-            languages[word].append(language)
-    return {word: tuple(codes) for word, codes in languages.items()}
+_HIRAGANA = re.compile("[\u3041-\u3096]")
+_HANGUL = re.compile("[\uac00-\ud7af]")
+_SURELY_PARTICLES = ("은", "는", "을", "를")  # Korean's others also end many nouns.
 
 
-FUNCTION_WORDS = _read_function_words()  # each with the languages that have it
+def _read_lists(text: str) -> tuple[dict[str, list[str]], dict[str, str]]:
+    codes, stemmers = defaultdict(list), {}
+    for paragraph in text.split("\n\n")[1:]:  # The first is the file's heading.
+        heading, words = paragraph.split("\n", 1)
+        code, _, stemmers[code] = heading.partition(" ")
+        for word in set(simplify(words).split()):
+            codes[word].append(code)
+    return dict(codes), stemmers
+
+
+_LISTS = Path(__file__).with_name("function_words.list").read_text(encoding="utf-8")
+FUNCTION_WORDS, _STEMMERS = _read_lists(_LISTS)  # each word with the languages that have it
+_AS_SPELLED = frozenset(fold(_LISTS).split())
+_UNSPACED = [word for word in FUNCTION_WORDS if len(word) > 1 and RUN.fullmatch(word)]
+_LONG_UNSPACED = "|".join(sorted(_UNSPACED, key=len, reverse=True))
+
+
+def telling_words(typed: dict[str, str], languages: set[str], known: Container[str]) -> set[str]:
+    """Of simplified words, each with how it was typed. `known` has those of the notebook."""
+    telling = set()
+    for word, written in typed.items():
+        is_a_function_word = is_function_word(word, languages) and not _is_set_apart(written)
+        if not (RUN.match(word) or is_a_function_word):
+            telling.add(word)
+    for run in RUN.findall(simplify(" ".join(set(typed.values())))):
+        telling |= _telling_pieces(run, known)
+    return telling & typed.keys()
+
+
+def _telling_pieces(run: str, known: Container[str]) -> set[str]:
+    """A function word of one character is often a part of another, so it never cuts a pair."""
+    parts = re.sub(_LONG_UNSPACED, " ", run).split()
+    telling = {pair for part in parts for pair in pairs(part) if not is_only_function(pair)}
+    if parts and run.startswith(parts[0]) and _HIRAGANA.match(run):
+        telling.update(pairs(parts[0])[:1])  # Nothing starts with particles: もも is a peach.
+    is_a_known_word = len(run) > 1 and all(pair in known for pair in pairs(run))
+    if run.endswith(_SURELY_PARTICLES) or not is_a_known_word:
+        telling.update(word for part in parts for word in _words_between(part) if len(word) == 1)
+    return telling
+
+
+def _words_between(part: str) -> list[str]:
+    """What lies between function words of one character. Korean has those only at a word's end."""
+    if _HANGUL.match(part):
+        return [part[:-1] if is_only_function(part[-1]) else part]
+    return "".join(" " if is_only_function(each) else each for each in part).split()
+
+
+def is_only_function(characters: str) -> bool:
+    return all(character in FUNCTION_WORDS for character in characters)
 
 
 def is_function_word(word: str, languages: set[str]) -> bool:
     return not languages.isdisjoint(FUNCTION_WORDS.get(word, ()))
 
 
-def is_set_apart(typed: str) -> bool:
+def _is_set_apart(typed: str) -> bool:
     """Whether its capitals or accents show a word to be no function word: `US`, `té`."""
     if typed.isascii():
         return len(typed) > 1 and typed.isupper()
@@ -84,11 +100,8 @@ def is_set_apart(typed: str) -> bool:
 @functools.cache
 def signs_of(language: str) -> list[str]:
     """The function words that set a language apart from English."""
-    return [
-        word
-        for word, codes in FUNCTION_WORDS.items()
-        if language in codes and ENGLISH not in codes and len(word) > 1
-    ]
+    own = (word for word, codes in FUNCTION_WORDS.items() if language in codes)
+    return [word for word in own if len(word) > 1 and ENGLISH not in FUNCTION_WORDS[word]]
 
 
 def languages_of(words: Iterable[str]) -> set[str]:
@@ -111,7 +124,7 @@ def stems(words: list[str], language: str) -> list[str]:
     """The words without their endings, or as they are if the language has no stemmer."""
     if language == ENGLISH:
         words = [IRREGULAR[word][0] if word in IRREGULAR else word for word in words]
-    if language not in _STEMMERS:
+    if not _STEMMERS.get(language):
         return words
     stemmer = snowballstemmer.stemmer(_STEMMERS[language])  # Threads cannot share one.
     stemmer.maxCacheSize = 0

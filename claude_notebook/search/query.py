@@ -1,174 +1,120 @@
 """Understands a query: the words that count, what may stand for each, and any time named."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable
+import re
 from datetime import date
 from typing import NamedTuple
 
-from .characters import simplify
-from .forms import INFLECTED, LONGER, Form, Kind, forms_of
-from .languages import (
-    ENGLISH,
-    FUNCTION_WORDS,
-    by_script,
-    is_function_word,
-    is_set_apart,
-    languages_of,
-    signs_of,
-)
-from .lookup import Lookup
-from .periods import When, named_time
-from .unspaced import is_only_function, telling_pieces
-from .words import RUN, made_of, spelled_out, split_words, written_words
+from ..text.strings import normalize
+from . import languages
+from .forms import Kinship, forms_of
+from .languages import ENGLISH
+from .periods import NamedTime, named_time
+from .tables import Tables
+from .words import RUN, simplify, spelled_out, split_words, written_words
 
-FUNCTION_WORD = 0.25  # what one counts for, beside a telling word that is as rare
-CHARACTER = 0.4  # the same for one character of a script without spaces
-COMMON = 2000  # passages
-SCANNED = 1_000_000  # characters of the vocabulary that a query may scan for parts of words
+ALSO = 0.8  # what a word of `also` counts for, beside one of the query that is as rare
+MINOR = 0.25  # the same for a word that does not tell
+LONGER = 200  # the most words that a lone word stands for by being a part of them
+SEARCHED = 100_000  # passages. With as many, only a query's rarest word is looked for in others.
+COMMON = 2000  # passages. A word in as many, and in a tenth of all, tells nothing.
 _ABOUT_A_TIME = {"note", "notes", "happened"}  # "what happened yesterday" names only a time
 
 
 class Term(NamedTuple):
     word: str
-    typed: str  # the word of the query that this is, or is part of
-    telling: bool  # A passage with only the other terms is no match.
-    forms: dict[str, Form]  # the notebook's words for it
+    typed: str  # the word as it was given that this is, or is part of
+    is_also: bool
+    tells: bool  # A passage with only the other terms is no match.
+    forms: dict[str, Kinship]  # the notebook's words for it
+    passages: int  # that have its surest forms
     weight: float
-    names_the_time: bool  # as `5` and `March` do
 
-    def words(self, least_kind: Kind) -> list[str]:
-        return [word for word, form in self.forms.items() if form.kind >= least_kind]
+    def words(self, least: Kinship) -> list[str]:
+        return [word for word, kinship in self.forms.items() if kinship >= least]
 
 
 class Query(NamedTuple):
     text: str
-    terms: list[Term]
-    when: When | None
-    only_a_time: bool
+    also: str
+    terms: list[Term]  # its own in order, and then those of `also`
+    time: NamedTime | None
+    is_only_a_time: bool
 
-    def weight_of(self, numbers: Iterable[int]) -> float:
-        return sum(self.terms[n].weight for n in numbers)
 
-    def as_typed(self, numbers: Iterable[int]) -> list[str]:
-        """The words of the query that these terms are, or the parts of those that they are."""
-        parts: dict[str, list[str]] = defaultdict(list)
-        for n in sorted(numbers):
-            parts[self.terms[n].typed].append(self.terms[n].word)
-        words = []
-        for typed, found in parts.items():
-            whole = max((term.word for term in self.terms if term.typed == typed), key=len)
-            if RUN.match(whole):
-                words += made_of(typed, "".join(found)) or [typed]
-            else:
-                words += [typed] if whole in found else found
-        return words
+def understand(text: str, also: str, tables: Tables) -> Query:
+    own = _typed_words(text)
+    others = {word: typed for word, typed in _typed_words(also).items() if word not in own}
+    known = tables.counts([*own, *others])
+    spoken = _languages(list(own), tables)
+    time = named_time(text, spoken, date.today())
+    spoken = (spoken or languages.by_script(own)) | languages.by_script(others) | {ENGLISH}
+
+    # The words that name a time say nothing of the subject, unless they may mean something else.
+    of_the_time = set(split_words(time.said)) if time and time.may_be_a_word else set()
+    if time and not of_the_time:
+        own = _typed_words(re.sub(f"(?i){re.escape(time.said)}", " ", normalize("NFKC", text)))
+    telling = _telling(own, spoken, known, tables)
+    is_only_a_time = bool(time) and telling <= _ABOUT_A_TIME | of_the_time
+    telling = telling & of_the_time if is_only_a_time else telling or set(own)
+    telling |= _telling(others, spoken, known, tables)
+
+    # The rarest words' forms are looked for with the most care.
+    words = own | others
+    forms = {word: {word: Kinship.SAME} for word in words}
+    varied = [word for word in words if word in telling and not RUN.match(word)]
+    varied.sort(key=lambda word: (word in others, known.get(word, 0)))
+    most = max(LONGER // max(len(varied), 1) ** 2, 16)
+    for place, word in enumerate(varied):
+        doubtful = word in own and word not in known  # A model seldom misspells.
+        inside = place * tables.state.passages < SEARCHED
+        found = forms_of(word, spoken, tables, doubtful=doubtful, inside=inside, most=most)
+        forms[word] = found | forms[word]
+        if simplify(words[word]) == word:  # `mueller`, if `Müller` was typed
+            forms[word][simplify(spelled_out(words[word]))] = Kinship.SAME
+
+    # Each word becomes a term, weighed by how few passages have it.
+    counts = tables.counts(form for its in forms.values() for form in its)
+    terms = []
+    for word, typed in words.items():
+        in_use = {form: kinship for form, kinship in forms[word].items() if form in counts}
+        surest = max(in_use.values(), default=None)
+        passages = sum(counts[form] for form in in_use if in_use[form] == surest)
+        weight = rarity(passages, tables.state.passages) * (1 if word in telling else MINOR)
+        weight *= ALSO if word in others else 1
+        terms.append(Term(word, typed, word in others, word in telling, in_use, passages, weight))
+    return Query(text, also, terms, time, is_only_a_time)
+
+
+def _typed_words(text: str) -> dict[str, str]:
+    """Each word, in order, with how it was typed."""
+    typed: dict[str, str] = {}
+    for written in written_words(text.lower() if text.isupper() and " " in text else text):
+        for word in split_words(written):
+            typed.setdefault(word, written)
+    return typed
+
+
+def _languages(words: list[str], tables: Tables) -> set[str]:
+    """One function word proves little, as `son` shows, unless notes are in its language."""
+    codes = languages.languages_of(words)
+    signs = [word for word in words if len(word) > 1 and languages.is_function_word(word, codes)]
+    if codes == {ENGLISH} or len(signs) > 1 or not "".join(words).isascii():
+        return codes
+    uses = {code: sum(tables.counts(languages.signs_of(code)).values()) for code in codes}
+    return {code for code in codes if uses[code] >= max(3, tables.state.passages / 20)}
+
+
+def _telling(
+    typed: dict[str, str], spoken: set[str], counts: dict[str, int], tables: Tables
+) -> set[str]:
+    """What is all over a large notebook is as good as a function word, in whatever language."""
+    telling = languages.telling_words(typed, spoken, counts)
+    common = max(COMMON, tables.state.passages / 10)
+    rarer = {word for word in telling if counts.get(word, 0) < common}
+    return rarer if rarer & counts.keys() else telling
 
 
 def rarity(count: float, total: int) -> float:
     """BM25's inverse document frequency."""
     return math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
-
-
-def understand(text: str, lookup: Lookup) -> Query:
-    typed = _typed_words(text)
-    counts = lookup.counts(typed)
-    languages = _languages(list(typed), lookup)
-    when = named_time(text, languages, date.today())
-    languages = (languages or by_script(typed)) | {ENGLISH}
-    timely = _timely(typed, when)
-    # The 5 of "5 March" says nothing of the subject. A year by itself may be any number.
-    numbers = set(filter(str.isdigit, timely)) if len(timely) > 1 else set()
-    for number in numbers:
-        if len(number) <= 2:
-            typed.pop(number, "")
-    meaningful = [word for word in _telling(typed, languages, counts) if word not in numbers]
-    telling = _without_commonest(meaningful, counts, lookup) or list(typed)
-    # Other forms are looked for, and in a large vocabulary the rarest words' with the most care.
-    varied = [word for word in telling if word not in numbers and not RUN.match(word)]
-    varied.sort(key=lambda word: counts.get(word, 0))
-    scanned = varied[: max(SCANNED // len(lookup.vocabulary.text), 1)]
-    most = max(LONGER // max(len(varied), 1) ** 2, 16)
-
-    terms = []
-    for word, as_typed in typed.items():
-        forms = {word: Form(Kind.SAME, 1, counts[word])} if word in counts else {}
-        if word in varied:
-            forms = forms_of(word, word in counts, languages, lookup, most, word in scanned)
-            forms |= _spelled_out(word, as_typed, lookup)
-        weight = _weight(word, word in telling, forms, lookup.total)
-        terms.append(Term(word, as_typed, word in telling, forms, weight, word in timely))
-    if when and _ABOUT_A_TIME.union(timely).issuperset(telling):
-        return Query(text, terms, when.exactly(), only_a_time=True)
-    return Query(text, terms, when, only_a_time=False)
-
-
-def _spelled_out(word: str, typed: str, lookup: Lookup) -> dict[str, Form]:
-    """`mueller`, if `Müller` was typed."""
-    spelled = simplify(spelled_out(typed))
-    counts = lookup.counts([spelled]) if spelled and simplify(typed) == word else {}
-    return {other: Form(Kind.SAME, INFLECTED, count) for other, count in counts.items()}
-
-
-def _typed_words(text: str) -> dict[str, str]:
-    """Each word of the query, in order, with how it was typed."""
-    typed: dict[str, str] = {}
-    for written in written_words(text.lower() if text.isupper() and " " in text else text):
-        for word in split_words(simplify(written)):
-            typed.setdefault(word, written)
-    return typed
-
-
-def _languages(words: list[str], lookup: Lookup) -> set[str]:
-    """One function word proves little, as `son` shows, unless notes are in its language."""
-    languages = languages_of(words)
-    signs = [word for word in words if len(word) > 1 and is_function_word(word, languages)]
-    if languages == {ENGLISH} or len(signs) > 1 or not "".join(words).isascii():
-        return languages
-    least = max(3, lookup.total / 20)
-    return {code for code in languages if sum(lookup.counts(signs_of(code)).values()) >= least}
-
-
-def _without_commonest(words: list[str], counts: dict[str, int], lookup: Lookup) -> list[str]:
-    """What is all over a large notebook is as good as a function word, in whatever language."""
-    kept = [word for word in words if counts.get(word, 0) < max(COMMON, lookup.total / 10)]
-    return kept if counts.keys() & kept else words
-
-
-def _telling(typed: dict[str, str], languages: set[str], counts: dict[str, int]) -> list[str]:
-    runs = RUN.findall(simplify(" ".join(set(typed.values()))))
-    pieces = {piece for run in runs for piece in telling_pieces(run, counts)}
-    telling = []
-    for word, written in typed.items():
-        if RUN.match(word):
-            tells = word in pieces
-        else:
-            tells = is_set_apart(written) or not is_function_word(word, languages)
-        if tells:
-            telling.append(word)
-    return telling
-
-
-def _timely(typed: dict[str, str], when: When | None) -> set[str]:
-    """The words that name the time, and the pairs that they make with a particle."""
-    if not when:
-        return set()
-    said = _typed_words(when.said)
-    with_particles = {
-        word
-        for word in typed
-        if RUN.match(word) and any(each in said for each in word)
-        if all(each in said or is_only_function(each) for each in word)
-    }
-    return with_particles.union(said)
-
-
-def _weight(word: str, telling: bool, forms: dict[str, Form], total: int) -> float:
-    """Rare words count for more, and so do long ones."""
-    surest = max((form.kind for form in forms.values()), default=Kind.SAME)
-    count = sum(form.passages for form in forms.values() if form.kind == surest)
-    weight: float = rarity(count, total) * min(len(word), 12) ** 0.3
-    if telling:
-        return weight
-    is_character = RUN.match(word) and word not in FUNCTION_WORDS
-    return weight * (CHARACTER if is_character else FUNCTION_WORD)

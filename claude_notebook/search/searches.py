@@ -1,7 +1,5 @@
-"""Searching, and keeping the index ready for it. Search is loaded when it is first needed."""
+"""The search action and its reply. The rest of search is loaded when it is first needed."""
 
-import bisect
-import os
 import threading
 import time
 from contextlib import suppress
@@ -9,116 +7,110 @@ from typing import TYPE_CHECKING
 
 from .. import settings
 from ..actions.notes import encoding_remarks
-from ..actions.replies import fitting, listed, scope
+from ..actions.replies import fitting, listed, scope, when_changed
 from ..advice import call
 from ..errors import NotebookError, check_at_least
 from ..storage import disk
 from ..storage.notebooks import Notebook, Progress, retried
 from ..text.dates import Filter
-from ..text.note import Note
 from ..text.outline import dated_entries
-from ..text.strings import check_text, quoted
+from ..text.strings import check_text
 
 if TYPE_CHECKING:
-    from .finder import Finder, Found
+    from .index import Index
+    from .meaning.embedder import Embedder
+    from .results import Hit, Results
 
 MAX_QUERY = 1000  # characters
 MAX_HITS = 100
 LARGE = 2**20  # bytes, of a notebook that takes long enough to index for a user to notice
 
-_finders: dict[Notebook, "Finder"] = {}
-_making = threading.Lock()
+_in_use: dict[tuple[Notebook, str], tuple["Index", "Embedder | None"]] = {}
+_switching = threading.Lock()
 
 
-def finder(notebook: Notebook) -> "Finder":
-    """Only that of the notebook in use is kept."""
-    from .finder import Finder
+def indexes(notebook: Notebook) -> tuple["Index", "Embedder | None"]:
+    """By words and, if a model is set, by meaning. Those of any other notebook or model go."""
+    from .index import Index
+    from .meaning.embedder import Embedder
 
-    with _making:
-        if notebook not in _finders:
-            for other in _finders.values():
-                other.stop()
-            _finders.clear()
-            _finders[notebook] = Finder(notebook)
-        return _finders[notebook]
+    model = settings.get(settings.MODEL)
+    with notebook.reading():  # This takes in any hand edit.
+        pass
+    with _switching:
+        if (notebook, model) not in _in_use:
+            if _in_use and (embedder := _in_use.popitem()[1][1]):
+                embedder.stop()
+            index = Index(notebook)
+            _in_use[notebook, model] = index, Embedder(notebook, index, model) if model else None
+        return _in_use[notebook, model]
 
 
 @retried
-def search(notebook: Notebook, query: str, limit: int, only: Filter) -> "Found":
-    check_text("query", query, MAX_QUERY, "Use a few telling words.")
+def search(notebook: Notebook, query: str, also: str, limit: int, only: Filter) -> "Results":
+    from .results import Search
+
+    for name, text in (("query", query), ("also argument", also)):
+        check_text(name, text, MAX_QUERY, "Use a few telling words.")
     if not query.strip():
-        raise NotebookError(
-            f"The query is empty. Give words to look for, or use {call('read_notes')}."
-        )
+        advice = f"Give words to look for, or use {call('read_notes')}."
+        raise NotebookError(f"The query is empty. {advice}")
     check_at_least("limit", limit, 1)
-    began, model = time.monotonic(), settings.get(settings.MODEL)
-    _take_in_hand_edits(notebook)
-    return finder(notebook).find(query, min(limit, MAX_HITS), only, model, began)
+    began, limit = time.monotonic(), min(limit, MAX_HITS)
+    index, embedder = indexes(notebook)
+    if embedder:
+        embedder.wait_briefly()
+    results = index.use(
+        lambda tables: Search(query, also, only, tables).results(limit, notebook, embedder),
+        began=began,
+    )
+    remarks = results.remarks
+    if index.share < 1:  # So it is not known yet what no note has.
+        share = f"Only about {min(index.share, 0.99):.0%} of the notes are indexed so far."
+        remarks = [f"{share} Search again to go on."]
+    return results._replace(remarks=(embedder.remarks() if embedder else []) + remarks)
 
 
 def get_ready(notebook: Notebook) -> None:
     """Read in and index a large notebook, so that the first call need not wait for that."""
     with suppress(OSError):
         if disk.size_of(notebook.path) > LARGE:
-            _take_in_hand_edits(notebook)
-            finder(notebook).index.catch_up()
+            indexes(notebook)[0].use(lambda tables: None)
 
 
 def embed_later(notebook: Notebook) -> None:
     """If a model is set, have new notes embedded in the background."""
-    if (model := settings.get(settings.MODEL)) and (meaning := finder(notebook).meaning(model)):
-        _take_in_hand_edits(notebook)
-        meaning.nudge()
+    if settings.get(settings.MODEL) and (embedder := indexes(notebook)[1]):
+        embedder.nudge()
 
 
 @retried
 def index_words(notebook: Notebook, progress: Progress) -> int:
     """Index every note by its words, on disk. Returns how many notes there are."""
-    with notebook.reading() as tx:
-        count = tx.snapshot.count(Filter())
-    index = finder(notebook).index
-    index.catch_up(progress)
+    index, _ = indexes(notebook)
+    index.use(lambda tables: None, progress)
     if not index.on_disk:
         raise NotebookError(
             f"Cannot write the index in {notebook.folder.index}, so every launch must build it "
             "again. Delete that folder, or free some space."
         )
-    return count
+    with notebook.snapshot() as snapshot:
+        return snapshot.count(Filter())
 
 
-def index_meaning(notebook: Notebook, model: str, progress: Progress) -> None:
-    """Embed every note. Someone is waiting for this, so it uses every core."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    from .meaning import Meaning, describe
-
-    try:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            Meaning(notebook, finder(notebook).index, model).catch_up(progress, pool.map)
-    except Exception as error:
-        raise NotebookError(f"Cannot search by meaning: {describe(error)}.") from error
+def index_meaning(notebook: Notebook, progress: Progress) -> None:
+    if embedder := indexes(notebook)[1]:
+        embedder.embed_now(progress)
 
 
-def _take_in_hand_edits(notebook: Notebook) -> None:
-    with notebook.reading():
-        pass
-
-
-if TYPE_CHECKING:
-    from .hits import Hit, LatestWith
-    from .passages import Passage
-
-WHOLE = 1000  # the longest note that is shown whole
-
-
-def search_reply(notebook: Notebook, query: str, limit: int, only: Filter) -> str:
-    hits, remarks = search(notebook, query, limit, only)
+def search_reply(notebook: Notebook, query: str, also: str, limit: int, only: Filter) -> str:
+    hits, remarks = search(notebook, query, also, limit, only)
     if not hits:
         advice = "Try other words, or no filter." if only.is_set else "Try other words."
         return "\n".join([f"Nothing matches among the notes{scope(only)}. {advice}", *remarks])
-    shown = fitting(listed_hit(hit, only) for hit in hits)
+    shown = fitting(listed_hit(hit) for hit in hits)
     lines = [f"Best matches{scope(only)}:"] if only.is_set else []
-    lines += shown + encoding_remarks(notebook, with_unreadable_text(hits[: len(shown)]))
+    lines += shown + encoding_remarks(notebook, [hit.note for hit in hits[: len(shown)]])
     narrow = f"matches do not fit: narrow {call('search_notes')} by since, until or tag"
     if len(shown) < len(hits):
         lines.append(f"({len(hits) - len(shown)} or more {narrow}.)")
@@ -127,60 +119,26 @@ def search_reply(notebook: Notebook, query: str, limit: int, only: Filter) -> st
     return "\n".join(lines + remarks)
 
 
-def with_unreadable_text(hits: list["Hit"]) -> list[Note]:
-    """The notes that may show some. A long one is not read through for it."""
-    return [
-        hit.note
-        for hit in hits
-        if len(hit.note.text) <= WHOLE or any("\ufffd" in passage.text for passage in hit.shown)
-    ]
-
-
-def listed_hit(hit: "Hit", only: Filter) -> str:
-    """A short note whole. Of a long one, or a log in a period: its best and its latest match."""
-    note, best = hit.note, hit.match.passage
-    is_log = bool(dated_entries(note.text))
-    remarks = [_about_the_latest(latest, is_log) for latest in hit.latest]
-    if len(note.text) <= WHOLE and not (is_log and only.has_period):
-        text = note.text
-    else:
-        text = _excerpt(note, hit.shown)
+def listed_hit(hit: "Hit") -> str:
+    note, text, remarks = hit.note, hit.note.text, []
+    if hit.shown:
+        text = _excerpt(hit)
         if (more := hit.matches - len(hit.shown)) > 0:
             remarks.append(f"{more:,} more {'match' if more == 1 else 'matches'} in this note")
         remarks.append(f"from {len(note.text):,} characters: {call('read_note', id=note.id)}")
-    if best.iso_day != note.day:  # An entry is listed under its own date.
-        note = note._replace(date=best.iso_day)
-
-    if hit.stand_ins:
-        pairs = list(hit.stand_ins.items())[:5]
-        remarks.append(
-            "matched " + ", ".join(f"{quoted(has)} for {quoted(asked)}" for asked, has in pairs)
-        )
-    if not hit.match.found:
-        remarks.append("matched by date" if hit.match.timing.is_exact else "matched by meaning")
+    remarks = list(filter(None, [when_changed(note), *remarks, *hit.remarks]))
+    if hit.best.day != note.day:  # An entry is listed under its own date.
+        note = note._replace(date=hit.best.date)
     return listed(note, text) + (f"\n({'; '.join(remarks)})" if remarks else "")
 
 
-def _about_the_latest(latest: "LatestWith", is_log: bool) -> str:
-    words = ", ".join(map(quoted, latest.words[:5]))
-    remark = f"newer, but only with {words}" if latest.is_a_hint else f"the latest with {words}"
-    return f"{remark}, on {latest.passage.iso_day}" if is_log and latest.passage.day else remark
-
-
-def _excerpt(note: Note, passages: list["Passage"]) -> str:
+def _excerpt(hit: "Hit") -> str:
     """A passage from the middle of an entry gets that entry's day in front."""
-    lines = [f"# {passages[0].title}"] if passages[0].start and passages[0].title else []
-    for passage in passages:
+    starts = {0, len(hit.note.text) + 1, *(entry.start for entry in dated_entries(hit.note.text))}
+    lines = [f"# {hit.best.title}"] if hit.shown[0].start and hit.best.title else []
+    for passage in hit.shown:
         text = passage.text.strip()
-        if passage.start and not _begins_entry(note, passage.start):
-            text = f"{passage.iso_day} …{text}" if passage.iso_day != note.day else f"…{text}"
-        if passage.end < len(note.text) and not _begins_entry(note, passage.end + 1):
-            text += "…"
-        lines.append(text)
+        if passage.start not in starts:
+            text = f"{passage.day} …{text}" if passage.day != hit.note.day else f"…{text}"
+        lines.append(text if passage.end + 1 in starts else f"{text}…")
     return "\n".join(lines)
-
-
-def _begins_entry(note: Note, offset: int) -> bool:
-    found = dated_entries(note.text)
-    at = bisect.bisect_left(found, offset, key=lambda entry: entry.start)
-    return at < len(found) and found[at].start == offset

@@ -8,9 +8,9 @@ import time
 from contextlib import closing
 
 import pytest
-from support import ids, many, ordinary_user, posix_only, texts
+from support import ids, many, ordinary_user, posix_only, refused, texts
 
-from claude_notebook.search import index
+from claude_notebook.search import index, ranker
 from claude_notebook.storage.notebooks import current
 from notebook import add_note, delete_note, search_notes
 
@@ -47,6 +47,45 @@ def test_two_servers_survive_damage_to_the_index(launch, file, damage):
         reply = server.call("search_notes", query="walrus")
         assert len(ids(reply)) == 2 and "walrus one" in reply and "walrus two" in reply
     assert len(texts(file)) == 502
+
+
+def test_a_bug_in_ranking_leaves_the_index_alone(monkeypatch):
+    add_note("walrus")
+    search_notes("walrus")
+    path = current().folder.index / index.FILE
+    before = path.read_bytes()
+    monkeypatch.setattr(ranker, "LETTERS", None)
+    with refused("TypeError"):
+        search_notes("walrus")
+    assert path.read_bytes() == before
+
+
+def test_a_sqlite_with_no_fts5_is_named_as_the_cause(monkeypatch):
+    add_note("walrus")
+    monkeypatch.setattr(index, "SCHEMA", index.SCHEMA.replace("USING fts5 ", "USING fts5_ "))
+    with refused("no such module: fts5.*newer Python"):
+        search_notes("walrus")
+    monkeypatch.setattr(index, "SCHEMA", index.SCHEMA.replace("fts5_", "fts5"))
+    assert ids(search_notes("walrus"))
+
+
+@pytest.mark.parametrize("count", [1, 600])
+def test_the_words_of_notes_that_have_gone_leave_the_index(file, count):
+    file.write_bytes(many(count, "walrus{}") + b"2021-01-01  narwhal\n")
+    search_notes("walrus")
+    file.write_bytes(b"2021-01-01  narwhal\n")
+    search_notes("narwhal")
+    with closing(sqlite3.connect(current().folder.index / index.FILE)) as db:
+        assert db.execute("SELECT word, count FROM words").fetchall() == [("narwhal", 1)]
+        assert not db.execute("SELECT rowid FROM spellings('alrus')").fetchall()
+
+
+def test_an_index_of_an_older_kind_is_removed():
+    add_note("walrus")
+    folder = current().folder.index
+    folder.mkdir()
+    (folder / "words-2.db").write_bytes(b"walrus")
+    assert ids(search_notes("walrus")) and files(folder) == [folder / index.FILE]
 
 
 @posix_only
@@ -130,8 +169,8 @@ def test_an_index_that_followed_every_change_equals_a_new_one(file):
 
     def contents():
         with closing(sqlite3.connect(current().folder.index / index.FILE)) as db:
-            rows = db.execute("SELECT position, day, start, text, title FROM passages")
-            counts = db.execute("SELECT word, count FROM words WHERE count")
+            rows = db.execute("SELECT position, date, start, text, title FROM passages")
+            counts = db.execute("SELECT word, count FROM words")
             terms = db.execute("SELECT term, doc FROM terms WHERE term NOT GLOB '_*'")
             return sorted(rows), sorted(counts), sorted(terms)
 
@@ -145,7 +184,7 @@ def test_an_index_that_followed_every_change_equals_a_new_one(file):
         followed, kept = contents(), (current().folder.index / index.FILE).read_bytes()
         shutil.rmtree(current().folder.index)
         search_notes("tea")
-        assert followed == contents()
+        assert followed == contents() and followed[1] == followed[2]
         (current().folder.index / index.FILE).write_bytes(kept)
 
 

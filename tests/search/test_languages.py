@@ -6,10 +6,7 @@ import unicodedata
 import pytest
 from support import ids
 
-from claude_notebook.search.passages import passage, passages_of
 from claude_notebook.search.words import words_of
-from claude_notebook.text.note import Note
-from claude_notebook.text.outline import Entry
 from notebook import add_note, search_notes
 
 SPANISH = ["La llave está en el cajón de la cocina", "El té de la abuela", "Pagar el alquiler"]
@@ -129,10 +126,3 @@ def test_remarks_name_words_as_they_are_written(text, query, remark):
 def test_no_piece_of_a_word_is_called_missing(text, query):
     add_note(text)
     assert search_notes(query).endswith(text)
-
-
-@pytest.mark.parametrize("text", ["Tea, then more. Done!", "a\nb?", "Dots... here", "end."])
-def test_the_quick_way_to_cut_plain_text_gives_the_same_words(text):
-    note = Note("2026-01-05", text, day="2026-01-05")
-    (quick,) = passages_of(note)
-    assert quick.words.split() == passage(note, Entry(note.day, 0, len(text)), "", "").words.split()

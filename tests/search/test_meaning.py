@@ -5,12 +5,13 @@ import shutil
 import sqlite3
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 from support import ids, many
 
-from claude_notebook.search.searches import finder
+from claude_notebook.search.index import FILE
+from claude_notebook.search.searches import indexes
 from claude_notebook.storage.notebooks import current
 from notebook import add_note, delete_note, search_notes, write_note
 
@@ -30,7 +31,7 @@ def folder(tmp_path_factory):
     """The model, downloaded as the product downloads it."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     pytest.importorskip("onnxruntime")
-    from claude_notebook.search.model import Model
+    from claude_notebook.search.meaning.model import Model
 
     home = tmp_path_factory.mktemp("model")
     with pytest.MonkeyPatch.context() as patch:
@@ -45,7 +46,8 @@ def model(folder, monkeypatch, file):
     file.write_text("".join(f"2026-01-0{n + 1} {text}\n" for n, text in enumerate(NOTES)))
     monkeypatch.setenv("NOTEBOOK_MODEL", str(folder))
     yield folder
-    finder(current()).meaning("")
+    monkeypatch.delenv("NOTEBOOK_MODEL", raising=False)
+    indexes(current())  # This ends the work in the background.
 
 
 def settled(search, query, **filters):
@@ -56,8 +58,11 @@ def settled(search, query, **filters):
     return reply
 
 
-def vector_files():
-    return list(current().folder.index.glob("vectors-*.db"))
+def vectors_by_model():
+    path = current().folder.index / FILE
+    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(path)) as db:
+        return [count for (count,) in db.execute("SELECT count(*) FROM vectors GROUP BY model")]
+    return []
 
 
 @pytest.mark.parametrize(
@@ -96,9 +101,9 @@ def test_filters_and_deletions_hold(model):
 
 
 def test_an_edit_embeds_only_the_passages_that_it_changed(model, monkeypatch):
-    from claude_notebook.search.model import Model
+    from claude_notebook.search.meaning.model import Model
 
-    write_note("Log", "\n".join(f"Day {n} went by without any news at all." for n in range(200)))
+    write_note("Log", "\n".join(f"Day {n} went by without any news at all." for n in range(400)))
     settled(search_notes, "news")
     embedded, embed = [], Model.embed
     monkeypatch.setattr(Model, "embed", lambda *given: embedded.append(1) or embed(*given))
@@ -110,15 +115,10 @@ def test_an_edit_embeds_only_the_passages_that_it_changed(model, monkeypatch):
 def test_servers_embed_in_the_background_into_one_file(model, launch, file):
     file.write_bytes(file.read_bytes() + many(300))
     servers = [launch(NOTEBOOK_MODEL=str(model)) for _ in range(2)]
-    deadline, rows = time.monotonic() + 60, 0
-    while rows < 306:  # No search has asked for it.
+    deadline = time.monotonic() + 60
+    while vectors_by_model() != [306]:  # No search has asked for it.
         assert time.monotonic() < deadline
         time.sleep(0.1)
-        for path in vector_files():
-            with closing(sqlite3.connect(path)) as db:
-                if db.execute("SELECT * FROM sqlite_master WHERE name = 'vectors'").fetchall():
-                    ((rows,),) = db.execute("SELECT count(*) FROM vectors")
-    assert rows == 306 and len(vector_files()) == 1
     for server in servers:
         reply = settled(
             lambda s=server, **given: s.call("search_notes", **given), "present for my mother"
@@ -137,7 +137,7 @@ def test_words_answer_while_embedding_lags(model, file):
 @pytest.mark.parametrize("damage", [os.unlink, lambda path: path.write_bytes(b"junk" * 5000)])
 def test_damaged_vectors_are_rebuilt(model, damage):
     settled(search_notes, "x")
-    damage(*vector_files())
+    damage(current().folder.index / FILE)
     assert "plumber" in search_notes("plumber")
     assert "pottery" in settled(search_notes, "present for my mother")
 
@@ -149,7 +149,7 @@ def test_another_model_gets_vectors_of_its_own(model, tmp_path, monkeypatch):
         weights.write(b"\x32\x01x")  # a doc string, which makes it another file
     monkeypatch.setenv("NOTEBOOK_MODEL", str(other))
     assert "pottery" in settled(search_notes, "present for my mother")
-    assert len(vector_files()) == 2
+    assert vectors_by_model() == [len(NOTES)] * 2
 
 
 def test_a_downloaded_model_needs_no_hub(model, home, monkeypatch):
@@ -182,12 +182,18 @@ def test_a_model_has_no_say_in_what_it_cannot_read(model, file, monkeypatch, not
     assert with_model == [search_notes(query) for query in queries]
 
 
-def test_vectors_that_cannot_be_kept_cost_the_words_nothing(model):
-    settled(search_notes, "x")
-    (path,) = vector_files()
-    path.unlink()
-    path.mkdir()
+def test_meaning_works_with_an_index_that_cannot_be_kept(model):
     add_note("a walrus")
-    reply = search_notes("walrus")
-    assert "a walrus" in reply and "cannot be used" in reply
-    assert finder(current()).index.on_disk
+    current().folder.index.write_bytes(b"not a folder")
+    assert "pottery" in settled(search_notes, "present for my mother")
+
+
+def test_the_vectors_of_a_deleted_note_go_with_it(model):
+    delete_note(id=ids(settled(search_notes, "pottery"))[0])
+    search_notes("pottery")
+    assert vectors_by_model() == [len(NOTES) - 1]
+
+
+def test_also_and_meaning_work_together(model):
+    reply = settled(search_notes, "vehicle trouble", also="tap leak")
+    assert "braking\n(matched by meaning)" in reply and 'only by also: "tap"' in reply

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 import pytest
 from support import ids, many, refused
 
-from claude_notebook.search.searches import finder
+from claude_notebook.search.searches import indexes
 from claude_notebook.storage.notebooks import current
 from notebook import add_note, delete_note, edit_note, search_notes, write_note
 
@@ -121,6 +121,53 @@ def test_a_match_in_part_says_which_word_is_nowhere(save):
     assert 'no note has "bank"' in search_notes("bank password")
 
 
+def test_a_note_with_only_words_of_also_is_found_and_says_so(save):
+    saved = save("My job is nursing", "I now work as a teacher")
+    assert ids(search_notes("my job")) == saved[:1]
+    reply = search_notes("my job", also="work career")
+    assert ids(reply) == saved and reply.endswith('teacher\n(matched only by also: "work")')
+
+
+def test_a_word_of_also_counts_for_less_and_adds_to_the_query_s(save):
+    both, own, other = save("the dog is my pet", "the pet is mine", "the cat is mine")
+    assert ids(search_notes("pet", also="dog cat")) == [both, own, other]
+
+
+@pytest.mark.parametrize(
+    ("text", "also"),
+    [
+        ("Went surfing", "surf, hike"),
+        ("Krankenversicherung", "Versicherung"),
+        ("会議は明日", "会議"),
+    ],
+)
+def test_words_of_also_have_forms_in_any_language(save, text, also):
+    saved = save(text)
+    assert ids(search_notes("something", also=also)) == saved
+
+
+def test_words_of_also_do_not_crowd_out_the_query_s(file):
+    file.write_bytes(b"2019-01-01  Resigned from my job\n" * 150 + many(100, "work career boss {}"))
+    assert "Resigned" in search_notes("job", also="work career boss", limit=3)
+
+
+def test_guesses_that_all_prove_wrong_are_looked_past(file):
+    file.write_bytes(b"2019-01-01  dinner at home\n" * 200 + many(70, "the party was fun {}"))
+    assert len(ids(search_notes("partner dinner"))) == 10
+    assert indexes(current())[0].on_disk
+
+
+def test_also_is_never_missing_and_names_no_time(save):
+    saved = save("the wifi password")
+    reply = search_notes("wifi", also="Router the of yesterday 5 March")
+    assert ids(reply) == saved and reply.endswith("password")
+
+
+def test_the_terminal_takes_also(save, run):
+    save("I work as a teacher")
+    assert "teacher" in run("search", "job", "--also", "work career")
+
+
 def test_nothing_matches(save):
     save("call the plumber", "a coat for the winter")
     for query in ("submarine", "Where is the boat?", "???"):
@@ -143,9 +190,10 @@ def test_no_query_is_a_syntax_error(save):
     ]
     rng = random.Random(1)
     for _ in range(300):
-        reply = search_notes("x" + "".join(rng.choices(parts, k=rng.randint(1, 8))))
+        query, also = ("".join(rng.choices(parts, k=rng.randint(1, 8))) for _ in range(2))
+        reply = search_notes(f"x{query}", also=also)
         assert reply.startswith(("[", "Nothing matches"))
-    assert finder(current()).index.on_disk  # No query was taken for a broken index.
+    assert indexes(current())[0].on_disk  # No query was taken for a broken index.
 
 
 def test_a_long_note_comes_back_as_the_passage_that_matched(save):
@@ -180,6 +228,8 @@ def test_bad_queries_are_refused():
     assert search_notes("x" * 1000).startswith("Nothing matches")
     with refused("limit is 1,000"):
         search_notes("x" * 1001)
+    with refused("also argument has 1,001"):
+        search_notes("x", also="x" * 1001)
     with refused("empty"):
         search_notes(" ")
     with refused("1 or more"):

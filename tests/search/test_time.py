@@ -6,7 +6,8 @@ from datetime import date, timedelta
 import pytest
 from support import ids, many
 
-from claude_notebook.search import indexing
+from claude_notebook.search import tables
+from claude_notebook.search.passages import day_marks
 from claude_notebook.search.periods import named_time
 from notebook import add_note, edit_note, search_notes
 
@@ -31,10 +32,14 @@ def log(count, text="ran {} km"):
         ("1er fevrier 2026", 20260201, 20260201),
         ("5 марта 2026", 20260305, 20260305),
         ("2026年11月5日的会议", 20261105, 20261105),
+        ("15.01.2027", 20270115, 20270115),
+        ("23/01/2027", 20270123, 20270123),
+        ("2027. 1. 15.", 20270115, 20270115),
+        ("March 2026", 20260301, 20260331),
         ("3월 5일", 20270305, 20270305),
         ("врач в марте", 301, 331),
-        ("十一月", 1101, 1131),
-        ("tháng 11", 1101, 1131),
+        ("十一月", 1101, 1130),
+        ("tháng 11", 1101, 1130),
         ("in May", 501, 531),
         *(
             (word, 20270101, 20270101)
@@ -46,7 +51,12 @@ def log(count, text="ran {} km"):
     ],
 )
 def test_a_time_is_read_in_any_major_language(query, first, last):
-    assert named_time(query, set(), TODAY).periods[-1] == (first, last)
+    days = [date(2024, 1, 1) + timedelta(n) for n in range(2000)]
+    period = named_time(query, set(), TODAY).periods[-1]
+    held = [int(f"{day:%Y%m%d}") for day in days if period.intersection(day_marks(str(day)))]
+    if last < 10000:  # in any year
+        held = sorted({day % 10000 for day in held})
+    assert (held[0], held[-1]) == (first, last)
 
 
 @pytest.mark.parametrize(
@@ -91,20 +101,53 @@ def test_a_match_by_date_alone_says_so(file):
     ("older", "query"),
     [(12, "garage code"), (3000, "What is the garage code?"), (12, "garage code for the door")],
 )
-def test_a_correction_is_among_the_first_three_and_marked(file, older, query):
+def test_a_correction_is_among_three_results(file, older, query):
     correction = f"2021-01-01  {FILLER}So the code of our garage is now 5678. {FILLER}\n"
     later = "2021-02-01  Paint the garage\n2021-02-02  Dress code: smart\n"
     file.write_bytes(
         many(older, "Garage code for the door: 1234, n{}") + (correction + later).encode()
     )
-    reply = search_notes(query, limit=3)
-    assert f'5678. {FILLER.strip()}\n(the latest with "garage", "code")' in reply
+    assert "5678" in search_notes(query, limit=3)
 
 
-def test_the_latest_goes_by_date_and_keeps_to_the_filter(file):
-    file.write_text("2021-03-01  code 3\n2021-01-01 10:00  code 2\n2021-01-01 09:00  code 1\n")
-    assert "code 3\n(the latest" in search_notes("code")
-    assert "code 2\n(the latest" in search_notes("code", until="2021-02")
+def first_three(query, **arguments):
+    return "".join(re.split(r"(?m)^\[", search_notes(query, **arguments))[1:4])
+
+
+def wordy(text):
+    """A poor match for "garage code", which only its date can bring forward."""
+    return f"{FILLER}The code of our garage: {text}"
+
+
+def test_the_newest_goes_by_date_and_time_and_keeps_to_the_filter(file):
+    days = {"2021-03-01": "three", "2021-01-01 10:00": "two", "2021-01-01 09:00": "one"}
+    lines = "".join(f"{day}  {wordy(text)}\n" for day, text in days.items())
+    file.write_bytes(many(30, "Garage code n{}") + lines.encode())
+    assert "three" in first_three("garage code")
+    assert "two" in first_three("garage code", until="2021-02")
+
+
+@pytest.mark.parametrize("title", ["", "# Client\n  "])
+@pytest.mark.parametrize("later", [1, 100])
+def test_a_note_that_was_changed_says_when_and_counts_as_the_newest(file, title, later):
+    file.write_bytes(f"2019-01-01  {title}Our rate is 650\n".encode() + many(later, "rate 700 n{}"))
+    edit_note("650", "750", id=ids(search_notes("650"))[0])
+    assert f"750\n(changed {date.today()})" in first_three("rate")
+    assert "latest" not in search_notes("rate")
+
+
+def test_an_entry_that_is_added_does_not_make_a_log_s_old_entries_the_newest(file):
+    health = f"2019-01-01  # House\n  2019-01-02  {wordy('old')}\n".encode()
+    file.write_bytes(health + many(30, "Garage code n{}"))
+    add_note("Painted the fence", "House")
+    assert "House" not in search_notes("garage code")
+
+
+def test_no_match_is_called_the_latest(file):
+    notes = ["Kickoff: the launch date is 3 May", "The launch moved to June", "UPDATE t SET date=1"]
+    file.write_text("".join(f"2020-01-0{n}  {text}\n" for n, text in enumerate(notes, 1)))
+    reply = search_notes("launch date")
+    assert len(ids(reply)) == len(reply.splitlines()) == 3
 
 
 def test_an_excerpt_shows_the_correction_below_the_best_match():
@@ -139,8 +182,8 @@ def test_a_log_s_tag_holds_for_every_entry(file):
 def test_only_what_changes_in_a_log_is_indexed_again(file, monkeypatch):
     file.write_bytes(log(500))
     search_notes("ran")
-    cut, passage = [], indexing.passage
-    monkeypatch.setattr(indexing, "passage", lambda *given: cut.append(1) or passage(*given))
+    cut, words = [], tables.words_and_marks
+    monkeypatch.setattr(tables, "words_and_marks", lambda *given: cut.append(1) or words(*given))
     add_note("swam #new", "Running")
     assert "swam" in search_notes("swam")
     edit_note("ran 7 km", "walked a very long way", title="Running")
@@ -162,16 +205,15 @@ def test_only_what_changes_in_a_log_is_indexed_again(file, monkeypatch):
         ("تأمين السيارة عند التعاونية", "نقلت تأمين سيارتي إلى بوبا", "تأمين السيارة"),
     ],
 )
-def test_a_correction_in_other_words_is_in_the_first_three(file, older, stale, correction, query):
+def test_a_correction_in_other_words_is_shown(file, older, stale, correction, query):
     file.write_bytes(many(older, stale + " n{}") + f"2021-01-01  {correction}\n".encode())
-    reply = search_notes(query, limit=3)
-    assert re.search(rf"{correction}\n\((the latest|newer, but only) with", reply)
+    assert correction in search_notes(query, limit=3) and correction in search_notes(query)
 
 
-def test_a_word_that_has_other_uses_does_not_stand_for_the_subject(file):
+def test_newer_matches_in_part_stay_behind_whole_ones(file):
     others = "".join(f"2021-01-0{n}  Pottery class n{n}\n" for n in range(1, 10))
     file.write_bytes(many(3, "Yoga class n{}") + others.encode())
-    assert "Pottery" not in search_notes("yoga class", limit=3)
+    assert "Pottery" not in first_three("yoga class")
 
 
 @pytest.mark.parametrize("mentions", [1, 20])
@@ -183,17 +225,10 @@ def test_an_excerpt_shows_a_correction_that_lacks_a_word(file, mentions):
     assert "now 1000 mg" in search_notes("metformin dose")
 
 
-def test_a_plan_is_not_the_latest_for_lying_ahead(file):
-    ahead = date.today() + timedelta(40)
-    plan = f"2020-01-03  # Trip\n  Hotel to be chosen\n  {ahead} Hotel Astoria\n"
-    file.write_text(plan + "2020-12-15  Hotel changed to Bristol\n")
-    reply = search_notes("hotel")
-    assert 'Bristol\n(the latest with "hotel")' in reply and reply.count("latest") == 1
-
-
-def test_the_latest_is_marked_with_the_words_that_it_has(file):
-    file.write_bytes("2020-01-01  房租5000\n2020-02-01  房租涨到5500了\n".encode())
-    assert '涨到5500了\n(the latest with "房租")' in search_notes("房租多少钱")
+def test_a_plan_is_not_the_newest_for_lying_ahead(file):
+    plan = f"2020-01-03  # Trip\n  {date.today() + timedelta(40)} Garage code to be chosen\n"
+    file.write_bytes(many(30, "Garage code n{}") + f"{plan}2021-01-01  {wordy(5678)}\n".encode())
+    assert "5678" in first_three("garage code")
 
 
 @pytest.mark.parametrize(
@@ -266,16 +301,10 @@ def test_an_excerpt_has_the_entry_of_the_day_asked(file):
     assert "Brunch" in search_notes("what is planned tomorrow?")
 
 
-def test_a_part_of_a_word_is_not_called_the_word(file):
-    file.write_text("2020-01-01  C++ templates\n2020-01-02  C pointers\n2020-01-03  INV-1 INV-2\n")
-    assert "newer" not in search_notes("C++")
-    add_note("INV-3")
-    assert 'the latest with "inv"' in search_notes("INV-4")
-
-
-def test_a_note_from_a_computer_whose_day_is_ahead_is_the_latest(file):
-    file.write_text(f"2020-01-01 09:00  code 1\n{date.today() + timedelta(1)} 00:30  code 2\n")
-    assert "code 2\n(the latest" in search_notes("code")
+def test_a_note_from_a_computer_whose_day_is_ahead_is_the_newest(file):
+    ahead = f"{date.today() + timedelta(1)} 00:30  {wordy(5678)}\n"
+    file.write_bytes(many(30, "Garage code n{}") + ahead.encode())
+    assert "5678" in first_three("garage code")
 
 
 def test_newer_notes_do_not_push_the_best_match_out_of_the_first_three(file):
@@ -285,32 +314,17 @@ def test_newer_notes_do_not_push_the_best_match_out_of_the_first_three(file):
     assert search_notes("garage code", limit=3).split("\n")[0].endswith("  Garage code")
 
 
-def test_the_latest_is_named_in_half_width_kana_too(file):
-    file.write_bytes("2020-01-01  ｶﾞｽ 1\n2020-02-01  ｶﾞｽ 2\n".encode())
-    assert 'the latest with "ガス"' in search_notes("ｶﾞｽ")
+def test_the_newest_may_have_the_word_in_another_compound(file):
+    newest = "2021-01-01  Leider die Krankenversicherung gekündigt\n"
+    file.write_bytes(many(30, "Autoversicherung n{}") + newest.encode())
+    assert "Leider" in first_three("Versicherung")
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_mending_an_earlier_note_of_the_day_does_not_make_it_the_latest(file, order):
-    lines = [
-        "2020-03-02 09:00  Garage code 1234, says Tmo\n",
-        "2020-03-02 17:00  Garage code 5678\n",
-    ]
-    file.write_text("".join(lines[::order]))
-    search_notes("garage")
-    file.write_text(file.read_text().replace("Tmo", "Tom"))
-    add_note("Garage code 0000", date="2020-03-02 08:00")
-    assert "5678\n(the latest with" in search_notes("garage code")
-
-
-def test_the_latest_may_have_the_word_in_another_compound(file):
-    notes = [
-        "Autoversicherung alt",
-        "Autoversicherung neu",
-        "Krankenversicherung gekündigt, leider",
-    ]
-    file.write_bytes("".join(f"2020-06-0{n}  {t}\n" for n, t in enumerate(notes, 1)).encode())
-    assert "leider\n(the latest with" in search_notes("Versicherung")
+@pytest.mark.parametrize("plan", ["{} every week", "{} to 2099-01-01"])
+def test_tomorrow_finds_a_repeat_or_a_span_that_falls_on_it(file, plan):
+    file.write_text(f"2020-01-01  Swimming {plan.format(date.today() - timedelta(13))}\n")
+    assert "Swimming" in search_notes("tomorrow")
+    assert ("Swimming" in search_notes("today")) == ("every" not in plan)
 
 
 def test_a_plan_for_next_week_is_found_among_many_for_its_month(file):

@@ -14,11 +14,11 @@ import onnxruntime
 import tokenizers
 from numpy.typing import NDArray
 
-from .. import settings
-from ..errors import NotebookError
-from ..storage import disk
-from ..text.strings import LETTER, readable
-from .characters import simplify
+from ... import settings
+from ...errors import NotebookError
+from ...storage import disk
+from ...text.strings import LETTER, readable
+from ..words import simplify, words_of
 
 Floats = NDArray[np.floating]
 
@@ -59,15 +59,16 @@ class Model:
     def embed(self, text: str) -> Embedding:
         return self._run(self._ids(readable(text)))
 
-    def embed_query(self, text: str) -> tuple[Embedding, list[tuple[str, Floats]]]:
+    def embed_query(self, text: str) -> tuple[Floats, dict[str, Floats]]:
         """The query as a whole, and the tokens of each of its words."""
         pieces = [(piece, self._ids(piece)) for piece in _PIECE.findall(text)]
         embedding = self._run([token for _, ids in pieces for token in ids])
-        each, at = [], 0
+        by_word: dict[str, Floats] = {}
+        at = 0
         for piece, ids in pieces:
-            each.append((piece, embedding.tokens[at : at + len(ids)]))
+            by_word |= dict.fromkeys(words_of(piece).split(), embedding.tokens[at : at + len(ids)])
             at += len(ids)
-        return embedding, each
+        return embedding.whole, by_word
 
     def can_spell(self, text: str) -> bool:
         """False for a script that the model takes letter by letter, or does not know at all."""

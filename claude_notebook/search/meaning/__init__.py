@@ -1,0 +1,1 @@
+"""Search by meaning, which needs the `semantic` extra. `embedder.py` is the way in."""
