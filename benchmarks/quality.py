@@ -1,9 +1,10 @@
 """How often search_notes finds the right note, and how it answers when there is none.
 
-    uv run --extra semantic benchmarks/quality.py FOLDER... [--model Xenova/all-MiniLM-L6-v2]
+    uv run --extra semantic benchmarks/quality.py FOLDER... [--also] [--model NAME]
 
-A FOLDER holds one JSON file for each notebook: `notes` (`at`, `text`) and `questions` (`question`,
-and `answers`, the indexes of the right notes). Each question goes, as it is, to a real server.
+A FOLDER holds one JSON file for each notebook: `notes` (`at`, `text`) and `questions` (`question`;
+`answers`, the indexes of the right notes; and perhaps `also`, related words). Each question goes,
+as it is, to a real server.
 """
 
 import argparse
@@ -28,24 +29,25 @@ def searching(notes, model):
         with Probe(SERVER, home.variables) as server:
             server.start()
 
-            def search(query):
-                return server.call("search_notes", query=query)
+            def search(query, also=""):
+                return server.call("search_notes", query=query, also=also)
 
             while re.search("model is still loading|meaning covers", search("x")):
                 time.sleep(0.2)
             yield search
 
 
-def places(data, search):
+def places(data, search, with_also):
     """For each question, the place of the first right note, or None if not in the first ten."""
     for question in data["questions"]:
         right = [data["notes"][n] for n in question["answers"]]
         lines = {f"{note['at']}  {note['text'].strip().splitlines()[0]}" for note in right}
-        shown = re.findall(r"^\[\w+\] (.*)", search(question["question"]), re.MULTILINE)
+        reply = search(question["question"], question.get("also", "") if with_also else "")
+        shown = re.findall(r"^\[\w+\] (.*)", reply, re.MULTILINE)
         yield next((place for place, line in enumerate(shown, 1) if line in lines), None)
 
 
-def finding(notebooks, model, mixed):
+def finding(notebooks, model, mixed, with_also):
     row("notebook", "questions", "hit@1", "hit@5", "hit@10", "MRR", heading=True)
     groups = [notebooks] if mixed else [{name: data} for name, data in notebooks.items()]
     everything = []
@@ -54,7 +56,7 @@ def finding(notebooks, model, mixed):
             [note for data in group.values() for note in data["notes"]], model
         ) as search:
             for name, data in group.items():
-                found = list(places(data, search))
+                found = list(places(data, search, with_also))
                 row(name, len(found), *scores(found))
                 everything += found
     row("all", len(everything), *scores(everything))
@@ -106,6 +108,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--model", default="")
+    parser.add_argument("--also", action="store_true", help="send each question's related words")
     parser.add_argument("--mixed", action="store_true", help="make one notebook of each folder")
     parser.add_argument("--unanswerable", action="store_true", help="ask what no note answers")
     options = parser.parse_args()
@@ -115,5 +118,5 @@ if __name__ == "__main__":
         if options.unanswerable:
             not_finding(notebooks, options.model)
         else:
-            finding(notebooks, options.model, options.mixed)
+            finding(notebooks, options.model, options.mixed, options.also)
         print()
