@@ -16,7 +16,7 @@ from typing import TypeVar
 from ..errors import NotebookError
 from ..storage import disk, locks
 from ..storage.notebooks import Notebook, Progress
-from ..storage.snapshot import Landmark
+from ..storage.snapshot import ChangeId
 from .tables import SCHEMA, Tables
 
 T = TypeVar("T")
@@ -130,7 +130,7 @@ class Index:
         state = tables.state
         with self._notebook.snapshot() as snapshot:
             identity, goal = snapshot.version()
-            has_passed = snapshot.has_passed(Landmark(state.change, state.change_at))
+            has_passed = snapshot.has_passed(ChangeId(state.change, state.change_at))
         # The history may have been purged, or replaced by another or by a backup of itself.
         if identity != state.identity or goal < state.revision or not has_passed:
             raise sqlite3.DatabaseError("The index was made for another history.")

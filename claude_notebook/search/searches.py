@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from .. import settings
 from ..actions.notes import encoding_remarks
-from ..actions.replies import fitting, listed, scope, when_changed
+from ..actions.replies import fitting, listed, note_as_shown, scope, when_changed
 from ..advice import call
 from ..errors import NotebookError, check_at_least
 from ..storage import disk
 from ..storage.notebooks import Notebook, Progress, retried
 from ..text.dates import Filter
-from ..text.outline import dated_entries
+from ..text.outline import dated_entries, outline
 from ..text.strings import check_text
 
 if TYPE_CHECKING:
@@ -109,6 +109,8 @@ def search_reply(notebook: Notebook, query: str, also: str, limit: int, only: Fi
         advice = "Try other words, or no filter." if only.is_set else "Try other words."
         return "\n".join([f"Nothing matches among the notes{scope(only)}. {advice}", *remarks])
     shown = fitting(listed_hit(hit) for hit in hits)
+    for hit in hits[: len(shown)]:
+        note_as_shown(notebook, hit.note, 0, hit.shown[0].end if hit.shown else len(hit.note.text))
     lines = [f"Best matches{scope(only)}:"] if only.is_set else []
     lines += shown + encoding_remarks(notebook, [hit.note for hit in hits[: len(shown)]])
     narrow = f"matches do not fit: narrow {call('search_notes')} by since, until or tag"
@@ -127,7 +129,9 @@ def listed_hit(hit: "Hit") -> str:
             remarks.append(f"{more:,} more {'match' if more == 1 else 'matches'} in this note")
         remarks.append(f"from {len(note.text):,} characters: {call('read_note', id=note.id)}")
     remarks = list(filter(None, [when_changed(note), *remarks, *hit.remarks]))
-    if hit.best.day != note.day:  # An entry is listed under its own date.
+    # An entry is listed under its own date, unless text is shown that has only the note's.
+    shows_its_start = not hit.shown or hit.shown[0].start == 0
+    if hit.best.day != note.day and not (shows_its_start and outline(note.text).introduction):
         note = note._replace(date=hit.best.date)
     return listed(note, text) + (f"\n({'; '.join(remarks)})" if remarks else "")
 

@@ -18,7 +18,7 @@ from .erasure import expire, take_over
 from .folder import Folder, folder_of, take_left_behind
 from .history import History
 from .notices import News, Notices
-from .snapshot import Landmark, Snapshot
+from .snapshot import ChangeId, Snapshot
 from .transaction import Transaction
 
 P = ParamSpec("P")
@@ -72,8 +72,8 @@ class Notebook:
         self.folder = folder_of(self.path)
         self.notices = Notices(TERMINAL if author == TERMINAL else "chat")
         self.shown_cut: dict[int, tuple[str, int]] = {}  # see `replies.note_as_shown`
-        self.before_renumbering = Landmark()  # the last change seen in a history that is gone
-        self._last_seen: Landmark | None = None
+        self.before_renumbering = ChangeId()  # the last change seen in a history that is gone
+        self._last_seen: ChangeId | None = None
         self._threads = threading.Lock()
         self._db: Database | None = None
         self._inode = 0

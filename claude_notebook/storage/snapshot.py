@@ -37,7 +37,7 @@ class Version(NamedTuple):
     revision: int
 
 
-class Landmark(NamedTuple):
+class ChangeId(NamedTuple):
     """A change. A history that is begun anew, or restored from a backup, uses its number again."""
 
     number: int = 0  # 0 is the start of any history
@@ -50,7 +50,7 @@ class Arrivals(NamedTuple):
     removed: list[int]  # positions
     notes: list[Note]  # each replaces any that was at its position
     revision: int
-    last_change: Landmark
+    last_change: ChangeId
 
 
 class Found(NamedTuple):
@@ -282,11 +282,11 @@ class Snapshot:
 
     # For those who follow the snapshot
 
-    def last_change(self) -> Landmark:
+    def last_change(self) -> ChangeId:
         rows = self._db.rows("SELECT number, at FROM changes ORDER BY number DESC LIMIT 1")
-        return Landmark(*rows[0]) if rows else Landmark()
+        return ChangeId(*rows[0]) if rows else ChangeId()
 
-    def has_passed(self, change: Landmark) -> bool:
+    def has_passed(self, change: ChangeId) -> bool:
         """Whether that change is in this snapshot's history, and has not been erased."""
         sql = "SELECT 1 FROM changes WHERE number = ? AND at = ?"
         return not change.number or bool(self._db.value(sql, *change))

@@ -8,6 +8,7 @@ Ben:                            a heading, as `## Ben` and `**Ben**` are
 """
 
 import functools
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ OPEN, DONE, DROPPED = "open", "done", "dropped"
 # A line stands under the nearest one above that has a lower rank. `##` has rank 2, and each
 # space of indentation adds one to an item's.
 ENTRY, LABEL, ITEM, TITLE = 0, 7, 8, 10**9
-LONG = 4000  # characters; the last few notes of this length are not parsed again
+LONG = 4000  # characters; what was read of a longer note is remembered
 
 _INDENT = r"[ \t\xa0>]*+"
 _BOX = r"\[(?:[ \xa0/xX-]?|(?(bullet)[^\d\]]|(?!)))\]"  # After a bullet, `[!]` is one too.
@@ -108,8 +109,9 @@ class Outline:
         above: list[Line] = []  # the last line, and its place
         texts = text.split("\n")
         visible = texts if (without_code := prose(text)) == text else without_code.split("\n")
+        read = _read_again if len(text) > LONG else _read
         for number, typed in enumerate(texts):
-            line = Line(number, *_fields(typed, visible[number], is_titled))
+            line = read(number, typed, visible[number], is_titled)
             self.lines.append(line)
             if not typed.strip():
                 continue
@@ -143,16 +145,11 @@ class Outline:
     @functools.cached_property
     def entries(self) -> list[Entry]:
         """Those that begin with a date."""
-        starts, offset = [], 0
-        for line in self.lines if self.dated else ():
-            if line.date:
-                starts.append(offset)
-            offset += len(line.text) + 1
-        ends = [*starts[1:], offset]
-        return [
-            Entry(line.date[:10], start, end - 1)
-            for line, start, end in zip(self.dated, starts, ends, strict=False)
-        ]
+        offsets = list(itertools.accumulate([len(line.text) + 1 for line in self.lines], initial=0))
+        starts = [offsets[line.number] for line in self.dated]
+        ends = [start - 1 for start in starts[1:]] + [len(self.text)]
+        days = [line.date[:10] for line in self.dated]
+        return list(map(Entry._make, zip(days, starts, ends, strict=False)))
 
     @property
     def introduction(self) -> list[Line]:
@@ -195,21 +192,25 @@ def outline(text: str) -> Outline:
 
 def read_line(text: str) -> Line:
     """One line by itself, so with no place, and as no entry."""
-    return Line(0, *_fields(text, text, False))
+    return _read(0, text, text, is_titled=False)
+
+
+def _read_again(number: int, text: str, visible: str, is_titled: bool) -> Line:
+    """The next version of a long note has nearly the same lines."""
+    return Line(number, *_fields(text, visible, is_titled))
 
 
 @functools.lru_cache(maxsize=16384)
 def _fields(text: str, visible: str, is_titled: bool) -> tuple[Any, ...]:
-    """All that a line says by itself. A long log's next version has nearly the same lines."""
-    line = _read(text, visible, is_titled)
+    line = _read(0, text, visible, is_titled)
     return tuple(getattr(line, field) for field in Line.__match_args__[1:])
 
 
-def _read(text: str, visible: str, is_titled: bool) -> Line:
+def _read(number: int, text: str, visible: str, is_titled: bool) -> Line:
     """`visible` is the line without any code or comment."""
     if not visible.strip():
         indent = text[: len(text) - len(text.lstrip())]
-        return Line(0, text, indent, is_code=indent != text, rank=ITEM + len(indent))
+        return Line(number, text, indent, is_code=indent != text, rank=ITEM + len(indent))
     entry = _ENTRY.match(visible)
     date = read_date(entry[3], entry[4]) if entry else ""
     item = _ITEM.match(visible, entry.end() if entry and date else 0)
@@ -217,7 +218,7 @@ def _read(text: str, visible: str, is_titled: bool) -> Line:
         date, item = "", _ITEM.match(visible)
     assert item  # Every part is optional.
     indent, bullet, box, words = item.groups("")
-    line = Line(0, text, indent, bullet, box, words.rstrip())
+    line = Line(number, text, indent, bullet, box, words.rstrip())
     if entry and date:
         _begin_entry(line, entry, date if is_titled else "")
     else:

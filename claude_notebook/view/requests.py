@@ -18,7 +18,7 @@ from ..errors import Busy, NoHistory, NotebookError
 from ..storage import labels
 from ..storage.history import ADD
 from ..storage.notebooks import Notebook, retried
-from ..storage.snapshot import Found, Landmark, Snapshot
+from ..storage.snapshot import ChangeId, Found, Snapshot
 from ..storage.transaction import Transaction
 from ..text.additions import add_to
 from ..text.note import END, Edit, Note, reword
@@ -64,12 +64,12 @@ class Request(NamedTuple):
     tick: Click | None = None
     add: NewTodo | None = None
     clear: DrawnNote | None = None
-    undo: Landmark | None = None
+    undo: ChangeId | None = None
 
 
 class Answer(NamedTuple):
     said: str = ""
-    change: Landmark | None = None  # that was made
+    change: ChangeId | None = None  # that was made
     added: str = ""  # the key of the todo
     is_refused: bool = False  # so trying again is of no use
 
@@ -185,7 +185,7 @@ def _clear(tx: Transaction, drawn: DrawnNote | None) -> Answer:
 
 
 @retried
-def _undo(notebook: Notebook, change: Landmark) -> Answer:
+def _undo(notebook: Notebook, change: ChangeId) -> Answer:
     with notebook.transaction() as tx:
         if not (change.number and tx.snapshot.has_passed(change)):
             return Answer("That is no longer in the history, so it stays.", is_refused=True)
@@ -200,7 +200,7 @@ def _undo(notebook: Notebook, change: Landmark) -> Answer:
     if not undone.outcome.edits:
         return Answer("There was nothing left of that to undo.")
     return Answer(
-        f"Undid the change that {undone.target.summary}.", Landmark(undone.outcome.change)
+        f"Undid the change that {undone.target.summary}.", ChangeId(undone.outcome.change)
     )
 
 

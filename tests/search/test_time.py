@@ -338,3 +338,9 @@ def test_one_log_does_not_crowd_the_other_notes_out_of_a_month(file):
     entries = "".join(f"  2020-03-{n:02}  5 km\n" for n in range(3, 30))
     file.write_text(f"2020-03-01  Bought a bike\n2020-03-02  # Running\n{entries}")
     assert "bike" in search_notes("March 2020")
+
+
+def test_a_log_s_first_lines_are_never_shown_under_a_later_entry_s_date():
+    add_note("148/88", "Pressure", "2026-12-14")
+    add_note("142/85 after tea", "Pressure", "2026-12-21")
+    assert "] 2026-12-14  # Pressure\n  148/88\n" in search_notes("tea")
