@@ -6,10 +6,11 @@ from ..storage.history import Change
 from ..storage.outside import is_cut_off, lines_in_the_file
 from ..storage.transaction import Transaction
 from ..text.additions import is_checklist, is_list
-from ..text.losses import Difference, Past, Restored, Rewrite, difference, put_back
+from ..text.losses import Difference, Restored, difference, put_back
 from ..text.note import Edit, Note, reword
+from ..text.origins import Past, Rewrite
 from ..text.outline import Line, outline, read_line
-from ..text.places import address, addresses, key
+from ..text.places import Address, address, addresses, key
 from ..text.strings import line_at, plural, quoted
 from ..text.titles import body_of, same_title
 
@@ -92,7 +93,7 @@ class _Restoration:
             text = _under_its_date(old, present)
             past = Past(text, lambda: [Rewrite(made_here=True, old="", new=text)])
         split_off = self._split_off(old, present)
-        lines = difference(text, after_loss.text if after_loss else "", past, split_off.copy())
+        lines = difference(text, after_loss.text if after_loss else "", past, split_off)
         wanted = self._wanted(lines, old, after_loss)
         settled = self._removed_again(after_loss, present)
         numbers = {line.number for line in wanted if not (settled and address(line) in settled)}
@@ -126,9 +127,9 @@ class _Restoration:
             )
         return list(going)
 
-    def _removed_again(self, after_loss: Note | None, present: Note) -> set[tuple[str, ...]]:
+    def _removed_again(self, after_loss: Note | None, present: Note) -> set[Address]:
         """The addresses of the lines that came back, and were then removed or reworded here."""
-        gone: set[tuple[str, ...]] = set()
+        gone: set[Address] = set()
         for made_here, old, new in self._history.rewrites(present, after=self._loss):
             if made_here and not new.startswith(old):
                 gone |= addresses(old).keys() - addresses(new).keys()

@@ -17,7 +17,7 @@ from ..text.additions import Addition, add_to
 from ..text.dates import relative_day
 from ..text.merge import merge
 from ..text.note import END, MAX_NOTE, Edit, Note, reword
-from ..text.outline import ENTRY, Line, outline
+from ..text.outline import ENTRY, Line, as_a_body, outline
 from ..text.replacement import replace_once
 from ..text.strings import (
     check_length,
@@ -184,7 +184,7 @@ def _create(
             f"This is a new note, apart from {quoted_title(other)}. To add to that one, give its "
             "title."
         )
-    if not title_of(text) and any(line.date for line in outline(f"# title\n{text}").lines[2:]):
+    if not title_of(text) and any(line.date for line in as_a_body(text)[1:]):
         remarks.append(
             f"This is one note, of {date[:10]}. To have each dated part under its own day, save "
             "them one by one, or give a title."
@@ -258,7 +258,7 @@ def _by_its_leading_date(text: str, now: str) -> tuple[str, str]:
 
     The date leaves the text only if the note's own date says just the same.
     """
-    first = outline(f"# title\n{line_at(text, 0)}").lines[1]
+    first = as_a_body(line_at(text, 0))[0]
     is_a_plan = any(plan.dates[0].start < len(first.stamp) for plan in first.plans)
     if not first.date or first.date > now or first.rank != ENTRY or is_a_plan:
         return "", text

@@ -1,5 +1,6 @@
 """Cuts notes into passages, which are what the index holds and what a search ranks."""
 
+import bisect
 import functools
 import itertools
 import re
@@ -8,7 +9,7 @@ from datetime import date
 from typing import NamedTuple
 
 from ..text.note import Note
-from ..text.outline import Entry, outline, plans_of
+from ..text.outline import dated_lines, plans_of
 from ..text.strings import encode, readable
 from ..text.titles import MAX_TITLE
 from .words import words_of
@@ -56,19 +57,21 @@ class Passage(NamedTuple):
         return f"# {self.title}\n{self.text}" if self.start and self.title else self.text
 
 
-def passages_of(note: Note, parts: list[Entry], since: int = 0) -> Iterator[Passage]:
+def passages_of(note: Note, since: int = 0) -> Iterator[Passage]:
     """With no words yet, from the entry that starts at `since`.
 
     Each ends with a line or a sentence, or failing that a word.
     """
-    title = readable(note.title[:MAX_TITLE])
-    dated = outline(note.text).dated if len(parts) > 1 else []
-    for n, (day, start, end) in enumerate(parts):
-        while since <= start < end:
+    title, dated = readable(note.title[:MAX_TITLE]), dated_lines(note)
+    first = bisect.bisect_left(dated, since, key=lambda line: line.start)
+    entries = [] if since else [(note.date or note.day, 0)]
+    entries += [(line.date, line.start) for line in dated[first:]]
+    ends = [start - 1 for _, start in entries[1:]] + [len(note.text)]
+    for (when, start), end in zip(entries, ends, strict=True):
+        while start < end:
             stop = min(start + LENGTH, end)
             if stop < end and (found := _BREAK.match(note.text, start + LENGTH // 2, stop)):
                 stop = found.end()
-            when = dated[n - 1].date if n else note.date or day
             yield Passage(note.position, when, start, readable(note.text[start:stop]), title)
             start = stop
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..storage.notebooks import Notebook
 from ..text.dates import Filter
 from ..text.note import Note
-from ..text.outline import dated_entries
+from ..text.outline import is_log
 from ..text.strings import normalize, quoted, readable
 from .candidates import FEW, candidates
 from .forms import Kinship
@@ -115,7 +115,7 @@ class Search:
     def _hit(self, note: Note, ranked: list[Candidate], newest: list[Candidate]) -> Hit:
         """Of a long note: its best passage, its best of the time asked, and its newest matches."""
         best, matches = ranked[0], 1
-        is_a_log_in_a_period = self._only.has_period and dated_entries(note.text)
+        is_a_log_in_a_period = self._only.has_period and is_log(note)
         if len(note.text) <= WHOLE and not is_a_log_in_a_period:
             return Hit(note, best.passage, [], matches, _why(self._query, best))
         shown = [best, *[each for each in ranked if each.is_of_the_time][:1]]

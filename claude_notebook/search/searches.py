@@ -13,7 +13,7 @@ from ..errors import NotebookError, check_at_least
 from ..storage import disk
 from ..storage.notebooks import Notebook, Progress, retried
 from ..text.dates import Filter
-from ..text.outline import dated_entries, outline
+from ..text.outline import dated_lines, outline
 from ..text.strings import check_text
 
 if TYPE_CHECKING:
@@ -138,7 +138,7 @@ def listed_hit(hit: "Hit") -> str:
 
 def _excerpt(hit: "Hit") -> str:
     """A passage from the middle of an entry gets that entry's day in front."""
-    starts = {0, len(hit.note.text) + 1, *(entry.start for entry in dated_entries(hit.note.text))}
+    starts = {0, len(hit.note.text) + 1, *[line.start for line in dated_lines(hit.note)]}
     lines = [f"# {hit.best.title}"] if hit.shown[0].start and hit.best.title else []
     for passage in hit.shown:
         text = passage.text.strip()

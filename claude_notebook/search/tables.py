@@ -11,7 +11,7 @@ from ..storage.database import EACH, insert
 from ..storage.snapshot import Arrivals
 from ..text.dates import Filter
 from ..text.note import Note
-from ..text.outline import Entry, entries
+from ..text.outline import Line, dated_lines
 from ..text.strings import encode
 from .passages import (
     CHANGED,
@@ -229,28 +229,29 @@ class Tables:
         self.db.execute(f"DELETE FROM notes WHERE position IN {EACH}", these)
         gone, new = [], []
         for note in arrivals.notes:
-            parts = entries(note)
-            is_long = len(parts) > LONG or len(note.text) > LONG * LENGTH
-            marks = self._store_note(note, parts, is_long)
+            dated = dated_lines(note)
+            is_long = len(dated) >= LONG or len(note.text) > LONG * LENGTH
+            marks = self._store_note(note, dated, is_long)
             if is_long and note.position in were_long:
                 cleared.remove(note.position)
                 start, digest = were_long[note.position]
-                is_as_it_was = digest == _digest(note, start) and start in (p.start for p in parts)
+                begins_an_entry = any(line.start == start for line in reversed(dated))
+                is_as_it_was = begins_an_entry and digest == _digest(note, start)
                 its_gone, passages = self._keep_unchanged(note, start if is_as_it_was else 0)
                 gone += its_gone
             else:
-                passages = list(passages_of(note, parts))
+                passages = list(passages_of(note))
             new += [Passage(*each[:5], words_and_marks(each, marks)) for each in passages]
         return gone + self.passages_where(f"position IN {EACH}", json.dumps(list(cleared))), new
 
-    def _store_note(self, note: Note, parts: list[Entry], is_long: bool) -> list[str]:
+    def _store_note(self, note: Note, dated: list[Line], is_long: bool) -> list[str]:
         """Returns the marks that its passages must carry."""
         # Adding an entry changes a log, but makes none of its other entries newer.
-        by_an_entry = note.changed and note.changed[:10] in (part.day for part in parts[1:])
+        by_an_entry = any(line.date[:10] == note.changed[:10] for line in reversed(dated))
         changed, tags = "" if by_an_entry else note.changed, tag_marks(note)
-        marks = [note_mark(note.position)] if len(parts) > 1 or len(note.text) > LENGTH else []
+        marks = [note_mark(note.position)] if dated or len(note.text) > LENGTH else []
         if is_long:
-            last = parts[-1].start
+            last = dated[-1].start if dated else 0
             row = (note.position, changed, " ".join(tags), last, _digest(note, last))
             self.db.execute("INSERT INTO notes VALUES (?, ?, ?, ?, ?)", row)
             return [*marks, CHANGED]
@@ -266,7 +267,7 @@ class Tables:
         for old in self.passages_where(condition, note.position, since):
             left[old.date, old.text, old.title].append(old)
         new, moved = [], []
-        for passage in passages_of(note, entries(note), since):
+        for passage in passages_of(note, since):
             if not (same := left[passage.date, passage.text, passage.title]):
                 new.append(passage)
             elif (old := same.pop()).start != passage.start:

@@ -12,8 +12,8 @@ from ..advice import call
 from ..errors import NotebookError
 from ..text import diff, format
 from ..text.boxes import ticks_between
-from ..text.losses import Past, Rewrite
 from ..text.note import Edit, Note, name_of
+from ..text.origins import Past, Rewrite
 from ..text.strings import decode, encode, readable
 from ..text.summary import Summary, summarise
 from .database import EACH, LARGEST, OR_A_DUPLICATE, Database, insert
@@ -305,9 +305,9 @@ class History:
         made_here, row = found
         return Removal(_old_note(row, None), row.change, made_here)
 
-    def past(self, note: Note, before: int = LARGEST, after: int = 0) -> Past:
-        """Where the lines of a note came from, by the changes between two numbers."""
-        return Past(note.text, lambda: self.rewrites(note, before, after), self._moved_lines)
+    def past(self, note: Note, before: int = LARGEST) -> Past:
+        """Where the lines of a note came from, by the changes before this one."""
+        return Past(note.text, lambda: self.rewrites(note, before), self._moved_lines)
 
     def record_moved(self, lines: list[str]) -> None:
         insert(self._db, "moved_lines", [(self.last_number(), encode(line)) for line in lines])

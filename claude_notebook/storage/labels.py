@@ -52,17 +52,17 @@ def labels_of(note: Note) -> Labels:
         parsed = outline(note.text)
         rows = _rows(parsed, note.position, has_tags=bool(tags))
         is_log = bool(parsed.dated)
-        found += [(ENTRY, day) for day in {line.date[:10] for line in parsed.dated}]
+        found += [(ENTRY, day) for day in parsed.days]
         if is_log and parsed.introduction:
             found.append((ENTRY, note.day))
-        found += [(UNCLEAR, day) for line in parsed.content for day in line.unclear]
+        found += [(UNCLEAR, day) for line in parsed.marked for day in line.unclear]
     return Labels({(kind, value, note.position) for kind, value in found}, rows, is_log)
 
 
 def _rows(note: Outline, position: int, has_tags: bool) -> set[LineRow]:
     general = _general_tags(note) if has_tags else set()
     rows = set()
-    for line in note.content:
+    for line in note.marked:
         if not (line.state or line.plans) or line.state == DROPPED:
             continue
         first = last = tags = ""

@@ -69,9 +69,8 @@ class _Gains:
         """Of the lines that this edit's note had, those that other notes gained."""
         if len(self._edits) == 1 or not edit.old:
             return Counter()
-        return Counter({line: self._all[line] for line in lines_in_the_file(edit.old)}) - _gained(
-            edit
-        )
+        by_any = Counter({line: self._all[line] for line in lines_in_the_file(edit.old)})
+        return by_any - _gained(edit)
 
 
 def _gained(edit: Edit) -> Counter[str]:
@@ -104,12 +103,12 @@ def _sentence(verdicts: list[Verdict]) -> str:
     whole = [edit for edit, lines in verdicts if not lines]
     parts = [summarise(whole).sentence] if whole else []
     reworded = [(edit.old, lines) for edit, lines in verdicts if lines and edit.old]
-    for note, (lost, _, came, returned, _) in reworded[:MOST_NAMED]:
-        came = sorted(set(came) - set(returned), key=lambda line: line.number)
+    for note, lines in reworded[:MOST_NAMED]:
         # Two long wordings are shown from where they differ.
-        alike = common_start(lost[0].text, came[0].text) if lost and came else 0
-        groups = {"went": lost, "came": came, "came back": returned}
-        said = [f"{verb}: {_named(lines, alike)}" for verb, lines in groups.items() if lines]
+        went, came = lines.lost, lines.came or lines.returned
+        alike = common_start(went[0].text, came[0].text) if went and came else 0
+        groups = {"went": went, "came": lines.came, "came back": lines.returned}
+        said = [f"{verb}: {_named(some, alike)}" for verb, some in groups.items() if some]
         parts.append(f"changed {quoted(note.title or note.text, 40)} ({'; '.join(said)})")
     if len(reworded) > MOST_NAMED:
         parts.append(f"changed {plural(len(reworded) - MOST_NAMED, 'more note')}")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .boxes import moved_by
 from .note import Note
-from .outline import DONE, ENTRY, ITEM, OPEN, Line, Outline, outline, read_line
+from .outline import DONE, ENTRY, ITEM, OPEN, Line, Outline, as_a_body, outline, read_line
 from .places import match, pair_up, put_in
 from .strings import fold
 
@@ -22,7 +22,7 @@ class Addition(NamedTuple):
 
 def add_to(note: Note, text: str, when: str) -> Addition:
     """`when` is the day on which it happened, perhaps with a time."""
-    present, new = outline(note.text), _as_a_body(text)
+    present, new = outline(note.text), as_a_body(text)
     if not new:
         return Addition(note.text)
     if _is_a_row(new[0]) and _is_a_row(present.content[-1]):
@@ -32,10 +32,6 @@ def add_to(note: Note, text: str, when: str) -> Addition:
     if is_list(present.body) or is_list(new):
         return Addition(_with_entry(note, _as_items(text, present.body, box=""), when[:10]), True)
     return Addition(_with_entry(note, text, when), True)
-
-
-def _as_a_body(text: str) -> list[Line]:
-    return outline(f"# title\n{text}").body
 
 
 def _is_a_row(line: Line) -> bool:
@@ -122,7 +118,7 @@ def _if_open(line: Line) -> Hashable:
 
 def _with_entry(note: Note, text: str, when: str) -> str:
     """In its place by date. Items need no line with their day if the entry above is of that day."""
-    present, first = outline(note.text), _as_a_body(text)[0]
+    present, first = outline(note.text), as_a_body(text)[0]
     date = first.date or when
     if present.is_newest_first:
         above = [line for line in present.dated if line.date[: len(date)] > date]

@@ -101,9 +101,9 @@ def _body(raw: bytes, stamp_size: int) -> bytes:
 
 
 def _text(body: bytes) -> str:
-    unindented = body.replace(b"\n  ", b"\n")  # For a long log, this is far quicker.
-    is_as_we_write = len(body) - len(unindented) == 2 * body.count(b"\n") and b"\r" not in body
-    return decode(unindented if is_as_we_write else _LINE_BREAK.sub(b"\n", body))
+    lines = body.split(b"\n  ")  # For a long log, this is far quicker.
+    is_as_we_write = len(lines) == body.count(b"\n") + 1 and b"\r" not in body
+    return decode(b"\n".join(lines) if is_as_we_write else _LINE_BREAK.sub(b"\n", body))
 
 
 def check_encoding(name: str, data: bytes) -> None:

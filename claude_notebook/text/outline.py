@@ -8,11 +8,10 @@ Ben:                            a heading, as `## Ben` and `**Ben**` are
 """
 
 import functools
-import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from .dates import DATE, DATE_ENDS, TIME, YEAR, find_dates, read_date
 from .markup import prose
@@ -60,6 +59,7 @@ class Line:
     is_code: bool = False  # or front matter, or a comment
     rank: int = ITEM
     parent: "Line | None" = None
+    start: int = 0  # in the note's text
     end: int = 0  # the number of the line after all that stand under it
 
     @property
@@ -94,12 +94,6 @@ class Line:
         return f"{shown}  (under {self.place_name})" if self.parent else shown
 
 
-class Entry(NamedTuple):
-    day: str
-    start: int  # in the note's text
-    end: int
-
-
 class Outline:
     def __init__(self, text: str) -> None:
         self.text = text
@@ -109,9 +103,13 @@ class Outline:
         above: list[Line] = []  # the last line, and its place
         texts = text.split("\n")
         visible = texts if (without_code := prose(text)) == text else without_code.split("\n")
-        read = _read_again if len(text) > LONG else _read
+        is_long, start = len(text) > LONG, 0
         for number, typed in enumerate(texts):
-            line = read(number, typed, visible[number], is_titled)
+            if is_long:
+                line = Line(number, *_remembered_fields(typed, visible[number], is_titled))
+            else:
+                line = _read(number, typed, visible[number], is_titled)
+            line.start, start = start, start + len(typed) + 1
             self.lines.append(line)
             if not typed.strip():
                 continue
@@ -135,21 +133,12 @@ class Outline:
 
     @functools.cached_property
     def todos(self) -> list[Line]:
-        return [line for line in self.content if line.state in (OPEN, DONE)]
+        return [line for line in self.marked if line.state in (OPEN, DONE)]
 
     @functools.cached_property
     def dated(self) -> list[Line]:
         """The lines that begin an entry. A note that has any is a log."""
         return [line for line in self.content if line.date]
-
-    @functools.cached_property
-    def entries(self) -> list[Entry]:
-        """Those that begin with a date."""
-        offsets = list(itertools.accumulate([len(line.text) + 1 for line in self.lines], initial=0))
-        starts = [offsets[line.number] for line in self.dated]
-        ends = [start - 1 for start in starts[1:]] + [len(self.text)]
-        days = [line.date[:10] for line in self.dated]
-        return list(map(Entry._make, zip(days, starts, ends, strict=False)))
 
     @property
     def introduction(self) -> list[Line]:
@@ -163,13 +152,24 @@ class Outline:
 
     def entries_between(self, first_day: str, last_day: str) -> list[tuple[str, str]]:
         """The day and the text of each that is in this period."""
+        last = f"{last_day} 24:00"
+        numbers = [n for n, line in enumerate(self.dated) if first_day <= line.date <= last]
         found = []
-        for index, line in enumerate(self.dated):
-            if first_day <= line.date[:10] <= last_day:
-                end = next((later.number for later in self.dated[index + 1 : index + 2]), None)
-                texts = [each.text for each in self.lines[line.number : end]]
-                found.append((line.date[:10], "\n".join(texts).rstrip()))
+        for number in numbers:
+            entry, *following = self.dated[number : number + 2]
+            end = following[0].start if following else len(self.text)
+            found.append((entry.date[:10], self.text[entry.start : end].rstrip()))
         return found
+
+    @functools.cached_property
+    def days(self) -> set[str]:
+        """On which it has an entry."""
+        return {line.date[:10] for line in self.dated}
+
+    @functools.cached_property
+    def marked(self) -> list[Line]:
+        """The lines that have a box or name a day."""
+        return [line for line in self.content if line.state or line.plans or line.unclear]
 
     def under(self, line: Line) -> list[Line]:
         return self.lines[line.number + 1 : line.end]
@@ -190,18 +190,19 @@ def outline(text: str) -> Outline:
     return _remembered(text) if len(text) > LONG else Outline(text)
 
 
+def as_a_body(text: str) -> list[Line]:
+    """The lines of a text, as they would be read under a title."""
+    return outline(f"# title\n{text}").body
+
+
 def read_line(text: str) -> Line:
     """One line by itself, so with no place, and as no entry."""
     return _read(0, text, text, is_titled=False)
 
 
-def _read_again(number: int, text: str, visible: str, is_titled: bool) -> Line:
-    """The next version of a long note has nearly the same lines."""
-    return Line(number, *_fields(text, visible, is_titled))
-
-
 @functools.lru_cache(maxsize=16384)
-def _fields(text: str, visible: str, is_titled: bool) -> tuple[Any, ...]:
+def _remembered_fields(text: str, visible: str, is_titled: bool) -> tuple[Any, ...]:
+    """The next version of a long note has nearly the same lines."""
     line = _read(0, text, visible, is_titled)
     return tuple(getattr(line, field) for field in Line.__match_args__[1:])
 
@@ -272,18 +273,12 @@ def _is_a_plan(plan: Plan, line: Line) -> bool:
 # The entries of a note
 
 
-def dated_entries(text: str) -> list[Entry]:
-    return outline(text).entries if text.startswith("#") else []
-
-
-def entries(note: Note) -> list[Entry]:
-    """All of a note's text, in entries. The first has the title, and the note's own day."""
-    dated = dated_entries(note.text)
-    return [Entry(note.day, 0, dated[0].start - 1 if dated else len(note.text)), *dated]
+def dated_lines(note: Note) -> list[Line]:
+    return outline(note.text).dated if note.title else []
 
 
 def is_log(note: Note) -> bool:
-    return bool(note.title and outline(note.text).dated)
+    return bool(dated_lines(note))
 
 
 def written_in(note: Note, first_day: str, last_day: str) -> list[tuple[str, str]]:
@@ -293,8 +288,7 @@ def written_in(note: Note, first_day: str, last_day: str) -> list[tuple[str, str
     log = outline(note.text)
     found = log.entries_between(first_day, last_day)
     if log.introduction and first_day <= note.day <= last_day:
-        texts = [line.text for line in log.lines[: log.dated[0].number]]
-        found.insert(0, (note.day, "\n".join(texts).rstrip()))
+        found.insert(0, (note.day, note.text[: log.dated[0].start].rstrip()))
     return found
 
 

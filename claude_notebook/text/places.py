@@ -13,6 +13,7 @@ from .diff import Patch, patched
 from .outline import ENTRY, Line, Outline, outline
 
 T = TypeVar("T", bound=Hashable)
+Address = tuple[str, ...]  # the keys of a line's place, and its own
 Pairs = dict[Line, Line]
 Pairing = Callable[[list[Line], list[Line]], Pairs]
 
@@ -26,11 +27,11 @@ def key(line: Line) -> str:
     return (text.replace(line.box, "[ ]", 1) if line.box else text).strip()
 
 
-def address(line: Line) -> tuple[str, ...]:
+def address(line: Line) -> Address:
     return tuple(map(key, [*line.place, line]))
 
 
-def addresses(text: str) -> Counter[tuple[str, ...]]:
+def addresses(text: str) -> Counter[Address]:
     return Counter(map(address, outline(text).content))
 
 

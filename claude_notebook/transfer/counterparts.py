@@ -12,8 +12,9 @@ from ..storage.history import OUTSIDE
 from ..storage.imports import Imports, Record
 from ..storage.transaction import Transaction
 from ..text.diff import changed_lines
-from ..text.losses import Past, Rewrite, difference, put_back
+from ..text.losses import difference, put_back
 from ..text.note import Note, first_id
+from ..text.origins import Past, Rewrite
 from ..text.outline import Line, outline, read_line
 from ..text.places import key
 from ..text.titles import MAX_TITLE, body_of, title_of

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..text.dates import YEAR
 from ..text.markup import prose
-from ..text.outline import dated_entries
+from ..text.outline import as_a_body
 from . import times
 from .items import Item, Unreadable, with_tags
 from .source_files import SourceFile
@@ -82,7 +82,7 @@ def as_diary(text: str) -> Diary:
     lines, dates = text.split("\n"), times.settled(_day_headings(text))
     days = {number: date.read()[:10] for number, date in dates.items() if date.read()}
     for number, day in days.items():
-        if len(days) > 1 and not dated_entries(f"# title\n{lines[number]}"):
+        if len(days) > 1 and not as_a_body(lines[number])[0].date:
             lines[number] = re.sub(r"^(?:- )?(#* *)", rf"\g<1>{day} ", lines[number])
     doubts = [date.problem for number, date in dates.items() if number not in days]
     return Diary("\n".join(lines), min(days.values(), default=""), doubts[:1])

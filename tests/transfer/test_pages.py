@@ -4,7 +4,7 @@ import pytest
 from samples import FILE_TIME, local, notes, notes_of, read, refusal, write
 
 from claude_notebook.text.markup import tags_in
-from claude_notebook.text.outline import dated_entries
+from claude_notebook.text.outline import outline
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,7 @@ def test_a_page_that_quotes_a_dated_line_stays_whole(tmp_path):
 def test_each_day_of_a_diary_starts_an_entry(tmp_path, text):
     ((date, note),) = notes(write(tmp_path / "vault", {"diary.txt": text}))
     assert date == "2014-10-23"
-    assert sorted(entry.day for entry in dated_entries(note)) == ["2014-10-23", "2014-11-12"]
+    assert sorted(outline(note).days) == ["2014-10-23", "2014-11-12"]
 
 
 def test_one_heading_that_ends_in_a_date_is_no_diary(tmp_path):
