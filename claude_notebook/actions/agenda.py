@@ -15,10 +15,11 @@ from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Found, Snapshot
 from ..text.dates import ANY_TIME, Filter, read_time, with_weekday
 from ..text.note import Note
-from ..text.outline import DONE, DROPPED, Line, outline
+from ..text.outline import DONE, DROPPED, OPEN, Line, outline
 from ..text.plans import Plan
+from ..text.repeats import find_rules
 from ..text.strings import plural, quoted, shorten
-from .replies import MOST_LINES, PAGE, arguments_for, fitting, scope
+from .replies import MOST_LINES, PAGE, WIDTH, arguments_for, fitting, scope
 from .todos import Todos, shown_line
 
 DAYS_AHEAD = 14
@@ -79,18 +80,24 @@ def _in_order(planned: Planned) -> tuple[str, bool, str]:
 def _days_of(found: Found, period: Filter) -> Iterator[Planned]:
     """A span is there once. So is a day that the line names twice."""
     line, since = found.line, period.since or date.min
-    clock, text = _time_in(line), shown_line(line)
+    text = shown_line(line)
     if line.plans[0].dates[0].start >= len(line.stamp):  # When it was written says nothing here.
         text = text.removeprefix(line.stamp.lstrip())
-    spans = heapq.merge(*(plan.spans_from(since) for plan in line.plans))
-    in_the_period = takewhile(lambda span: span[0] <= period.last_day, spans)
-    for day, of_the_day in groupby(in_the_period, lambda span: max(span[0], str(since))):
-        first, last = max(of_the_day, key=lambda span: span[1])
-        yield Planned(day, first, last, clock, found, text)
+
+    def times_of(plan: Plan) -> Iterator[Planned]:
+        after_its_date = line.text[plan.dates[0].end :][:WIDTH]
+        clock = _time_in(after_its_date) or _time_in(line.words[:WIDTH])
+        for first, last in plan.spans_from(since):
+            yield Planned(max(first, str(since)), first, last, clock, found, text)
+
+    in_order = heapq.merge(*map(times_of, line.plans), key=lambda each: each.day)
+    in_the_period = takewhile(lambda each: each.day <= period.last_day, in_order)
+    for _, of_the_day in groupby(in_the_period, lambda each: each.day):
+        yield max(of_the_day, key=lambda each: each.last)
 
 
-def _time_in(line: Line) -> str:
-    clock = re.search(ANY_TIME, line.words if line.plans else line.text)
+def _time_in(text: str) -> str:
+    clock = re.search(ANY_TIME, text)
     return read_time(clock[0]) if clock else ""
 
 
@@ -115,7 +122,7 @@ def _entries_ahead(snapshot: Snapshot, period: Filter) -> Iterator[Planned]:
             is_tagged = any(f"{tag}/".startswith(f"{period.tag}/") for tag in tags)
             if entry.state not in (DONE, DROPPED) and (is_tagged or not period.tag):
                 text = shorten("  ".join([entry.text.strip(), *words]), 200)
-                yield Planned(day, day, day, _time_in(entry), Found(note, log, entry), text)
+                yield Planned(day, day, day, _time_in(entry.text), Found(note, log, entry), text)
 
 
 def unclear_lines(snapshot: Snapshot, period: Filter, within: Note | None = None) -> list[str]:
@@ -200,6 +207,8 @@ def how_days_were_read(lines: list[Line]) -> list[str]:
             readings.append(f"On the agenda: {with_weekday(line.date[:10])}, once")
         elif line.date and line.date[:10] < today:
             readings.append(f"An entry of {with_weekday(line.date[:10])}")
+        if line.state == OPEN and not line.plans and any(find_rules(line.words)):
+            readings.append("It will not repeat, as it has no first day. Put one before the rule")
         if line.unclear:
             either = " or ".join(line.unclear[:2])
             readings.append(f"Not on the agenda, as it is unclear: {either}. Write one of those")

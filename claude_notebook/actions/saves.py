@@ -260,11 +260,12 @@ def _by_its_leading_date(text: str, now: str) -> tuple[str, str]:
     """
     first = as_a_body(line_at(text, 0))[0]
     is_a_plan = any(plan.dates[0].start < len(first.stamp) for plan in first.plans)
-    if not first.date or first.date > now or first.rank != ENTRY or is_a_plan:
+    is_past = first.date <= now and first.date != now[:10]  # Today's day may be that of a plan.
+    if not first.date or not is_past or first.rank != ENTRY or is_a_plan:
         return "", text
     if re.match(rf"{first.date}\s", text) and first.stamp.strip() == first.date:
         text = trim(text[len(first.stamp) :]) or text
-    return "" if first.date == now[:10] else first.date, text
+    return first.date, text
 
 
 WHOLE = 500  # the longest reworded note that is shown whole

@@ -53,6 +53,9 @@ def tick(
         remarks = list(filter(None, map(choice.take, sorted(wanted, key=len, reverse=True))))
         result = tick_found(tx, list(choice.taken.values()), done, within if clear else None)
         if not result.outcome.change:
+            remarks += [
+                f"It is due on its next day already: {_named([f])}" for f, _ in result.todos
+            ]
             remarks += ["No todo there is done, so none was cleared."] * clear
             raise NotebookError("\n".join(["Nothing was changed.", *remarks]))
         return result._replace(outcome=result.outcome._replace(remarks=remarks))
@@ -104,27 +107,37 @@ class _Choice:
     def take(self, item: str) -> str:
         """Take the todo that an item names, or return why none was taken."""
         *place, words = [item] if self._containing(item) else re.split(" *> *", item)
-        parts = [] if words == EVERY_TODO else re.findall(r"\w+", words) or [words]
-        fitting = [
-            found
-            for found in self._containing(*sorted(parts, key=len)[-8:])
-            if _stands_under(found, place) and (not parts or has_words(found.line.words, words))
-        ]
+        fitting = self._fitting(place, words)
         having = [found for found in fitting if found.line.state == self._state]
-        if having and not parts:
+        already = [found.line for found in fitting if found.line.state != self._state]
+        if having and words == EVERY_TODO:
             self.taken |= {found.line: found for found in having}
             return ""
-        whole = [found for found in having if is_whole(words, found.line)]
-        already = [found.line for found in fitting if found.line.state != self._state]
-        if already and not whole and (not having or any(is_whole(words, n) for n in already)):
+        if whole := [found for found in having if is_whole(words, found.line)]:
+            return self._take_one(item, whole, place, words)
+        # `milk` that is done already must not go on to mean `milk chocolate`.
+        if already and (not having or any(is_whole(words, line) for line in already)):
             said = f"{quoted(item)} is {self._other_state} already."
             if self._state == DONE and any(line.due and line.due.repeat for line in already):
                 said += f" It repeats, so a tick moves it on; {call('undo')} takes that back."
             return said + (f" Still {self._state}: {_named(having)}" if having else "")
         if not having:
             return f"No {self._state} todo has the words {quoted(item)}.{self._hint(words)}"
-        if not (free := [found for found in whole or having if found.line not in self.taken]):
-            return "" if whole else f"{quoted(item)} fits only what another named: {_named(having)}"
+        if all(found.line in self.taken for found in having):
+            return f"{quoted(item)} fits only what another item named: {_named(having)}"
+        return self._take_one(item, having, place, words)
+
+    def _fitting(self, place: list[str], words: str) -> list[Found]:
+        """The open and done todos that stand in this place, and have these words."""
+        if words == EVERY_TODO:
+            todos = self._containing()
+        else:
+            longest = sorted(re.findall(r"\w+", words), key=len)[-8:] or [words]
+            todos = [f for f in self._containing(*longest) if has_words(f.line.words, words)]
+        return [found for found in todos if _stands_under(found, place)]
+
+    def _take_one(self, item: str, todos: list[Found], place: list[str], words: str) -> str:
+        free = [found for found in todos if found.line not in self.taken]
         # No more words could name `pay rent` beside `pay rent due 2026-11-20`, nor one that is
         # right under a heading beside one that is further in.
         free = [found for found in free if found.line.folded == words] or free
@@ -134,7 +147,7 @@ class _Choice:
                 f"{quoted(item)} fits {len(free):,} todos. Give more of its words, its note's "
                 f'title, or its place, as in "place > words": {_named(free)}'
             )
-        self.taken[free[0].line] = free[0]  # Of identical ones, the first goes first.
+        self.taken |= {found.line: found for found in free[:1]}  # Of identical ones, the first
         return ""
 
     def _containing(self, *parts: str) -> list[Found]:
@@ -222,8 +235,11 @@ def _ticked_lines(result: Ticked, done: bool) -> Iterator[str]:
     """One for each todo. The first of a note's has the note's id and title above it."""
     saved = {old.id: new for old, new in result.outcome.edits if old and new}
     previous = None
-    for (note, _, was), now in result.todos:
+    for (note, parsed, was), now in result.todos:
         shown = shown_line(now) + (_about_its_days(was, now) if done else "")
+        children = sum(line.state == DONE for line in parsed.under(was))
+        if children and now.state == OPEN:
+            shown += f"  (and {plural(children, 'todo')} under it reopened)"
         if note is previous:
             yield f"  {shown}"
         else:

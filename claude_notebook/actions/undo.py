@@ -9,9 +9,10 @@ from ..storage.history import LOST, UNDO, Change
 from ..storage.notebooks import TERMINAL, Notebook, retried
 from ..storage.transaction import Transaction
 from ..text import format
+from ..text.diff import changed_lines
 from ..text.merge import merge
 from ..text.note import Edit, Note, reword
-from ..text.replacement import with_days_kept
+from ..text.replacement import with_places_kept
 from ..text.strings import plural
 from ..text.summary import verb
 from ..text.titles import quoted_title
@@ -133,7 +134,8 @@ class _Inverse:
     def _reword(self, present: Note, old: Note, new: Note) -> None:
         text = merge(new.text, old.text, present.text)
         if text and text != old.text:
-            text = with_days_kept(present.text, text)
+            newer = {each.number for each in changed_lines(new.text, present.text) if each.new}
+            text = with_places_kept(present.text, text, newer)
         date = old.date if present.date == new.date else present.date
         if not text:
             self.blocked_by.append(self._last_change_to(new))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .boxes import moved_by
 from .note import Note
-from .outline import DONE, ENTRY, ITEM, OPEN, Line, Outline, as_a_body, outline, read_line
+from .outline import DONE, ENTRY, ITEM, OPEN, Line, Outline, as_a_body, outline
 from .places import match, pair_up, put_in
 from .strings import fold
 
@@ -27,7 +27,9 @@ def add_to(note: Note, text: str, when: str) -> Addition:
         return Addition(note.text)
     if _is_a_row(new[0]) and _is_a_row(present.content[-1]):
         return Addition(f"{note.text}\n{text}")
-    if is_checklist(present.body) or (is_checklist(new) and any(line.box for line in new)):
+    # A note that has been emptied was most likely a list. One that was begun empty may be a log.
+    is_for_a_checklist = is_checklist(present.body) and (present.body or note.changed)
+    if is_for_a_checklist or (is_checklist(new) and any(line.box for line in new)):
         return _with_todos(present, text)
     if is_list(present.body) or is_list(new):
         return Addition(_with_entry(note, _as_items(text, present.body, box=""), when[:10]), True)
@@ -39,7 +41,6 @@ def _is_a_row(line: Line) -> bool:
 
 
 def is_checklist(lines: list[Line]) -> bool:
-    """A list that has been emptied is one too."""
     return _has_only(lines, lambda line: bool(line.box) and not line.date, allow_days=False)
 
 
@@ -80,28 +81,34 @@ def _as_items(text: str, body: list[Line], box: str) -> str:
 
 
 def _with_todos(present: Outline, text: str) -> Addition:
-    """They join the heading that they are given, or else the part where todos are open."""
+    """The todos are set under their place, as a note of their own, and that is merged in."""
     text = _as_items(text, present.body, box="[ ] ")
-    place = [] if read_line(text.partition("\n")[0]).is_heading else _place_for_todos(present)
+    place = _place_for(as_a_body(text)[0], present)
     new = outline("\n".join([present.lines[0].text, *(line.text for line in place), text]))
-    same = match(new, present, lambda news, olds: pair_up(news, olds, [_if_open, _name]))
-    same = {line: had for line, had in same.items() if line.state != DONE}
-    known = [line for line in same if line.state == OPEN]
-    doubles = [line for line in known if same[line].state == OPEN and not new.under(line)]
-    reopened = [same[line] for line in known if same[line].state == DONE]
+    pairs = match(new, present, lambda news, olds: pair_up(news, olds, [_if_open, _name]))
+    same = {line: had for line, had in pairs.items() if line.state != DONE}
+    already_open, reopened = [], []
     texts: dict[Line, str | None] = {}
-    for todo in reopened:
-        lines = [todo, *present.under(todo)]
-        texts.update(zip(lines, moved_by(present, todo, timedelta()), strict=True))
+    for line, had in same.items():
+        if had.state == DONE:
+            reopened.append(had)
+            lines = [had, *present.under(had)]
+            texts.update(zip(lines, moved_by(present, had, timedelta()), strict=True))
+        elif had.state == OPEN and not new.under(line):
+            already_open.append(line)
     wanted = [line for line in new.body if line not in same]
     text = put_in(new, wanted, present, same, texts, at_the_end=True)
-    return Addition(text, False, tuple(doubles), tuple(reopened))
+    return Addition(text, False, tuple(already_open), tuple(reopened))
 
 
-def _place_for_todos(note: Outline) -> list[Line]:
-    """The headings over the last open todo; or else the first empty one, or the last of all."""
-    empty = [line for line in note.body if line.is_heading and line.end == line.number + 1]
+def _place_for(first: Line, note: Outline) -> list[Line]:
+    """The headings under which added todos go, given the first line of those."""
+    headings = [line for line in note.body if line.is_heading]
+    if first.is_heading:
+        return next((line.place for line in headings if _name(line) == _name(first)), [])
+    # Those over the last open todo; or else the first empty one, or the last of all
     still_open = [todo for todo in note.todos if todo.state == OPEN]
+    empty = [line for line in headings if line.end == line.number + 1]
     last = (still_open[-1:] or empty or note.content[-1:])[0]
     return [line for line in [*last.place, last] if line.is_heading]
 
@@ -119,22 +126,24 @@ def _if_open(line: Line) -> Hashable:
 def _with_entry(note: Note, text: str, when: str) -> str:
     """In its place by date. Items need no line with their day if the entry above is of that day."""
     present, first = outline(note.text), as_a_body(text)[0]
-    date = first.date or when
-    if present.is_newest_first:
-        above = [line for line in present.dated if line.date[: len(date)] > date]
-        above += [line for line in present.dated if line.date == date and first.is_listed]
-    else:
-        above = [line for line in present.dated if line.date[: len(date)] <= date]
-    after = max((line.number for line in above), default=0)
-    day_above = present.lines[after].date[:10] or note.day
-    if not (first.date or (first.is_listed and day_above == when)):
+    above = _entry_above(present, first.date or when, may_join_it=first.is_listed)
+    if not (first.date or (first.is_listed and (above.date[:10] or note.day) == when)):
         text = _dated(first, text, when, present.dated[-1] if present.dated else None)
-    following = [line.number for line in present.dated if line.number > after]
-    texts = [line.text for line in present.lines]
-    end = following[0] if following else len(texts)
-    while not texts[end - 1].strip():
-        end -= 1
-    return "\n".join([*texts[:end], text, *texts[end:]])
+    below = next((entry for entry in present.dated if entry.number > above.number), None)
+    end = len(note.text[: below.start if below else None].rstrip())
+    return f"{note.text[:end]}\n{text}{note.text[end:]}"
+
+
+def _entry_above(log: Outline, date: str, may_join_it: bool) -> Line:
+    """That a new one of this date follows; or the title. With no time, it is its day's latest."""
+    moment = date if ":" in date else f"{date} 24:00"
+    if log.is_newest_first:
+        above = (
+            n for n in reversed(log.dated) if n.date > moment or (may_join_it and n.date == date)
+        )
+    else:
+        above = (entry for entry in reversed(log.dated) if entry.date <= moment)
+    return next(above, log.lines[0])
 
 
 def _dated(first: Line, text: str, when: str, last_entry: Line | None) -> str:

@@ -68,9 +68,9 @@ def _with_days_moved(todo: Line, days: timedelta) -> str:
     due = todo.due
     moving = [plan for plan in todo.plans if plan is due or plan.mark in ("scheduled", "start")]
     patches = [
-        Patch(typed.start, typed.end, str(date.fromisoformat(typed.day) + days))
+        Patch(typed.start, typed.end, str(date.fromisoformat(day) + days))
         for plan in moving
-        for typed in plan.dates
+        for typed, day in zip(plan.dates, (plan.first, plan.last), strict=False)
     ]
     text = patched(todo.text, patches)
     if not (due and (repeat := due.repeat) and repeat.unit in ("month", "year")):
@@ -108,7 +108,8 @@ def ticks_between(old: str, new: str, repeats_too: bool) -> tuple[list[str], lis
         before, after = read_line(was or ""), read_line(now or "")
         if not (before.state and key(before) == key(after)):
             continue
-        if is_ticked_since(before, after) and (after.state == DONE or repeats_too):
+        has_moved = before.due and after.due and before.due.first != after.due.first
+        if before.state == OPEN and (after.state == DONE or (repeats_too and has_moved)):
             ticks.append((number, before.words))
         elif is_ticked_since(after, before):
             unticks.append((number, after.words))

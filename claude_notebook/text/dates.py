@@ -36,11 +36,13 @@ _CLOCK = rf"(?:[01]?\d|2[0-3]){_MINUTES}"
 _HALF_DAY = rf"{SPACE}?(?:[AP]\.?M|[ap]\.?m)\b\.?"
 _CLOCK_AS_TYPED = rf"(?:(?:0?\d|1[0-2]){_MINUTES}{_HALF_DAY}|{_CLOCK})"
 TIME = rf"(?:T{_CLOCK}(?:Z|[-+]\d\d:?\d\d)?|,?{SPACE}+{_CLOCK_AS_TYPED})"  # right after a date
-ANY_TIME = rf"(?<![\d:.])(?:{_CLOCK_AS_TYPED}|(?:0?\d|1[0-2]){_HALF_DAY})"
+ANY_TIME = rf"(?<![\d:.])(?:{_CLOCK_AS_TYPED}|(?:0?\d|1[0-2])(?:\.[0-5]\d)?{_HALF_DAY})"
+WEEKDAY = r"(?i:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?i:days?)?\b"
 
 _TO = "to|until|till?|through|bis(?: zum)?|au|à|al?|hasta(?: el)?|até|tot|t/m|do|до|по"
 _SPAN_MARK = rf"(?: *(?:[-–—/~〜～至到]|\.\.\.?|から|부터) *| +(?i:{_TO}) +)"
-_IN_A_LINE = rf"(?<![A-Za-z0-9/._=-])({DATE})(?:{TIME}?{_SPAN_MARK}({DATE}))?{DATE_ENDS}"
+_UP_TO = rf"(?:{TIME}| {ANY_TIME})?{_SPAN_MARK}(?:{WEEKDAY},? )?"
+_IN_A_LINE = rf"(?<![A-Za-z0-9/._=-])({DATE})(?:{_UP_TO}({DATE}))?{DATE_ENDS}"
 _DAYS_FROM_TODAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 

@@ -8,8 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .diff import Hunk, hunks, line_hunks, tokens
-from .outline import read_line
+from .diff import Hunk, changed_lines, hunks, line_hunks, tokens
+from .outline import Line, outline, read_line
+from .places import Address, address
 from .strings import trim
 
 
@@ -37,12 +38,8 @@ def merge_keeping_both(base: str, ours: str, theirs: str) -> Merged:
     if theirs in (base, ours):
         return Merged(ours, False)
     lines = base.split("\n")
+    theirs = _without_doubles(base, ours, theirs)
     our_hunks, their_hunks = (_line_by_line(lines, side) for side in (ours, theirs))
-    # An item that both added is added once. One that we removed goes, even if they moved it.
-    added, removed = _items(our_hunks, lines)
-    their_added, their_removed = _items(their_hunks, lines)
-    moved_and_removed = their_removed & (removed - added)
-    their_hunks = _without(their_hunks, their_added & (added + moved_and_removed))
     merged: list[str] = []
     copied, clashed = 0, False
     for spot in _spots(our_hunks, their_hunks):
@@ -84,25 +81,28 @@ def _merge_by_words(base: list[str], our_lines: list[str], their_lines: list[str
     return "".join(merged + words[copied:])
 
 
-def _items(side: list[Hunk], base: list[str]) -> tuple[Counter[str], Counter[str]]:
-    """The list items that one side inserted, and those that it removed."""
-    added = [line for hunk in side if hunk.start == hunk.end for line in hunk.new]
-    removed = [base[hunk.start] for hunk in side if not hunk.new]
-    return Counter(line for line in added if read_line(line).is_listed), Counter(removed)
+def _without_doubles(base: str, ours: str, theirs: str) -> str:
+    """Their text, less each item that we added in the same place, or removed and they moved."""
+    inserted = [each.number for each in changed_lines(base, theirs) if each.old is None]
+    note = outline(theirs)
+    items = [line for n in inserted if (line := note.lines[n]).is_listed and not note.under(line)]
+    if not items:
+        return theirs
+    was, our, their = (Counter(map(_in_place, outline(t).content)) for t in (base, ours, theirs))
+    added_by_both = (our - was) & (their - was)
+    moved = Counter(
+        {item: count for item, count in (was - our).items() if their[item] == was[item]}
+    )
+    unwanted, doubles = added_by_both + moved, set()
+    for line in items:
+        if unwanted[_in_place(line)]:
+            unwanted[_in_place(line)] -= 1
+            doubles.add(line)
+    return "\n".join(line.text for line in note.lines if line not in doubles)
 
 
-def _without(side: list[Hunk], unwanted: Counter[str]) -> list[Hunk]:
-    """The hunks, without these lines in those that only insert."""
-    kept = []
-    for hunk in side:
-        lines = []
-        for line in hunk.new:
-            if hunk.start == hunk.end and unwanted[line]:
-                unwanted[line] -= 1
-            else:
-                lines.append(line)
-        kept.append(hunk._replace(new=lines))
-    return kept
+def _in_place(line: Line) -> tuple[Address, str]:
+    return address(line), line.text
 
 
 def _line_by_line(base: list[str], side: str) -> list[Hunk]:

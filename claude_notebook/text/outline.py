@@ -8,6 +8,7 @@ Ben:                            a heading, as `## Ben` and `**Ben**` are
 """
 
 import functools
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -148,7 +149,9 @@ class Outline:
 
     @property
     def is_newest_first(self) -> bool:
-        return bool(self.dated) and self.dated[0].date > self.dated[-1].date
+        if not self.dated or self.dated[0].date <= self.dated[-1].date:
+            return False
+        return all(a.date[:10] >= b.date[:10] for a, b in itertools.pairwise(self.dated))
 
     def entries_between(self, first_day: str, last_day: str) -> list[tuple[str, str]]:
         """The day and the text of each that is in this period."""

@@ -160,6 +160,8 @@ def _next_child(note: Outline, parent: Line | None, number: int) -> Line | None:
 
 def _goes_above(line: Line, other: Line, is_newest_first: bool, at_the_end: bool) -> bool:
     """Neither may come to stand under the other, so items go above headings and entries."""
+    if at_the_end and not (line.is_heading or other.is_heading):
+        return False
     if _level(line) != _level(other):
         return _level(line) > _level(other)
     if line.date and other.date:

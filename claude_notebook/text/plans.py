@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from .dates import TypedDate
+from .dates import WEEKDAY, TypedDate
 from .diff import Patch, patched
 from .repeats import MASK, Repeat, find_rules, occurrences, read_rule
 
 # What may stand just before a date, by our own custom and that of Obsidian Tasks and todo.txt
 _MARKS = re.compile(
     r"(?i)(?:(?P<due>\bdue|\bby|[📅📆🗓])|(?P<scheduled>⏳|\bscheduled:)|(?P<start>🛫|\bt:|\bstart:)"
-    r"|(?P<past>[➕✅❌]|\bcreated|\(added|\bcompletion:))[\ufe0f: \[]*\Z"
+    r"|(?P<past>[➕✅❌]|\bcreated|\(added|\bcompletion:))"
+    rf"[\ufe0f: \[]*(?:on )?(?:{WEEKDAY},? )?\Z"
 )
 _CLAUSE_END = r"(?:[,;!?()\[\]|，；。]|\. | [-–—] )[\s,;()\[\]|]*"
 
@@ -49,7 +50,7 @@ def plans_in(line: str, dates: list[TypedDate]) -> list[Plan]:
         if typed.ends_a_span:
             plans[-1] = plans[-1]._replace(last=typed.day, dates=(*plans[-1].dates, typed))
         elif typed.day:
-            marked = _MARKS.search(line, max(typed.start - 16, 0), typed.start)
+            marked = _MARKS.search(line, max(typed.start - 30, 0), typed.start)
             plans.append(Plan(typed.day, typed.day, (typed,), (marked and marked.lastgroup) or ""))
     plans = [plan for plan in plans if plan.mark != "past"]
     return _with_repeats(line, plans) if plans and "every" in line.lower() else plans
@@ -93,6 +94,9 @@ def _repeating(plan: Plan, repeat: Repeat) -> Plan:
     """A span that its own repeat falls in, as in `1 May to 30 June every week`, is its extent."""
     first = date.fromisoformat(plan.first)
     second = next(occurrences(first, repeat, first + timedelta(1)), date.max)
+    if repeat.skips(first) and second < date.max:  # Then it begins with its second time.
+        last = second + (date.fromisoformat(plan.last) - first)
+        return plan._replace(first=str(second), last=str(last), repeat=repeat)
     if str(second) <= plan.last:
         extent = repeat._replace(until=plan.last, said=f"{repeat.said} until {plan.last}")
         return plan._replace(last=plan.first, dates=plan.dates[:1], repeat=extent)

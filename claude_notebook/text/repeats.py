@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from .dates import ANY_TIME, days_in_month
+from .dates import ANY_TIME, WEEKDAY, days_in_month
 
 MASK = "\uffff"  # stands for each character of a date, so that the grammar need not spell dates
 LAST = 31  # "the 31st" is the last day of any shorter month
@@ -14,14 +14,13 @@ LAST = 31  # "the 31st" is the last day of any shorter month
 _WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
 _AND = r"(?:,? and |, ?| ?[&/] ?)"
-_WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:days?)?\b"
-_SOME_WEEKDAYS = rf"{_WEEKDAY}(?:{_AND}{_WEEKDAY})*+"
+_SOME_WEEKDAYS = rf"{WEEKDAY}(?:{_AND}{WEEKDAY})*+"
 _MONTH_DAY = r"(?:(?:[1-9]|[12]\d|3[01])(?:st|nd|rd|th)|last(?: day)?)\b"
 _NTH = rf"(?:[1-5](?:st|nd|rd|th)|{'|'.join(_ORDINALS)}|last)(?: last)?"
 _RULE = rf"""(?ix) \b every [ ]+ (?: (?P<step> [1-9]\d{{0,2}} | other ) [ ]+ )?
-    (?: (?P<unit> day | weekday | week | month | year ) s? \b | (?={_WEEKDAY}) )
+    (?: (?P<unit> day | weekday | week | month | year ) s? \b | (?={WEEKDAY}) )
     (?: (?(unit) [ ]on[ ] ) (?P<weekdays> (?-x:{_SOME_WEEKDAYS}) )
-      | [ ]on[ ]the[ ] (?P<nth> (?-x:{_NTH}) ) [ ] (?P<nth_weekday> {_WEEKDAY} )
+      | [ ]on[ ]the[ ] (?P<nth> (?-x:{_NTH}) ) [ ] (?P<nth_weekday> {WEEKDAY} )
       | [ ]on[ ]the[ ] (?P<month_days> (?-x:{_MONTH_DAY}(?:{_AND}(?:the )?{_MONTH_DAY})*+) )
     )?+
     (?: ,?[ ]+ (?: (?-x:(?:at )?{ANY_TIME}(?: ?[-–] ?{ANY_TIME})?)
@@ -31,7 +30,7 @@ _RULE = rf"""(?ix) \b every [ ]+ (?: (?P<step> [1-9]\d{{0,2}} | other ) [ ]+ )?
     ) )*+"""
 # What may follow a rule. Other words may be a part of it that the grammar lacks.
 _AFTER_A_RULE = (
-    r"(?i)(?![ ,(]*(?:except|until|till|for \d))"
+    rf"(?i)(?![ ,(–-]*(?:(?:except|until|till|not|but)\b|for \d|{WEEKDAY}))"
     rf" *(?:$|[^\w ]|(?:with|at)\b|\w+:\S|(?:from|starting|due|by):? *{MASK})"
 )
 
@@ -49,6 +48,9 @@ class Repeat(NamedTuple):
     skipped: tuple[tuple[str, str], ...] = ()  # the first and last day of each exception
     said: str = ""  # the rule as it is typed
 
+    def skips(self, day: date) -> bool:
+        return any(first <= str(day) <= last for first, last in self.skipped)
+
 
 def find_rules(masked: str) -> Iterator[re.Match[str]]:
     """The rules that are understood to their end, in a line whose dates are masked."""
@@ -64,7 +66,7 @@ def find_rules(masked: str) -> Iterator[re.Match[str]]:
 def read_rule(rule: re.Match[str]) -> Repeat:
     """All but its dates."""
     part = {name: words.lower() for name, words in rule.groupdict("").items()}
-    weekdays = re.findall(_WEEKDAY, part["weekdays"] or part["nth_weekday"])
+    weekdays = re.findall(WEEKDAY, part["weekdays"] or part["nth_weekday"])
     month_days = re.findall(r"\d+|last", part["month_days"])
     nth = _ORDINALS.get(part["nth"].partition(" ")[0]) or int(re.sub(r"\D", "", part["nth"]) or 0)
     return Repeat(
@@ -78,8 +80,8 @@ def read_rule(rule: re.Match[str]) -> Repeat:
 
 
 def occurrences(first: date, repeat: Repeat, since: date) -> Iterator[date]:
-    """The days from `since` on. The first day is always one, even if it was put off."""
-    if first >= since:
+    """The days from `since` on. The first day is one even if it was put off."""
+    if first >= since and not repeat.skips(first):
         yield first
     # One round early, since a round may begin before `since` and end after it.
     rounds_gone_by = max(_units_between(first, since, repeat.unit) // repeat.step - 1, 0)
@@ -91,8 +93,7 @@ def occurrences(first: date, repeat: Repeat, since: date) -> Iterator[date]:
         for day in days:
             if str(day) > repeat.until:
                 return
-            is_skipped = any(start <= str(day) <= end for start, end in repeat.skipped)
-            if day > first and day >= since and not is_skipped:
+            if day > first and day >= since and not repeat.skips(day):
                 yield day
 
 

@@ -1,6 +1,7 @@
 """Replaces one piece of a note's text, and refuses whatever would be a guess."""
 
 import re
+from collections.abc import Container
 from typing import NamedTuple
 
 from ..errors import NotebookError
@@ -49,28 +50,34 @@ def _without_lines(text: str, start: int, end: int) -> Replaced | None:
     items = [line for line in lines[first : last + 1] if not line.is_heading]
     below = max([last + 1, *(line.end for line in items)])
     rest = "\n".join(line.text for line in lines[:first] + lines[below:])
-    return Replaced(with_days_kept(text, rest), below - last - 1)
+    return Replaced(with_places_kept(text, rest), below - last - 1)
 
 
-def with_days_kept(before: str, after: str) -> str:
-    """Where lines were removed, an entry keeps its date if, and only if, any of it is left."""
+def with_places_kept(before: str, after: str, newer: Container[int] = ()) -> str:
+    """Where lines were removed, see to it that those which stay keep their place and day.
+
+    `newer` has the numbers of the lines whose heading or parent must stay too.
+    """
     note = outline(before)
-    if not note.dated:
+    if not (note.dated or newer):
         return after
     hunks = line_hunks(before.split("\n"), after.split("\n"))
     removed = {number for start, end, new in hunks if not new for number in range(start, end)}
-    grown = {start for start, _, new in hunks if new}
     hunks = [hunk for hunk in hunks if hunk.new]
-    for entry in note.dated:
-        under = {line.number for line in note.under(entry) if line.text.strip()}
-        is_left = under - removed or entry.end in grown
-        if not (entry.is_heading and under and (entry.words or under & removed)):
-            continue  # A date that was removed all by itself was meant to go.
-        if is_left and entry.number in removed:
-            removed.remove(entry.number)
-            hunks.append(Hunk(entry.number, entry.number + 1, [entry.stamp.rstrip()]))
-        elif not (is_left or entry.words):
-            removed.add(entry.number)
+    touched = {number for start, end, _ in hunks for number in (start, *range(start, end))}
+    for line in reversed(note.content):
+        under = [each.number for each in note.under(line) if each.text.strip()]
+        staying = [number for number in under if number not in removed]
+        is_entry = line.date and line.is_heading
+        if line.number not in removed:
+            is_emptied = is_entry and under and not (staying or line.words)
+            if is_emptied and touched.isdisjoint((line.number, line.end)):
+                removed.add(line.number)
+        elif is_entry and staying and (line.words or staying != under):
+            removed.remove(line.number)
+            hunks.append(Hunk(line.number, line.number + 1, [line.stamp.rstrip()]))
+        elif any(number in newer for number in staying):
+            removed.remove(line.number)
     texts = before.split("\n")
     for start, end, new in sorted(hunks + [Hunk(n, n + 1, []) for n in removed], reverse=True):
         texts[start:end] = new

@@ -119,6 +119,8 @@ def test_an_entry_runs_to_the_next_and_is_shown_under_its_title(file, start):
         ),
         ("## To do\n## Done\n- [x] b", "c", "", "## To do\n- [ ] c\n## Done\n- [x] b"),
         ("Al:\n- [ ] a\nBo:\n- [ ] b", "## al\nb", "", "Al:\n- [ ] a\n- [ ] b\nBo:\n- [ ] b"),
+        ("- [ ] a\n  - [ ] x", "  - [ ] y", "", "- [ ] a\n  - [ ] x\n  - [ ] y"),
+        ("## A\n### Bo\n- [ ] a", "Bo:\nb", "", "## A\n### Bo\n- [ ] a\n- [ ] b"),
         ("Al:\n- [ ] a", "Bo:\na", "", "Al:\n- [ ] a\nBo:\n- [ ] a"),
         ("- [ ] a\n  - [ ] x", "- [ ] b\n  - [ ] x", "", "- [ ] a\n  - [ ] x\n- [ ] b\n  - [ ] x"),
         ("- [ ] a\n- [ ] b", "- [ ] a\n  - [ ] x", "", "- [ ] a\n  - [ ] x\n- [ ] b"),
@@ -147,7 +149,9 @@ def test_a_back_dated_note_goes_in_its_place(file):
     assert "Planted" in read_notes(since="2026-03-02", until="2026-03-02")
 
 
-@pytest.mark.parametrize("text", [f"{day(5)} Dentist", "1988-03-14 Ida's birthday every year"])
+@pytest.mark.parametrize(
+    "text", [f"{day(5)} Dentist", f"{day()} Dentist", "1988-03-14 Ida's birthday every year"]
+)
 def test_a_leading_date_that_is_a_plan_stays_in_the_text(file, text):
     add_note(text)
     assert texts(file) == [text] and text in browse_notes("agenda", until=day(366))
@@ -367,9 +371,9 @@ def test_a_late_tick_names_the_days_passed_over():
 
 
 def test_a_day_s_lines_are_in_the_order_of_their_times():
-    for line in ("b {} 15:30", "a 9:00 {}", "c {} at 4pm"):
+    for line in ("c {} 15:30", "a 9:00 {}", "d {} at 4.30pm", f"b {day(40)} 23:00, {{}} 10:00"):
         add_note(line.format(day(1)))
-    assert re.findall(r"^  (\w)", browse_notes("agenda"), re.MULTILINE) == list("abc")
+    assert re.findall(r"^  (\w)", browse_notes("agenda"), re.MULTILINE) == list("abcd")
 
 
 def test_an_entry_that_names_a_day_is_on_the_agenda_only_for_that():
@@ -401,3 +405,22 @@ def test_the_pages_of_an_agenda_have_each_line_once():
         arguments = more and {"offset": int(more[1]), "since": more[2], "until": day(5)}
     expected = [f"job{n}" for n in range(130) for _ in range(n % 3, 6, 2)]
     assert sorted(seen) == sorted([*expected, "trip"])
+
+
+def test_a_todo_with_a_rule_and_no_day_says_that_it_will_not_repeat():
+    assert "no first day" in add_note("- [ ] bins every Monday")
+
+
+def test_a_repeat_that_skips_its_first_day_begins_with_its_second(file):
+    add_note(f"- [ ] bins {day(-1)} every week except {day(-1)}")
+    assert "Overdue" not in browse_notes("agenda")
+    tick_todos(["bins"])
+    assert texts(file) == [f"- [ ] bins {day(13)} every week except {day(-1)}"]
+
+
+def test_a_repeat_from_its_tick_is_listed_as_ticked_even_if_that_was_early():
+    add_note(f"- [ ] water {day(20)} every 3 days when done")
+    tick_todos(["water"])
+    assert f"{day()}  water" in read_notes(since="today")
+    with refused("on its next day already"):
+        tick_todos(["water"])

@@ -209,3 +209,30 @@ def test_lines_of_one_day_are_undone_in_any_order(file, bullet):
     assert texts(file) == [f"# Log\n{bullet}one"]
     undo(1)
     assert texts(file) == []
+
+
+def test_an_undo_leaves_the_same_item_that_was_added_in_another_place(file):
+    write_note("S", "Ann:\n- [ ] socks\nBen:\n- [ ] hat")
+    number = change(edit_note("socks", "", "S"))
+    add_note("Ben:\nsocks", "S")
+    undo(number)
+    assert texts(file) == ["# S\nAnn:\n- [ ] socks\nBen:\n- [ ] hat\n- [ ] socks"]
+
+
+@pytest.mark.parametrize(("parent", "indent"), [("Ben:", ""), ("- [ ] trip", "  ")])
+def test_an_undo_leaves_a_later_line_its_heading_or_parent(file, parent, indent):
+    write_note("P", "- [ ] hat")
+    number = change(add_note(f"{parent}\n{indent}- [ ] socks", "P"))
+    add_note(f"{parent}\n{indent}- [ ] shoes", "P")
+    undo(number)
+    assert texts(file) == [f"# P\n- [ ] hat\n{parent}\n{indent}- [ ] shoes"]
+
+
+def test_a_note_that_is_begun_empty_is_no_checklist(file):
+    write_note("Diary"), add_note("a good day", "Diary")
+    assert untimed(texts(file)[0]) == "# Diary\nNOW  a good day"
+
+
+def test_children_that_reopen_with_their_parent_are_counted():
+    write_note("T", "- [x] trip\n  - [x] passport")
+    assert "1 todo under it reopened" in tick_todos(["trip"], done=False)

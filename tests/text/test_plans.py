@@ -39,7 +39,9 @@ def test_these_are_no_plans(text):
     assert not read_line(text).plans
 
 
-@pytest.mark.parametrize("mark", [" to ", "..", "/", "–", " - ", "-", "~", " bis ", " au ", "から"])
+@pytest.mark.parametrize(
+    "mark", [" to ", "..", "/", "–", " - ", "-", "~", " bis ", " 3pm to Wed ", " au ", "から"]
+)
 def test_two_joined_dates_are_a_span(mark):
     (plan,) = read_line(f"Cornwall 2027-01-20{mark}2027-01-27").plans
     assert (plan.first, plan.last) == ("2027-01-20", "2027-01-27")
@@ -99,7 +101,13 @@ def test_all_its_days_and_its_children_move_together(before, after):
     [
         *(", bring the bag I use every day", " every 3 months on Friday", " every week bis Juni"),
         *(" every day except Sundays", " every week, until June", " every week in summer"),
-        *(" every Monday and most Fridays", " every month on the 15th or 16th", " every weekend"),
+        *(
+            " every Monday and most Fridays",
+            " every month on the 15th or 16th",
+            " every weekend",
+            " every Mon-Fri",
+            " every day, not weekends",
+        ),
     ],
 )
 def test_a_rule_that_is_not_understood_to_its_end_is_no_repeat(rule):
