@@ -90,12 +90,15 @@ def _brings_back(history: History, note: Note) -> bool:
         return True
     if not (removal := history.last_removal(note)):
         return False
-    past = history.past(removal.note, removal.change)
-    if not removal.made_here:
-        return bool(difference(removal.note.text, note.text, past, Counter()).returned)
-    # A new note may have a deleted one's title. Only its date or a line makes it the same.
-    shared = lines_in_the_file(note).keys() & lines_in_the_file(removal.note).keys() - {""}
-    return note.date == removal.note.date or bool(shared)
+    was = removal.note
+    if removal.made_here:
+        # A new note may have a deleted one's title. Only its date or a line makes it the same.
+        shared = lines_in_the_file(note).keys() & lines_in_the_file(was).keys() - {""}
+        return note.date == was.date or bool(shared)
+    if was.text == note.text:
+        return False
+    past = history.past(was, removal.change)
+    return bool(difference(was.text, note.text, past, Counter()).returned)
 
 
 def _sentence(verdicts: list[Verdict]) -> str:
