@@ -137,7 +137,7 @@ class _Inverse:
             newer = {each.number for each in changed_lines(new.text, present.text) if each.new}
             text = with_places_kept(present.text, text, newer)
         date = old.date if present.date == new.date else present.date
-        if not text:
+        if text is None or (old.text and not text):
             self.blocked_by.append(self._last_change_to(new))
         elif (date, text) == (present.date, present.text):
             self._say_it_is_gone(new, "taken that back")

@@ -308,3 +308,12 @@ def test_after_a_write_with_bad_input_undo_takes_nothing(file, tool, arguments):
     with refused("the last write here changed nothing"):
         undo()
     assert texts(file) == ["keep"]
+
+
+def test_text_that_was_typed_under_a_bare_date_can_be_undone(file):
+    file.write_bytes(b"2026-01-26 21:30\n")
+    read_notes()
+    file.write_bytes(b"2026-01-26 21:30\n  it rained\n")
+    read_notes()
+    assert "Undid" in undo(change=1)
+    assert file.read_bytes() == b"2026-01-26 21:30\n"
