@@ -185,6 +185,8 @@ def _rewordings(removed: dict[Note, str], added: dict[Note, str]) -> dict[Note, 
     )
     # Its title or first line may be what changed.
     olds, news = unpaired(removed, added, pairs)
+    dates = {old.date for old in olds} & {new.date for new in news}
+    olds, news = ([note for note in side if note.date in dates] for side in (olds, news))
     having = {(new.date, line): new for new in reversed(news) for line in _lines(new)}
     free = set(news)
     for old in olds:
