@@ -247,9 +247,9 @@ class Run:
         units = ["day", "week", "2 weeks", "Monday and Friday", "month on the last Friday", "year"]
         repeats = (f"plan {n} {day(n % 30)} every {units[n % 6]}" for n in range(500))
         with self.launched(SERVER) as server:
+            server.call("write_note", title="Errands", content="- [ ] begin")
             for turn in range(20):
                 items = "\n".join(f"item {turn} {n}" for n in range(20))
-                server.call("write_note", title="Errands")
                 self.timed(
                     "add_note (20 todos)", server.call, "add_note", text=items, title="Errands"
                 )
