@@ -28,11 +28,15 @@ Progress = Callable[[int, int], object]  # is told how much is done, out of how 
 TIMEOUT = 25.0  # seconds, for the lock and for starting over; both fit in a host's 60
 TERMINAL = "terminal"  # the author of every change made there
 
+_opening = threading.Lock()  # A cache alone lets calls that come together open one each.
+
 
 def current(author: str = "") -> "Notebook":
     """The notebook that the settings name at this moment."""
     given = settings.notebook_path()
-    return _opened(given, author, os.path.expanduser("~"), os.getpid())(os.path.realpath(given))
+    real = os.path.realpath(given)
+    with _opening:
+        return _opened(given, author, os.path.expanduser("~"), os.getpid())(real)
 
 
 @functools.lru_cache(maxsize=8)

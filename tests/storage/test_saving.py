@@ -20,7 +20,7 @@ from support import (
 )
 
 from claude_notebook.errors import NotebookError
-from claude_notebook.storage import disk, locks, transaction
+from claude_notebook.storage import disk, locks, notebooks, transaction
 from claude_notebook.storage import notebooks as storage
 from claude_notebook.storage.notebooks import current
 from notebook import add_note, delete_note, edit_note, read_note, read_notes, undo, write_note
@@ -59,6 +59,17 @@ def test_four_servers_add_while_one_edits_and_deletes(launch, file):
             job.result()
     expected = [f"from {s}: {n}" for s in range(4) for n in range(200)]
     assert sorted(texts(file)) == sorted(expected + [f"# t{n}\nfinal" for n in range(0, 40, 2)])
+
+
+def test_first_calls_that_come_together_get_one_notebook(file, monkeypatch):
+    folder_of = notebooks.folder_of
+    monkeypatch.setattr(notebooks, "folder_of", lambda path: time.sleep(0.05) or folder_of(path))
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(add_note, "abcd"))
+    assert sorted(texts(file)) == list("abcd")
+    for _ in range(4):
+        undo()
+    assert texts(file) == []
 
 
 def test_threads_share_the_notebook(file):
