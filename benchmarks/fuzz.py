@@ -81,6 +81,12 @@ def listed(notebook):
 
 def parser(rng, rounds):
     """Whatever is in the file, we list what a fresh parse finds, and a write disturbs no other."""
+    # Each round removes and brings back the same notes, and reads all the history that they have.
+    for _ in range(rounds // 100):
+        parse_in_one_notebook(rng, 100)
+
+
+def parse_in_one_notebook(rng, rounds):
     with own_notebook() as notebook:
         for _ in range(rounds):
             notebook.path.write_bytes(
