@@ -14,7 +14,7 @@ from ..storage.notebooks import Notebook, retried
 from ..storage.transaction import Transaction
 from ..text import format
 from ..text.additions import Addition, add_to
-from ..text.dates import relative_day
+from ..text.dates import as_a_moment, relative_day
 from ..text.merge import merge
 from ..text.note import END, MAX_NOTE, Edit, Note, reword
 from ..text.outline import ENTRY, Line, as_a_body, outline
@@ -189,9 +189,7 @@ def _create(
             f"This is one note, of {date[:10]}. To have each dated part under its own day, save "
             "them one by one, or give a title."
         )
-    # With no time of day, it goes after the notes that its day has already.
-    moment = date if ":" in date else f"{date} 24:00"
-    place = tx.snapshot.place_for(moment) if is_back_dated else END
+    place = tx.snapshot.place_for(as_a_moment(date)) if is_back_dated else END
     return save(tx, action, [Edit(None, Note(date, text, position=place))], remarks)
 
 
@@ -303,7 +301,7 @@ def write_reply(outcome: Outcome) -> str:
     if not lines:
         return reply
     shown = [shorten(line, 100) for line in lines[:5]] + (["…"] if lines[5:] else [])
-    back = f"{call('undo', change=outcome.change)}"
+    back = call("undo", change=outcome.change)
     what = f"That removed {plural(len(lines), 'line')}, which {back} brings back:"
     return f"{reply}\n" + indented("\n".join([what, *shown]))
 

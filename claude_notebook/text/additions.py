@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from .boxes import moved_by
+from .dates import as_a_moment
 from .note import Note
 from .outline import DONE, ENTRY, ITEM, OPEN, Line, Outline, as_a_body, outline
 from .places import match, pair_up, put_in
@@ -136,7 +137,7 @@ def _with_entry(note: Note, text: str, when: str) -> str:
 
 def _entry_above(log: Outline, date: str, may_join_it: bool) -> Line:
     """That a new one of this date follows; or the title. With no time, it is its day's latest."""
-    moment = date if ":" in date else f"{date} 24:00"
+    moment = as_a_moment(date)
     if log.is_newest_first:
         above = (
             n for n in reversed(log.dated) if n.date > moment or (may_join_it and n.date == date)

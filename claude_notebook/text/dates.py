@@ -60,6 +60,11 @@ class TypedDate(NamedTuple):
         return self.could_be[0] if len(self.could_be) == 1 else ""
 
 
+def as_a_moment(date: str) -> str:
+    """For sorting: a day with no time comes after all that day's times."""
+    return date if ":" in date else f"{date} 24:00"
+
+
 def find_dates(text: str) -> Iterator[TypedDate]:
     at = 0
     while YEAR.search(text, at) and (found := re.compile(_IN_A_LINE).search(text, at)):
