@@ -35,14 +35,11 @@ class Line:
     path: tuple  # its note, then the entry, headings and parent items that it stands under
     text: str  # without the date in front, which is in the path; so a day alone has none
     nth: int  # among equals
+    note: str  # its title, or else its date
     raw: str = field(compare=False)
     stamp: str = field(compare=False)  # its note's date
     opening: str = field(compare=False)  # the first line of its entry, or of its untitled note
     parents: str = field(compare=False)  # as they are written
-
-    @property
-    def note(self):
-        return (*self.path, self.text)[0]
 
     @property
     def indent(self):
@@ -64,6 +61,7 @@ def is_as_late(text, other):
 
 def read(file):
     lines, equals = [], Counter()
+    titles = Counter(re.findall(r"^(?:\d[-\d: ]+)?(# .*)", file, re.MULTILINE))
     note, stamp, opening, entry, headings, parents = UNDATED, "", "", [], [], []
     for raw in filter(str.strip, file.split("\n")):
         text, depth = raw.strip(), max(0, len(raw) - len(raw.lstrip()) - 2)
@@ -76,7 +74,9 @@ def read(file):
             text = text.removeprefix(dated[0]).strip()
         if starts_a_note:
             stamp, note = day, text if text.startswith("# ") else day or UNDATED
-        if starts_a_note and text == note:
+            if titles[note] > 1:  # Two notes of one title are two places.
+                note += f" of {stamp}"
+        if starts_a_note and text.startswith("# "):
             path, opening = (), ""
         elif text.startswith("## ") or (text.endswith(":") and not text.startswith("- ")):
             outer = [each for each in headings if each.startswith("#") and text[0] != "#"]
@@ -84,9 +84,9 @@ def read(file):
         else:
             parents = [parent for parent in parents if parent[0] < depth]
             path = (note, *entry, *headings, *(bare(parent) for _, parent in parents))
-        equals[path, text] += 1
+        equals[note, path, text] += 1
         above = " ".join(parent for _, parent in parents)
-        lines.append(Line(path, text, equals[path, text], raw, stamp, opening, above))
+        lines.append(Line(path, text, equals[note, path, text], note, raw, stamp, opening, above))
         if text.startswith("- "):
             parents.append((depth, text))
     return lines
@@ -98,7 +98,7 @@ def new_paths(old, new):
     def names_under(lines):
         names = defaultdict(dict)  # The inner ones are sets that keep their order.
         for line in lines:
-            whole = (*line.path, bare(line.text))
+            whole = (*line.path, bare(line.text)) if line.path else (line.note,)
             for depth, name in enumerate(whole):
                 names[whole[:depth]][name] = None
         return names
@@ -156,6 +156,7 @@ def pair(old, new, also=None):
         return is_one_note and a.raw == b.raw and undated(a.path) == undated(b.path)
 
     ways = [
+        ("stayed", lambda a, b: not (a.path or b.path) and a.stamp == b.stamp),  # a title
         ("stayed", keeps_its_date),
         ("stayed", lambda a, b: b.path == paths[a.path]),
         ("stayed", lambda a, b: b.path in (a.path, also and also[a.path])),
@@ -320,7 +321,10 @@ def undo_faults(loss, before, after):
     # Is each lost line back?
     for line, promise in loss.lost.items():
         new, how = back.get(line, (None, "gone"))
-        if not line.path and paths[line.text,][0] not in {line.text, *earlier_texts}:
+        if not line.path and paths[line.note,][0].split(" of ")[0] not in {
+            line.text,
+            *earlier_texts,
+        }:
             continue  # Both sides have retitled the note, and it can have only one title.
         if how in ("displaced", "moved") and new in added:
             continue  # It is counted below, as in the wrong place.
@@ -359,7 +363,8 @@ def undo_faults(loss, before, after):
     # Is each added line one that had gone from just there?
     for line in added:
         if line not in origins:
-            twins = [e for e in after if e.path == line.path and bare(e.text) == bare(line.text)]
+            in_its_place = [e for e in after if (e.note, e.path) == (line.note, line.path)]
+            twins = [e for e in in_its_place if bare(e.text) == bare(line.text)]
             if any(twin in origins for twin in twins):
                 is_one_entry = len({twin.opening for twin in twins}) < len(twins)
                 yield DOUBLED if is_one_entry else TWO_PLACES, line

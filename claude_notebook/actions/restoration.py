@@ -8,10 +8,10 @@ from ..storage.transaction import Transaction
 from ..text.additions import is_checklist, is_list
 from ..text.losses import Difference, Restored, difference, put_back
 from ..text.note import Edit, Note, reword
-from ..text.origins import Past, Rewrite
-from ..text.outline import Line, outline, read_line
-from ..text.places import Address, address, addresses, key
-from ..text.strings import line_at, plural, quoted
+from ..text.outline import Line, outline
+from ..text.past import ALL_WRITTEN_HERE
+from ..text.places import key
+from ..text.strings import digest, line_at, plural, quoted
 from ..text.titles import body_of, same_title
 
 MOST_REMARKS = 10
@@ -36,10 +36,9 @@ class _Restoration:
         self.edits: dict[str, Edit] = {}  # by the id of the note that each changes or brings back
         self.remarks: list[str] = []
         self._snapshot, self._history, self._loss = tx.snapshot, tx.history, loss.number
-        self._retitled: list[Note] = []
         self._notes_went = any(not new for _, new in self.lost)
         # The notes that have come since, by date and by any of their lines
-        self._with_line: dict[str, dict[str, Note]] = defaultdict(dict)
+        self._with_line: dict[str, dict[bytes, Note]] = defaultdict(dict)
         self._revision = loss.revision
         lost_ids = {note.id for edit in self.lost for note in edit if note}
         for note in tx.snapshot.arrivals(loss.revision).notes:
@@ -66,37 +65,37 @@ class _Restoration:
         if now and after_loss:
             is_one = old.title or is_cut_off(old, after_loss)
             return now if is_one or self._wordings(old) & _keys(after_loss.text) else None
-        namesakes = self._with_title(old.title)
+        namesakes = [n for n in self._with_title(old.title) if n.revision > self._revision]
         candidates = [note for note in namesakes if note.date == old.date]
         if having := self._with_line[old.date]:
             candidates += [having[line] for line in sorted(self._wordings(old)) if line in having]
         return next(iter(candidates + namesakes), None)
 
     def _with_title(self, title: str) -> list[Note]:
-        """The notes that have it once the edits so far are made."""
-        notes = self._snapshot.by_title(title) + self._retitled if title else []
-        return [note for note in notes if same_title(self._so_far(note).title, title)]
+        """The notes that still have it once the edits so far are made."""
+        return [
+            n for n in self._snapshot.by_title(title) if same_title(self._so_far(n).title, title)
+        ]
 
-    def _wordings(self, old: Note) -> set[str]:
+    def _wordings(self, old: Note) -> set[bytes]:
         """The keys of its lines, as they are and as they once were."""
-        past, lines = self._history.past(old, self._loss), outline(old.text).content
-        earlier = [read_line(text) for line in lines for text in past.of(line).earlier]
-        return set(map(key, lines + earlier))
+        past, lines = (
+            self._history.ledger.past(old, self._loss),
+            outline(old.text).content,
+        )
+        return _keys(old.text).union(*map(past.earlier, lines))
 
     def _so_far(self, note: Note) -> Note:
         return self.edits.get(note.id, Edit(None, note)).note
 
     def _merge(self, old: Note, after_loss: Note | None, present: Note) -> None:
         so_far = self._so_far(present)
-        text, past = old.text, self._history.past(old, self._loss)
+        text, past = old.text, self._history.ledger.past(old, self._loss)
         if old.date != present.date:  # They were begun apart, under one title.
-            text = _under_its_date(old, present)
-            past = Past(text, lambda: [Rewrite(made_here=True, old="", new=text)])
+            text, past = _under_its_date(old, present), ALL_WRITTEN_HERE
         split_off = self._split_off(old, present)
         lines = difference(text, after_loss.text if after_loss else "", past, split_off)
-        wanted = self._wanted(lines, old, after_loss)
-        settled = self._removed_again(after_loss, present)
-        numbers = {line.number for line in wanted if not (settled and address(line) in settled)}
+        numbers = {line.number for line in self._wanted(lines, old, after_loss)}
         if not same_title(old.title, so_far.title) and self._with_title(old.title):
             numbers.discard(0)
             self.remarks.append(f"Another note is titled {quoted(old.title)} by now.")
@@ -108,7 +107,6 @@ class _Restoration:
             self.edits[present.id] = Edit(present, old)  # It gets its bytes and its id back too.
         elif restored.text != present.text:
             self.edits[present.id] = reword(present, restored.text)
-        self._retitled += [present] * (self._so_far(present).title != present.title)
 
     def _wanted(self, lines: Difference, old: Note, after_loss: Note | None) -> list[Line]:
         lost, older = lines.lost, lines.older
@@ -126,14 +124,6 @@ class _Restoration:
                 "here. That was left out."
             )
         return list(going)
-
-    def _removed_again(self, after_loss: Note | None, present: Note) -> set[Address]:
-        """The addresses of the lines that came back, and were then removed or reworded here."""
-        gone: set[Address] = set()
-        for made_here, old, new in self._history.rewrites(present, after=self._loss):
-            if made_here and not new.startswith(old):
-                gone |= addresses(old).keys() - addresses(new).keys()
-        return gone - addresses(after_loss.text).keys() if gone and after_loss else gone
 
     def _split_off(self, old: Note, present: Note) -> Counter[str]:
         """The lines that are now notes right below it, as an editor took their indentation."""
@@ -168,8 +158,8 @@ class _Restoration:
         )
 
 
-def _keys(text: str) -> set[str]:
-    return set(map(key, outline(text).content))
+def _keys(text: str) -> set[bytes]:
+    return {digest(key(line)) for line in outline(text).content}
 
 
 def _under_its_date(old: Note, present: Note) -> str:

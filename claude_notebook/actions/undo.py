@@ -51,7 +51,8 @@ def undo(notebook: Notebook, number: int = 0) -> Undone:
             return Undone(change, Outcome(files.revert(tx, change), [], []), [])
         if change.action == LOST:
             edits, remarks = restore(tx, change)
-            return Undone(change, Outcome(*tx.commit(UNDO, edits, change.number), remarks), [])
+            saved = tx.commit(UNDO, edits, change.number)
+            return Undone(change, Outcome(*saved, remarks + _shared_titles(tx, saved.edits)), [])
 
         inverse = _Inverse(tx, change)
         if inverse.blocked_by and not inverse.edits:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..text.note import END
 
-FORMAT = 4
+FORMAT = 5
 EACH = "(SELECT value FROM json_each(?))"  # for `IN`, with a JSON list of any length
 OR_A_DUPLICATE = "BETWEEN ?1 AND ?1 || ':'"  # that id, or with a number; ":" sorts after "9"
 LARGEST = 2**62  # SQLite takes no larger limit or offset
@@ -24,13 +24,16 @@ CREATE INDEX open_todos ON lines (due, position DESC, number) WHERE state = 'ope
 CREATE INDEX plans ON lines (last, first) WHERE last != '';
 CREATE TABLE ticks (change INT, day TEXT, position INT, title TEXT, todo TEXT);
 CREATE INDEX ticks_by_day ON ticks (day);
--- Lines that were written here, and then moved by hand to another note
-CREATE TABLE moved_lines (change INT, text BLOB);
 -- When a note got this id by being reworded. It outlasts the change.
-CREATE TABLE changed (id TEXT PRIMARY KEY, at TEXT) WITHOUT ROWID;
--- What a removed note is known by, should it come back
-ALTER TABLE edits ADD COLUMN name BLOB;
-CREATE INDEX edits_by_name ON edits (name, change) WHERE name IS NOT NULL"""
+CREATE TABLE changed (id TEXT PRIMARY KEY, at TEXT) WITHOUT ROWID"""
+SINCE_FORMAT_5 = """
+-- The ledger. text/past.py describes the fields.
+CREATE TABLE written_lines (digest BLOB, change INT, PRIMARY KEY (digest, change)) WITHOUT ROWID;
+CREATE TABLE removed_lines (
+    line BLOB, became BLOB, address BLOB, change INT, made_here INT, date TEXT, title BLOB
+);
+CREATE INDEX removed_by_date ON removed_lines (date);
+CREATE INDEX removed_by_title ON removed_lines (title)"""
 SCHEMA = f"""
 CREATE TABLE file (
     path BLOB,                -- of the notebook
@@ -86,6 +89,7 @@ CREATE INDEX imports_by_key ON imports (key);
 -- Places in the history, such as the last loss that the terminal has reported
 CREATE TABLE marks (name TEXT PRIMARY KEY, change INT) WITHOUT ROWID;
 {SINCE_FORMAT_4};
+{SINCE_FORMAT_5};
 PRAGMA user_version = {FORMAT}
 """
 

@@ -1,6 +1,5 @@
 """The numbered log of changes behind undo."""
 
-import functools
 import json
 import time
 import zlib
@@ -12,11 +11,11 @@ from ..advice import call
 from ..errors import NotebookError
 from ..text import diff, format
 from ..text.boxes import ticks_between
-from ..text.note import Edit, Note, name_of
-from ..text.origins import Past, Rewrite
+from ..text.note import Edit, Note
 from ..text.strings import decode, encode, readable
 from ..text.summary import Summary, summarise
 from .database import EACH, LARGEST, OR_A_DUPLICATE, Database, insert
+from .ledger import Ledger
 from .snapshot import Snapshot
 
 DAY = 86400  # seconds
@@ -53,12 +52,6 @@ class Step(NamedTuple):
     new_id: str  # "" if it was removed
 
 
-class Removal(NamedTuple):
-    note: Note
-    change: int
-    made_here: bool
-
-
 class Tick(NamedTuple):
     change: int
     day: str
@@ -76,6 +69,7 @@ class History:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._snapshot = Snapshot(db)
+        self.ledger = Ledger(db)
 
     # Writing
 
@@ -87,6 +81,7 @@ class History:
         summary = summary._replace(sentence=sentence or summary.sentence)
         number = self._begin(action, author, summary, undoes, "")
         self.record_edits(number, edits)
+        self.ledger.record(number, edits, made_here=action not in OUTSIDE)
         self.record_rewordings(number, action, edits, time.time())
         return number
 
@@ -131,7 +126,7 @@ class History:
     def forget(self, first: int, last: int) -> int:
         """Erase a range of changes, and return how many. Their numbers are not used again."""
         with self._db.atomically():
-            for table in ("edits", "file_edits", "ticks", "moved_lines"):
+            for table in ("edits", "file_edits", "ticks", "written_lines", "removed_lines"):
                 self._db.execute(f"DELETE FROM {table} WHERE change BETWEEN ? AND ?", (first, last))
             sql = "DELETE FROM changes WHERE number BETWEEN ? AND ?"
             return self._db.execute(sql, (first, last)).rowcount
@@ -298,53 +293,6 @@ class History:
         )
         return dict(self._db.rows(sql))
 
-    def last_removal(self, note: Note, before: int = LARGEST) -> Removal | None:
-        """Of this note, or of another version of it."""
-        if not (found := self._last_edit("name", encode(name_of(note)), before)):
-            return None
-        made_here, row = found
-        return Removal(_old_note(row, None), row.change, made_here)
-
-    def past(self, note: Note, before: int = LARGEST) -> Past:
-        """Where the lines of a note came from, by the changes before this one."""
-        return Past(note.text, lambda: self.rewrites(note, before), self._moved_lines)
-
-    def record_moved(self, lines: list[str]) -> None:
-        insert(self._db, "moved_lines", [(self.last_number(), encode(line)) for line in lines])
-
-    @functools.cached_property
-    def _moved_lines(self) -> set[str]:
-        return set(map(decode, self._db.column("SELECT text FROM moved_lines")))
-
-    def rewrites(self, note: Note, before: int = LARGEST, after: int = 0) -> Iterator[Rewrite]:
-        """The steps by which a note came to read as it did before a change, the newest first."""
-        while True:
-            made_here, row = self._last_edit("new_id", note.id, before) or (False, None)
-            before = row.change if row else before
-            if before <= after:
-                return
-            if row and row.old_id:
-                old = _old_note(row, note, with_bytes=False)
-                yield Rewrite(made_here, old.text, note.text)
-                note = old
-                continue
-            yield Rewrite(made_here, "", note.text)
-            removal = self.last_removal(note, before)
-            if not removal or removal.change <= after:
-                return
-            note, before = removal.note, removal.change
-            yield Rewrite(removal.made_here, note.text, "")
-
-    def _last_edit(self, column: str, value: object, before: int) -> "tuple[bool, _Row] | None":
-        """With whether it was made here."""
-        sql = (
-            "SELECT action, edits.* FROM edits CROSS JOIN changes ON number = change "
-            f"WHERE {column} = ? AND change < ? ORDER BY change DESC LIMIT 1"
-        )
-        for action, *columns in self._db.rows(sql, value, before):
-            return action not in OUTSIDE, _Row(*columns)
-        return None
-
 
 class _Row(NamedTuple):
     """An edit as it is stored. All but `new_id` is about the old note."""
@@ -357,18 +305,17 @@ class _Row(NamedTuple):
     gap: bytes
     raw: bytes
     delta: bytes
-    name: bytes
 
 
 def _stored(edit: Edit) -> tuple[object, ...]:
     old, new = edit
     if not old:
-        return None, edit.note.id, None, None, None, None, None, None
+        return None, edit.note.id, None, None, None, None, None
     if not new:
-        return old.id, None, old.date, old.position, old.gap, old.raw, None, encode(name_of(old))
+        return old.id, None, old.date, old.position, old.gap, old.raw, None
     layout = [decode(space) for space in format.layout_of(old)]
     packed = encode(json.dumps([diff.delta(new.text, old.text), layout], ensure_ascii=False))
-    return old.id, new.id, old.date, old.position, old.gap, None, zlib.compress(packed), None
+    return old.id, new.id, old.date, old.position, old.gap, None, zlib.compress(packed)
 
 
 def _old_note(row: _Row, new: Note | None, with_bytes: bool = True) -> Note:

@@ -1,15 +1,14 @@
 """What was imported from where, so that importing it again can bring a note up to date."""
 
-import hashlib
 from typing import NamedTuple
 
-from ..text.strings import decode, encode
+from ..text.strings import decode, digest, encode
 from .database import Database, insert
 from .history import History
 
 
 class Record(NamedTuple):
-    key: str  # names a note at its source
+    key: str  # names a note at its source. It may hold a title, so only its digest is kept.
     text: str  # as the source had it
     note_id: str  # of the note that it went into
     change: int  # 0 if the note needed none
@@ -23,14 +22,14 @@ class Imports:
         self._history = History(db)
 
     def add(self, records: list[Record]) -> None:
-        rows = [(_digest(key), encode(text), *rest) for key, text, *rest in records]
+        rows = [(digest(key), encode(text), *rest) for key, text, *rest in records]
         with self._db.atomically():
             insert(self._db, "imports", rows)
 
     def last(self, key: str) -> Record | None:
         """The last import of this note that has not been undone."""
         sql = "SELECT * FROM imports WHERE key = ? ORDER BY rowid DESC"
-        for _, text, *rest in self._db.rows(sql, _digest(key)):
+        for _, text, *rest in self._db.rows(sql, digest(key)):
             record = Record(key, decode(text), *rest)
             if not (record.change and self._history.undone_by(record.change)):
                 return record
@@ -44,8 +43,3 @@ class Imports:
             "EXISTS (SELECT 1 FROM edits WHERE old_id = note_id))",
             (last_change,),
         )
-
-
-def _digest(key: str) -> bytes:
-    """A key may hold a file's name, which is a note's title."""
-    return hashlib.blake2b(key.encode("utf-8", "surrogatepass"), digest_size=16).digest()

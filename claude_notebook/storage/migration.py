@@ -2,6 +2,7 @@
 
 Format 1 kept a copy of the file in blocks, ids as numbers, and both whole texts of each edit.
 Formats 1 and 3 took only a year-first date for the start of a note, and did not keep ticks.
+None before format 5 had the ledger.
 A server of an older format that is still running fails at its next query, and asks to be upgraded.
 """
 
@@ -18,9 +19,9 @@ from ..text.note import END, Edit, Note, first_id
 from ..text.places import pair_up, unpaired
 from ..text.summary import Summary, summarise
 from . import disk
-from .database import FORMAT, LARGEST, SINCE_FORMAT_4, Database
+from .database import FORMAT, LARGEST, SINCE_FORMAT_4, SINCE_FORMAT_5, Database
 from .folder import Folder
-from .history import Change, History
+from .history import OUTSIDE, Change, History
 from .notices import told_mark
 from .snapshot import Snapshot
 from .splices import Neighbours
@@ -35,7 +36,7 @@ def upgrade(db: Database, folder: Folder) -> None:
     if was == 0:
         db.create_tables()
         return
-    if was not in (1, 3):
+    if was not in (1, 3, 4):
         raise NoHistory(
             f"Nothing was saved: {folder.history} is from a newer claude-notebook, so this one "
             "can only read notes. Upgrade it, and restart the app."
@@ -46,8 +47,15 @@ def upgrade(db: Database, folder: Folder) -> None:
         if was == 1:
             _from_format_1(db)
         else:
-            _from_format_3(db)
-        _read_again(db)
+            (_from_format_3 if was == 3 else _from_format_4)(db)
+            db.create_tables(SINCE_FORMAT_5)
+            db.execute("UPDATE snapshot SET identity = hex(randomblob(8))")  # as the index has gone
+            db.execute(f"PRAGMA user_version = {FORMAT}")
+            Updater(db).label_again()
+        if was < 4:
+            _read_again(db)
+        for change, edits in _changes(history := History(db)):
+            history.ledger.record(change.number, edits, made_here=change.action not in OUTSIDE)
     if was == 1:
         db.execute("VACUUM")  # It left removed text in free pages.
         db.empty_the_log()
@@ -56,9 +64,23 @@ def upgrade(db: Database, folder: Folder) -> None:
 def _from_format_3(db: Database) -> None:
     db.create_tables(SINCE_FORMAT_4)
     db.execute("ALTER TABLE labels DROP COLUMN count")
-    db.execute("UPDATE snapshot SET identity = hex(randomblob(8))")  # No index of it is of use.
-    db.execute(f"PRAGMA user_version = {FORMAT}")
-    Updater(db).label_again()
+
+
+def _from_format_4(db: Database) -> None:
+    db.create_tables(
+        "DROP TABLE moved_lines;\nDROP INDEX edits_by_name;\nALTER TABLE edits DROP COLUMN name"
+    )
+
+
+def _changes(history: History) -> Iterator[tuple[Change, list[Edit]]]:
+    """The newest first. Going back in time, each text is worked out only once."""
+    known: dict[str, Note] = {}
+    for change in history.newest(LARGEST):
+        edits = history.edits(change.number, known)
+        for _, new in edits:
+            known.pop(new.id if new else "", None)
+        known |= {old.id: old for old, _ in edits if old}
+        yield change, edits
 
 
 def _read_again(db: Database) -> None:
@@ -67,12 +89,7 @@ def _read_again(db: Database) -> None:
     `15.10.2026 81 kg` was undated text, perhaps one line of many, and is now a note of that day.
     """
     history, snapshot, reader = History(db), Snapshot(db), _Reader(db)
-    known: dict[str, Note] = {}  # Going back in time, each text is worked out only once.
-    for change in history.newest(LARGEST):
-        edits = history.edits(change.number, known)
-        for _, new in edits:
-            known.pop(new.id if new else "", None)
-        known |= {old.id: old for old, _ in edits if old}
+    for change, edits in _changes(history):
         edits = [part for edit in edits for part in reader.edits(edit)]
         db.execute("DELETE FROM edits WHERE change = ?", (change.number,))
         history.record_edits(change.number, edits)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from ..text.diff import common_start
 from ..text.losses import Difference, difference
 from ..text.note import Edit, Note
-from ..text.outline import Line
+from ..text.outline import Line, outline
 from ..text.strings import decode, plural, quoted
 from ..text.summary import summarise
-from .history import LOST, OUTSIDE, RETURNED, TYPED, History
+from .history import LOST, RETURNED, TYPED, History
 
 MOST_NAMED = 2  # notes in a notice, and lines that went or came in each
 
@@ -23,21 +23,20 @@ class Verdict(NamedTuple):
 def record_outside(history: History, edits: list[Edit], is_starting_point: bool) -> None:
     """Notes that are first found in an empty notebook are its starting point, not a change."""
     gains = _Gains(edits)
-    moved: list[str] = []
     notes_went = any(not edit.new for edit in edits)
     verdicts: dict[str, list[Verdict]] = defaultdict(list)
     for edit in edits:
         old, new = edit
+        past = history.ledger.past(old or edit.note)
         if old and new:
-            lines = difference(old.text, new.text, history.past(old), gains.beside(edit))
+            lines = difference(old.text, new.text, past, gains.beside(edit))
             if notes_went and is_cut_off(old, new):
                 lines = lines._replace(lost=lines.lost + lines.older)
-            # An entry that has lost its indentation is a note, whose text has no date.
-            moved += [line.words if line.date else line.text.strip() for line in lines.moved]
             action = LOST if lines.lost else RETURNED if lines.returned else TYPED
             verdicts[action].append(Verdict(edit, None if action == TYPED else lines))
         elif new:
-            verdicts[RETURNED if _brings_back(history, new) else TYPED].append(Verdict(edit))
+            is_back = any(map(past.removed, outline(new.text).body))
+            verdicts[RETURNED if is_back else TYPED].append(Verdict(edit))
         else:
             verdicts[LOST].append(Verdict(edit))
     added = [edit for edit, _ in verdicts[TYPED] if not edit.old]
@@ -47,7 +46,6 @@ def record_outside(history: History, edits: list[Edit], is_starting_point: bool)
             if action == LOST and added:
                 sentence += f", and also {summarise(added).sentence}"
             history.record(action, "", its_edits, sentence=sentence)
-    history.record_moved(moved)
 
 
 def is_cut_off(old: Note, new: Note) -> bool:
@@ -81,24 +79,6 @@ def _gained(edit: Edit) -> Counter[str]:
 def lines_in_the_file(note: Note) -> Counter[str]:
     """The first has its date, just as an entry that has lost its indentation does."""
     return Counter(decode(line).strip() for line in note.raw.splitlines())
-
-
-def _brings_back(history: History, note: Note) -> bool:
-    """Whether a note that has arrived, or any line of it, had been removed here."""
-    replaced_by = history.last_replaced(note.id)
-    if replaced_by and history.get(replaced_by).action not in OUTSIDE:
-        return True
-    if not (removal := history.last_removal(note)):
-        return False
-    was = removal.note
-    if removal.made_here:
-        # A new note may have a deleted one's title. Only its date or a line makes it the same.
-        shared = lines_in_the_file(note).keys() & lines_in_the_file(was).keys() - {""}
-        return note.date == was.date or bool(shared)
-    if was.text == note.text:
-        return False
-    past = history.past(was, removal.change)
-    return bool(difference(was.text, note.text, past, Counter()).returned)
 
 
 def _sentence(verdicts: list[Verdict]) -> str:

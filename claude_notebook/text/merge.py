@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .diff import Hunk, changed_lines, hunks, line_hunks, tokens
-from .outline import Line, outline, read_line
-from .places import Address, address
+from .outline import outline, read_line
+from .places import in_place
 from .strings import trim
 
 
@@ -88,21 +88,17 @@ def _without_doubles(base: str, ours: str, theirs: str) -> str:
     items = [line for n in inserted if (line := note.lines[n]).is_listed and not note.under(line)]
     if not items:
         return theirs
-    was, our, their = (Counter(map(_in_place, outline(t).content)) for t in (base, ours, theirs))
+    was, our, their = (Counter(map(in_place, outline(t).content)) for t in (base, ours, theirs))
     added_by_both = (our - was) & (their - was)
     moved = Counter(
         {item: count for item, count in (was - our).items() if their[item] == was[item]}
     )
     unwanted, doubles = added_by_both + moved, set()
     for line in items:
-        if unwanted[_in_place(line)]:
-            unwanted[_in_place(line)] -= 1
+        if unwanted[in_place(line)]:
+            unwanted[in_place(line)] -= 1
             doubles.add(line)
     return "\n".join(line.text for line in note.lines if line not in doubles)
-
-
-def _in_place(line: Line) -> tuple[Address, str]:
-    return address(line), line.text
 
 
 def _line_by_line(base: list[str], side: str) -> list[Hunk]:

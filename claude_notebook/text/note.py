@@ -6,8 +6,8 @@ import re
 from typing import NamedTuple
 
 from .markup import tags_in
-from .strings import encode, line_at, trim
-from .titles import title_key, title_of
+from .strings import encode, trim
+from .titles import title_of
 
 MAX_NOTE = 1_000_000  # characters
 END = 2**62  # the position of the file's end, below every note
@@ -76,8 +76,3 @@ def clean_id(typed: str) -> str:
     """The id, perhaps given in [brackets] or capitals; "" if it cannot be one."""
     found = re.fullmatch(r"\[?([a-z2-7]{8}(?:[1-9][0-9]{0,8})?)\]?", typed.strip().lower())
     return found[1] if found else ""
-
-
-def name_of(note: Note) -> str:
-    """What a note is known by when it has gone, and comes back with other lines."""
-    return title_key(note.title) or f"{note.date} {line_at(note.text, 0)[:100]}"

@@ -96,11 +96,12 @@ class Line:
 
 
 class Outline:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, as_if_titled: bool = False) -> None:
+        """Only a titled note has entries."""
         self.text = text
         self.lines: list[Line] = []  # by number
         self.content: list[Line] = []  # those that are not blank
-        is_titled = bool(title_of(text))
+        is_titled = as_if_titled or bool(title_of(text))
         above: list[Line] = []  # the last line, and its place
         texts = text.split("\n")
         visible = texts if (without_code := prose(text)) == text else without_code.split("\n")
@@ -114,10 +115,12 @@ class Outline:
             self.lines.append(line)
             if not typed.strip():
                 continue
-            if is_titled and not number:
+            if not number and title_of(text):
                 line.rank = TITLE
             elif line.is_code and above and above[-1].is_code:
                 line.rank = above[-1].rank  # Within code, indentation means nothing to us.
+            elif line.date and line.indent and _is_loose_entry(line, above):
+                line.rank = ENTRY
             closes_all = line.date and line.rank < ITEM
             while above and (closes_all or above[-1].rank >= line.rank):
                 above.pop().end = self.content[-1].number + 1
@@ -242,6 +245,12 @@ def _read(number: int, text: str, visible: str, is_titled: bool) -> Line:
         line.due = due_plan(line.plans) if line.box else None
         line.unclear = [day for typed in dates if not typed.day for day in typed.could_be]
     return line
+
+
+def _is_loose_entry(line: Line, above: list[Line]) -> bool:
+    """An entry's indentation counts only if it is an item or a row, or stands under an item."""
+    is_nested = any(each.is_listed and each.rank < line.rank for each in above)
+    return not (is_nested or line.is_listed or "|" in line.stamp or "#" in line.stamp)
 
 
 def _begin_entry(line: Line, entry: re.Match[str], date: str) -> None:

@@ -5,15 +5,14 @@ a loss and importing all go through here.
 """
 
 import re
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from .diff import Patch, patched
-from .outline import ENTRY, Line, Outline, outline
+from .outline import ENTRY, Line, Outline
 
 T = TypeVar("T", bound=Hashable)
-Address = tuple[str, ...]  # the keys of a line's place, and its own
 Pairs = dict[Line, Line]
 Pairing = Callable[[list[Line], list[Line]], Pairs]
 
@@ -27,12 +26,14 @@ def key(line: Line) -> str:
     return (text.replace(line.box, "[ ]", 1) if line.box else text).strip()
 
 
-def address(line: Line) -> Address:
-    return tuple(map(key, [*line.place, line]))
+def address(line: Line) -> str:
+    """The keys of its place, and its own."""
+    return "\n".join(map(key, [*line.place, line]))
 
 
-def addresses(text: str) -> Counter[Address]:
-    return Counter(map(address, outline(text).content))
+def in_place(line: Line) -> str:
+    """The keys of its place, and its exact text."""
+    return "\n".join([*map(key, line.place), line.text.strip()])
 
 
 def pair_up(
@@ -74,19 +75,13 @@ def match(old: Outline, new: Outline, pairing: Pairing) -> Pairs:
         olds, news = places.pop()
         pairs = pairing(olds, news)
         same |= pairs
-        under_old, under_new = _by_parent(olds, children), _by_parent(news, children)
-        if under_old and under_new:
-            for was, now in dict.fromkeys((key(line), key(pairs[line])) for line in pairs):
-                if was in under_old and now in under_new:
-                    places.append((under_old.pop(was), under_new.pop(now)))
+        as_it_was = {now: line for line, now in pairs.items()}
+        under: dict[str, tuple[list[Line], list[Line]]] = defaultdict(lambda: ([], []))
+        for side, lines in enumerate((olds, news)):
+            for parent in filter(children.__contains__, lines):
+                under[key(as_it_was.get(parent, parent))][side].extend(children[parent])
+        places += filter(all, under.values())
     return same
-
-
-def _by_parent(parents: list[Line], children: dict[Line, list[Line]]) -> dict[str, list[Line]]:
-    found: dict[str, list[Line]] = {}
-    for parent in filter(children.__contains__, parents):
-        found.setdefault(key(parent), []).extend(children[parent])
-    return found
 
 
 def put_in(
@@ -119,7 +114,11 @@ def put_in(
         if line not in missing:
             # A line that was reworded has no pair, but another stands in its stead.
             there = same.get(line) or _next_child(target, parent, number)
-            if there and there.parent is parent and (line in same or there not in paired):
+            if (
+                there
+                and there.parent is parent
+                and (line in same or _stands_in(there, line, paired))
+            ):
                 cursors[line.parent] = max(there.end, number)
             continue
         if line.parent in missing:
@@ -147,6 +146,10 @@ def put_in(
             texts += block
         texts += [replaced.get(line, line.text) for line in target.lines[number : number + 1]]
     return "\n".join(text for text in texts if text is not None)
+
+
+def _stands_in(other: Line, line: Line, paired: set[Line]) -> bool:
+    return other not in paired and _level(other) == _level(line)
 
 
 def _next_child(note: Outline, parent: Line | None, number: int) -> Line | None:

@@ -1,5 +1,6 @@
 """Small rules about text that every layer shares."""
 
+import hashlib
 import re
 import unicodedata
 from typing import Literal
@@ -96,3 +97,8 @@ def check_length(what: str, text: str, limit: int, advice: str) -> None:
         raise NotebookError(
             f"The {what} has {len(text):,} characters; the limit is {limit:,}. {advice}"
         )
+
+
+def digest(text: str) -> bytes:
+    """Stands for a text where that need only be recognised."""
+    return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).digest()

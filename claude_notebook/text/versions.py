@@ -1,48 +1,41 @@
 """Compares two versions of a note: which old line is which new one, and what was taken back."""
 
+import functools
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from datetime import date
 
 from .boxes import has_moved_on, moved_by
 from .diff import Hunk, hunks
-from .origins import Past
 from .outline import DONE, TITLE, Line, Outline, outline
-from .places import Pairs, address, key, match, pair_up, unpaired
+from .past import Past, state_of
+from .places import Pairs, key, match, pair_up, unpaired
+from .titles import title_of
 
 
 class Versions:
     def __init__(self, old_text: str, new_text: str, past: Past) -> None:
         """`past` is that of the old text."""
-        self.old, self.new, self._past = outline(old_text), outline(new_text), past
+        # If one has lost its title, its entries are still the same places.
+        is_retitled = bool(title_of(old_text)) != bool(title_of(new_text))
+        self._read = functools.partial(Outline, as_if_titled=True) if is_retitled else outline
+        self.old, self.new, self._past = self._read(old_text), self._read(new_text), past
         self.same = self._pair_lines()  # each old line with the new one that stands for it
         # Where a repeat has moved on, its children have too. So let them in the old text.
         if (moved_on := self._with_children_moved_on()) != old_text:
-            self.old = outline(moved_on)
+            self.old = self._read(moved_on)
             self.same = self._pair_lines()
         self.went, self.came = unpaired(self.old.content, self.new.content, self.same)
 
     def is_taken_back(self, line: Line) -> bool:
         """Whether a paired line has another wording, or has lost a tick or untick made here."""
-        now, origin = self.same[line], self._past.of(line)
+        now = self.same[line]
         if line.text.strip() == now.text.strip():
             return False
-        if not is_one_line(line, now):
+        if not is_one_line(line, now) or state_of(now) in self._past.earlier(line):
             return True
         is_backwards = (line.state == DONE and now.state != DONE) or has_moved_on(now, line)
-        return origin.box_set_here and (is_backwards or now.text.strip() in origin.earlier)
-
-    def moved_back(self) -> Pairs:
-        """The lines that stand again where they did before a change made here moved them."""
-        if set(map(key, self.went)).isdisjoint(map(key, self.came)):
-            return {}
-        in_old_places = [line for line in self.came if address(line) in self._past.places_left]
-        twins = pair_up(self.went, in_old_places, [key])
-        going = set(twins.values())
-        return {
-            line: now
-            for line, now in twins.items()
-            if all(child in going for child in self.new.under(now) if child.text.strip())
-        }
+        return is_backwards and self._past.wrote_exactly(line)
 
     def _with_children_moved_on(self) -> str:
         texts = [line.text for line in self.old.lines]
@@ -59,8 +52,8 @@ class Versions:
         # A change of indentation gives lines another place, and they are still the same lines.
         if (indented := _indented_like(self.old, self.new)) != self.old.text:
             taken = set(same.values())
-            for line, now in self._pair_by_place(outline(indented)).items():
-                if now not in taken:
+            for line, now in self._pair_by_place(self._read(indented)).items():
+                if now not in taken and key(line) == key(now):
                     same.setdefault(self.old.lines[line.number], now)
         return same
 
@@ -76,20 +69,12 @@ class Versions:
 
         def in_one_place(olds: list[Line], news: list[Line]) -> Pairs:
             pairs = pair_up(olds, news, clues)
-            pairs |= self._earlier_wordings(*unpaired(olds, news, pairs))
+            went, came = unpaired(olds, news, pairs)
+            earlier = earlier_states(went, came, self._past)
+            pairs |= {line: now for line, now in earlier.items() if _kind(line) == _kind(now)}
             return pairs | _reworded_parents(olds, news, pairs, below)
 
         return match(old, self.new, in_one_place)
-
-    def _earlier_wordings(self, went: list[Line], came: list[Line]) -> Pairs:
-        """A heading is never taken for the wording of an item."""
-        by_text = {(line.text.strip(), line.is_heading): line for line in came}
-        pairs = {}
-        for line in went:
-            wordings = {(text, line.is_heading) for text in self._past.of(line).earlier}
-            if known := wordings & by_text.keys():
-                pairs[line] = by_text.pop(min(known))
-        return pairs
 
 
 def is_one_line(line: Line, now: Line) -> bool:
@@ -99,26 +84,39 @@ def is_one_line(line: Line, now: Line) -> bool:
     return key(line) == key(now)
 
 
+def _kind(line: Line) -> tuple[bool, bool]:
+    """A line cannot take the row of another kind, as that would move those around it."""
+    return line.is_heading, bool(line.date)
+
+
+def earlier_states(went: list[Line], came: list[Line], past: Past) -> Pairs:
+    """Each line that went, with one that came and is just what it was before a change made here."""
+    waiting = defaultdict(list)
+    for line in reversed(came):
+        waiting[state_of(line)].append(line)
+    pairs = {}
+    for line in went if came else ():
+        if known := sorted(filter(waiting.get, past.earlier(line))):
+            pairs[line] = waiting[known[0]].pop()
+    return pairs
+
+
 def _reworded_parents(
     olds: list[Line], news: list[Line], pairs: Pairs, below: dict[Line, tuple[str, ...]]
 ) -> Pairs:
-    """A heading or parent was reworded if all that stands under one is under the other too.
+    """A heading or parent was only reworded if all that stood under it is under a new one.
 
     An entry of another date is another entry, however it reads.
     """
-    went, came = ([n for n in side if n in below] for side in unpaired(olds, news, pairs))
-    if not (went and came):
-        return {}
-    on_both_sides = set(map(key, olds)) & set(map(key, news))
+    went, came = unpaired(olds, news, pairs)
+    on_both_sides = set(map(key, olds)) & set(map(key, news)) if went and came else set()
 
     def clue(line: Line) -> Hashable:
-        return None if key(line) in on_both_sides else (line.date, line.is_heading, below[line][0])
+        is_new = line in below and key(line) not in on_both_sides
+        return (line.date, line.rank, below[line][0]) if is_new else None
 
-    return {
-        line: now
-        for line, now in pair_up(went, came, [clue]).items()
-        if set(below[line]) <= set(below[now]) or set(below[now]) <= set(below[line])
-    }
+    found = pair_up(went, came, [clue])
+    return {line: now for line, now in found.items() if set(below[line]) <= set(below[now])}
 
 
 def _indented_like(old: Outline, new: Outline) -> str:

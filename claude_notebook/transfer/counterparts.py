@@ -3,7 +3,6 @@
 import functools
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,11 +10,10 @@ from ..errors import NotebookError
 from ..storage.history import OUTSIDE
 from ..storage.imports import Imports, Record
 from ..storage.transaction import Transaction
-from ..text.diff import changed_lines
 from ..text.losses import difference, put_back
 from ..text.note import Note, first_id
-from ..text.origins import Past, Rewrite
-from ..text.outline import Line, outline, read_line
+from ..text.outline import outline
+from ..text.past import ALL_WRITTEN_HERE, address_of, state_of
 from ..text.places import key
 from ..text.titles import MAX_TITLE, body_of, title_of
 from .items import Item
@@ -105,8 +103,10 @@ class Counterparts:
             return self._claim([note for note in namesakes if note.date == date])
         if known := self._claim(self._snapshot.by_title(title)):
             return known
-        removal = self._history.last_removal(Note(item.date, item.text))
-        return Counterpart(None, removed_by=removal.change) if removal else None
+        first_line = address_of(outline(item.text).lines[0])
+        removals = self._history.ledger.removals(Note(item.date, item.text))
+        changes = [each.change for each in removals if each.address == first_line]
+        return Counterpart(None, removed_by=changes[-1]) if changes else None
 
     def _claim(self, notes: list[Note]) -> Counterpart | None:
         while notes:
@@ -148,22 +148,15 @@ class Counterparts:
 
     def with_new_lines(self, note: Note, text: str) -> str:
         """The note with the lines and ticks that only the text has, but none that it has shed."""
-        as_if_written_here = Past(text, lambda: [Rewrite(True, "", text)])
-        missing = difference(text, note.text, as_if_written_here, Counter()).lost
-        shed = self._shed(note, set(map(key, missing))) if missing else set()
-        wanted = {line.number for line in missing if shed.isdisjoint(_addresses([line]))}
-        return put_back(text, wanted, note.text, as_if_written_here).text if wanted else note.text
-
-    def _shed(self, note: Note, keys: set[str]) -> set[tuple[str, ...]]:
-        """The addresses of the lines and ticks that were taken out on purpose, among these keys."""
-        shed: set[tuple[str, ...]] = set()
-        for _, old, new in self._history.rewrites(note):
-            went = {key(read_line(line)) for _, line, _ in changed_lines(old, new) if line}
-            if went & keys:
-                change = self._history.last_replaced(first_id(Note(note.date, old)))
-                if not change or self._was_meant(change):
-                    shed |= _addresses(outline(old).content) - _addresses(outline(new).content)
-        return shed
+        missing = difference(text, note.text, ALL_WRITTEN_HERE, Counter()).lost
+        meant = [
+            each for each in self._history.ledger.removals(note) if self._was_meant(each.change)
+        ]
+        removed, ticked = {each.address for each in meant}, {each.line for each in meant}
+        wanted = {
+            n.number for n in missing if not (address_of(n) in removed or state_of(n) in ticked)
+        }
+        return put_back(text, wanted, note.text, ALL_WRITTEN_HERE).text if wanted else note.text
 
     def _was_meant(self, number: int) -> bool:
         """Undoing an import only puts it off, and a backup is imported to make good a loss."""
@@ -192,10 +185,3 @@ def _telling_lines(text: str) -> list[str]:
     """In order. Two notes from one template share their headings, rules and front matter."""
     lines = [line for line in outline(text).body if line.words.strip("-") and not line.is_code]
     return list(dict.fromkeys(key(line) for line in lines if line.date or not line.is_heading))
-
-
-def _addresses(lines: Iterable[Line]) -> set[tuple[str, ...]]:
-    """Each line in its place, both as it reads and whatever its tick."""
-    return {
-        (*map(key, line.place), text) for line in lines for text in (line.text.strip(), key(line))
-    }

@@ -1,7 +1,6 @@
 """Which lines the view shows, and under which heading. Also the same as text, for show_todos."""
 
 import functools
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
@@ -21,7 +20,7 @@ from ..text.dates import Filter
 from ..text.note import Note
 from ..text.outline import DONE, DROPPED, OPEN, Line, outline
 from ..text.places import key
-from ..text.strings import encode, plural, quoted
+from ..text.strings import digest, plural, quoted
 from ..text.titles import quoted_title
 
 # How many rows a kind of section has at first; for "lists", how many lists
@@ -63,14 +62,14 @@ def todo_names(note: Note) -> dict[int, TodoName]:
         alike[_digest([*todo.place, todo])].append(todo)
     whole = _digest(parsed.body)
     return {
-        todo.number: TodoName(f"{note.position}-{digest}-{order}", whole if todos[1:] else "")
-        for digest, todos in alike.items()
+        todo.number: TodoName(f"{note.position}-{place}-{order}", whole if todos[1:] else "")
+        for place, todos in alike.items()
         for order, todo in enumerate(todos)
     }
 
 
 def _digest(lines: list[Line]) -> str:
-    return hashlib.blake2b(encode("\n".join(map(key, lines))), digest_size=12).hexdigest()
+    return digest("\n".join(map(key, lines))).hex()
 
 
 class Overview:

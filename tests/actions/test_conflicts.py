@@ -1,10 +1,12 @@
 """Two computers each write, the other's file wins, and the user follows the notice."""
 
+import random
 import time
 
 import pytest
-from support import change, day, texts
+from support import change, day, ids, texts
 
+from claude_notebook.text.outline import outline
 from notebook import add_note, edit_note, read_notes, tick_todos, undo, write_note
 
 
@@ -60,6 +62,14 @@ def conflict(file, base, ours, theirs):
         ("Al:\n- a", "Ali:\n- a\n- b", "Al:\n- a\n- c", "Ali:\n- a\n- b\n- c"),
         ("- a\n- b", "Al:\n- a\nBo:\n- b", "- a\n- b\n- c", "- c\nAl:\n- a\nBo:\n- b"),
         ("Al:\n- a\nBo:", "Al:\nBo:\n- a", "Al:\n- a\n- c\nBo:", "Al:\n- c\nBo:\n- a"),
+        ("x", "x\n- a", "Al:\nx", "- a\nAl:\nx"),
+        ("Al:\n- a", "## Al\n- a", "Al:\n- a\n- b", "## Al\n- a\n- b"),
+        (
+            "  2020-01-05",
+            "  2020-01-05\n  - a",
+            "  2020-01-05\n  2020-01-06\n  - a",
+            "  2020-01-05\n  - a\n  2020-01-06\n  - a",
+        ),
         ("Al:\n- a\nb", "Al:\n- a\n  - x\nb", "b", "b\nAl:\n- a\n  - x"),
     ],
 )
@@ -98,12 +108,63 @@ def test_a_line_is_still_ours_in_the_note_that_it_has_moved_to(file):
     assert 'went: "- [ ] b"' in read_notes()
 
 
-def test_a_lost_line_that_came_back_and_was_then_removed_stays_away(file):
-    number = change(conflict(file, "- a", "- a\n- b", "- a\n- c"))
-    save(file, "- a\n- b\n- c")
-    edit_note("b", "", "T")
-    undo(number)
-    assert texts(file) == ["# T\n- a\n- c"]
+def test_a_todo_that_was_cleared_and_added_again_can_be_ticked_by_hand(file):
+    save(file, "- [x] milk")
+    for _ in range(2):
+        add_note("milk", "T")
+        tick_todos(["milk"], "T", clear=True)
+    add_note("milk", "T")
+    save(file, "- [x] milk")
+    assert "Notice" not in read_notes()
+
+
+def test_a_line_that_was_typed_by_hand_never_gives_way(file):
+    save(file, "- a")
+    read_notes()
+    save(file, "- b")
+    edit_note("- b", "- c", "T")
+    save(file, "- a")
+    undo(change(read_notes()))
+    assert texts(file) == ["# T\n- c\n- a"]
+
+
+def test_a_removed_note_does_not_join_a_namesake_that_was_there_all_along(file):
+    file.write_bytes(both := b"2020-01-01  # T\n  a\n2020-01-02  # T\n  b\n")
+    read_notes()
+    file.write_bytes(b"2020-01-01  # T\n  a\n")
+    assert 'also titled "T"' in undo(change(read_notes()))
+    assert file.read_bytes() == both
+
+
+def test_a_log_that_has_lost_its_title_keeps_its_entries(file):
+    save(file, "2020-01-02  a\nb")
+    edit_note("# T", "Tea", "T")
+    write_note("Other", "x")
+    stale = file.read_bytes()
+    edit_note("Tea", "# T", id=ids(read_notes())[0])
+    file.write_bytes(stale)
+    undo(change(read_notes()))
+    assert texts(file)[0] == "# T\n2020-01-02  a\nb"
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_what_either_side_added_is_in_its_place_once_and_nothing_else_changes(file, seed):
+    rng, places = random.Random(seed), ["", "Al:", "Bo:", "2020-01-05", "2020-01-06"]
+    lines = [(place, f"- {word}") for place in places for word in ("5 ml", "50 ml", "< 39")]
+    base = set(rng.sample(lines, 4))
+    ours, theirs = (base | set(rng.sample(lines, 3)) for _ in range(2))
+
+    def body(some):
+        under = {place: sorted(text for at, text in some if at == place) for place in places}
+        return "\n".join(row for place in places for row in [place, *under[place]] if row)
+
+    first = conflict(file, body(base), body(ours), body(theirs))
+    assert first.startswith("Notice") == bool(ours - theirs)
+    if ours - theirs:
+        undo(change(first))
+    items = [line for line in outline(texts(file)[0]).body if line.is_listed]
+    found = [(line.parent.text if line.parent else "", line.text) for line in items]
+    assert sorted(found) == sorted(ours | theirs)
 
 
 def test_a_tick_of_a_repeat_is_lost_only_if_its_day_goes_back(file):

@@ -108,7 +108,7 @@ def test_a_kill_at_any_point_leaves_one_format_or_the_other(file):
 
 @pytest.fixture
 def old_server(launch, tmp_path):
-    """Starts a server of an earlier commit: baf3cc2 has format 1, and 3ad75c3 format 3."""
+    """Starts a server of an earlier commit: baf3cc2 has format 1, 3ad75c3 3 and 60f1adb 4."""
 
     def start(commit="baf3cc2", **variables):
         git = shutil.which("git")
@@ -160,14 +160,16 @@ def test_changes_to_text_that_now_reads_as_dated_are_all_undone(old_server, file
 
 
 @pytest.mark.parametrize(
-    ("notes", "typed", "lost"),
+    ("notes", "typed", "lost", "also_kept"),
     [
-        (["call Bob", "call Bob about the boiler"], b"", rb"[^\n]*call Bob\r?\n"),
-        (["# Shop\n- milk\n- tea", "Pancakes need\n- milk"], b"", rb"  - milk\r?\n"),
-        (["gate code\nside door"], b" 4471", rb" 4471"),
+        (["call Bob", "call Bob about the boiler"], b"", rb"[^\n]*call Bob\r?\n", []),
+        (["# Shop\n- milk\n- tea", "Pancakes need\n- milk"], b"", rb"  - milk\r?\n", []),
+        (["gate code\nside door"], b" 4471", rb" 4471", [b"  side door"]),
     ],
 )
-def test_a_loss_that_was_found_before_the_upgrade_is_undone(old_server, file, notes, typed, lost):
+def test_a_loss_that_was_found_before_the_upgrade_is_undone(
+    old_server, file, notes, typed, lost, also_kept
+):
     old = old_server()
     for text in notes:
         old.call("add_note", text=text)
@@ -175,7 +177,19 @@ def test_a_loss_that_was_found_before_the_upgrade_is_undone(old_server, file, no
     old.call("read_notes")
     file.write_bytes(re.sub(lost, b"", before, count=1))
     undo(change(old.call("read_notes")))
-    assert file.read_bytes() == before
+    assert file.read_bytes().splitlines() == before.splitlines() + also_kept
+
+
+@pytest.mark.parametrize("commit", ["baf3cc2", "3ad75c3", "60f1adb"])
+def test_what_was_written_before_the_upgrade_is_still_watched_over(old_server, file, commit):
+    old = old_server(commit)
+    old.call("write_note", title="Dose", content="5 ml")
+    stale = file.read_bytes()
+    old.call("edit_note", title="Dose", old="5 ml", new="8 ml")
+    assert "Notice" not in read_notes()
+    file.write_bytes(stale)
+    undo(change(read_notes()))
+    assert texts(file) == ["# Dose\n8 ml"]
 
 
 def test_purge_knows_a_moved_notebook_of_the_usual_path_from_a_copy(old_server, run, file, home):

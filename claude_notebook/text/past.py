@@ -1,0 +1,112 @@
+"""What each change did to the lines of a note, and what all those changes tell of a line now."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from .diff import common_start, line_hunks
+from .outline import Line, Outline, outline
+from .places import address, in_place, key, pair_up, unpaired
+from .strings import digest
+
+
+class Removal(NamedTuple):
+    """A line that a change took out of its place. Only digests of it are kept."""
+
+    line: bytes  # its text, in its place
+    became: bytes  # the same after it was reworded, ticked or moved; otherwise empty
+    address: bytes  # empty if it was only ticked, and so is still there
+    change: int = 0
+    made_here: bool = False
+
+
+class Trace(NamedTuple):
+    written: set[bytes]  # the digests of the text and the key of each line that came
+    removals: list[Removal]
+
+
+def state_of(line: Line) -> bytes:
+    return digest(in_place(line))
+
+
+def address_of(line: Line) -> bytes:
+    return digest(address(line))
+
+
+def trace(old_text: str, new_text: str) -> Trace:
+    """A note's text is "" while it is not in the notebook."""
+    old, new = outline(old_text), outline(new_text)
+    olds, news = _differing_parts(old, new)
+    went, came = unpaired(olds, news, pair_up(olds, news, [in_place]))
+    written = {digest(text) for line in came for text in (line.text.strip(), key(line))}
+    # An entry that loses its indentation is a note, whose text has no date.
+    written |= {digest(line.words) for line in came if line.date}
+    if not went:
+        return Trace(written, [])
+    became = pair_up(went, came, [address, lambda line: line.text.strip()])
+    became = _replaced_one_for_one(olds, news) | became
+    fewer = Counter(map(address, went)) - Counter(map(address, came))
+    removals = [
+        Removal(
+            state_of(line),
+            state_of(became[line]) if line in became else b"",
+            address_of(line) if address(line) in fewer else b"",
+        )
+        for line in went
+    ]
+    return Trace(written, removals)
+
+
+def _differing_parts(old: Outline, new: Outline) -> tuple[list[Line], list[Line]]:
+    """From the first line that differs to the last, and on to the end of all under those."""
+    was, now = ([line.text for line in note.lines] for note in (old, new))
+    head = common_start(was, now)
+    tail = common_start(was[head:][::-1], now[head:][::-1])
+    changed = [(note, note.lines[head : len(note.lines) - tail]) for note in (old, new)]
+    tail = min([tail, *(len(note.lines) - line.end for note, lines in changed for line in lines)])
+    olds, news = (note.lines[head : len(note.lines) - tail] for note in (old, new))
+    return [line for line in olds if line.end], [line for line in news if line.end]
+
+
+def _replaced_one_for_one(olds: list[Line], news: list[Line]) -> dict[Line, Line]:
+    pairs, shift = {}, 0  # A line's new index is its old one plus the shift.
+    for start, end, added in line_hunks([n.text for n in olds], [n.text for n in news]):
+        if end - start == len(added) == 1:
+            pairs[olds[start]] = news[start + shift]
+        shift += len(added) - (end - start)
+    return pairs
+
+
+class Past:
+    """What was done here to the lines of one note."""
+
+    def __init__(
+        self, is_written: Callable[[bytes], bool], removals: Iterable[Removal] = ()
+    ) -> None:
+        """`is_written` tells if a change made here, to any note, wrote a text or a key."""
+        self._is_written = is_written
+        self._removed: set[bytes] = set()
+        self._earlier: dict[bytes, set[bytes]] = defaultdict(set)
+        for removal in removals:
+            self._removed.add(removal.address)
+            earlier = self._earlier.pop(removal.line, set())
+            if removal.became:
+                self._earlier[removal.became] |= {removal.line, *earlier}
+
+    def wrote(self, line: Line) -> bool:
+        """Whatever its tick, and wherever it has moved since."""
+        return self._is_written(digest(key(line)))
+
+    def wrote_exactly(self, line: Line) -> bool:
+        return self._is_written(digest(line.text.strip()))
+
+    def removed(self, line: Line) -> bool:
+        """From this very place."""
+        return bool(self._removed) and address_of(line) in self._removed
+
+    def earlier(self, line: Line) -> set[bytes]:
+        """Each state that it was in before it was reworded, ticked or moved."""
+        return self._earlier.get(state_of(line), set())
+
+
+ALL_WRITTEN_HERE = Past(lambda _: True)
