@@ -66,22 +66,23 @@ def tick_found(tx: Transaction, todos: list[Found], done: bool, clear: Note | No
     by_note: dict[Note, list[Found]] = {clear: []} if clear else {}
     for found in todos:
         by_note.setdefault(found.note, []).append(found)
-    edits, pairs, removed = [], [], []
+    edits, pairs = [], []
+    cleared: dict[Line, None] = {}  # in order
     for note, own in by_note.items():
         own.sort(key=lambda found: found.line.number)
         lines = [found.line for found in own]
         after = outline(ticked(outline(note.text), lines, done, date.today()))
         pairs += [(found, after.lines[found.line.number]) for found in own]
-        removed = done_lines(after) if clear else []
-        gone = set(removed)
-        edits.append(reword(note, "\n".join(n.text for n in after.lines if n not in gone)))
+        if note == clear:
+            cleared = dict.fromkeys(done_lines(after))
+        edits.append(reword(note, "\n".join(n.text for n in after.lines if n not in cleared)))
     outcome = save(tx, TICK, edits)
     if clear and outcome.change:  # The change itself shows only that these went.
-        gone_now = [found.line for found, now in pairs if now in gone and now.state == DONE]
-        tx.history.record_ticks(
-            outcome.change, clear, [line.with_place(line.words) for line in gone_now], time.time()
-        )
-    return Ticked(outcome, pairs, [line for line in removed if line.text.strip()])
+        unseen = [
+            now.with_place(now.words) for _, now in pairs if now in cleared and now.state == DONE
+        ]
+        tx.history.record_ticks(outcome.change, clear, unseen, time.time())
+    return Ticked(outcome, pairs, [line for line in cleared if line.text.strip()])
 
 
 def _clean_items(items: list[str] | str) -> list[str]:

@@ -30,10 +30,11 @@ SINCE_FORMAT_5 = """
 -- The ledger. text/past.py describes the fields.
 CREATE TABLE written_lines (digest BLOB, change INT, PRIMARY KEY (digest, change)) WITHOUT ROWID;
 CREATE TABLE removed_lines (
-    line BLOB, became BLOB, address BLOB, change INT, made_here INT, date TEXT, title BLOB
+    address BLOB, state BLOB, became BLOB, is_gone INT,
+    change INT, made_here INT, date TEXT, title BLOB
 );
-CREATE INDEX removed_by_date ON removed_lines (date);
-CREATE INDEX removed_by_title ON removed_lines (title)"""
+CREATE INDEX removed_by_date ON removed_lines (date, address);
+CREATE INDEX removed_by_title ON removed_lines (title, address) WHERE title NOT NULL"""
 SCHEMA = f"""
 CREATE TABLE file (
     path BLOB,                -- of the notebook

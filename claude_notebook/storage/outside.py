@@ -27,16 +27,14 @@ def record_outside(history: History, edits: list[Edit], is_starting_point: bool)
     verdicts: dict[str, list[Verdict]] = defaultdict(list)
     for edit in edits:
         old, new = edit
-        past = history.ledger.past(old or edit.note)
         if old and new:
-            lines = difference(old.text, new.text, past, gains.beside(edit))
+            lines = difference(old.text, new.text, history.ledger.past(old), gains.beside(edit))
             if notes_went and is_cut_off(old, new):
                 lines = lines._replace(lost=lines.lost + lines.older)
             action = LOST if lines.lost else RETURNED if lines.returned else TYPED
             verdicts[action].append(Verdict(edit, None if action == TYPED else lines))
         elif new:
-            is_back = any(map(past.removed, outline(new.text).body))
-            verdicts[RETURNED if is_back else TYPED].append(Verdict(edit))
+            verdicts[RETURNED if _brings_back(history, new) else TYPED].append(Verdict(edit))
         else:
             verdicts[LOST].append(Verdict(edit))
     added = [edit for edit, _ in verdicts[TYPED] if not edit.old]
@@ -79,6 +77,16 @@ def _gained(edit: Edit) -> Counter[str]:
 def lines_in_the_file(note: Note) -> Counter[str]:
     """The first has its date, just as an entry that has lost its indentation does."""
     return Counter(decode(line).strip() for line in note.raw.splitlines())
+
+
+def _brings_back(history: History, note: Note) -> bool:
+    """Whether a note that has arrived has a line that was removed here.
+
+    A title alone does not count, since a new note may have a deleted one's.
+    """
+    parsed = outline(note.text)
+    removers = (history.ledger.removers(note, line) for line in parsed.body or parsed.content)
+    return any(each.made_here for some in removers for each in some)
 
 
 def _sentence(verdicts: list[Verdict]) -> str:

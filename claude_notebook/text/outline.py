@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .dates import DATE, DATE_ENDS, TIME, YEAR, find_dates, read_date
+from .dates import DATE, DATE_ENDS, TIME, YEAR, as_a_moment, find_dates, read_date
 from .markup import prose
 from .note import Note
 from .plans import Plan, due_plan, plans_in
@@ -158,7 +158,7 @@ class Outline:
 
     def entries_between(self, first_day: str, last_day: str) -> list[tuple[str, str]]:
         """The day and the text of each that is in this period."""
-        last = f"{last_day} 24:00"
+        last = as_a_moment(last_day)
         numbers = [n for n, line in enumerate(self.dated) if first_day <= line.date <= last]
         found = []
         for number in numbers:

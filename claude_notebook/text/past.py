@@ -1,6 +1,6 @@
 """What each change did to the lines of a note, and what all those changes tell of a line now."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -13,11 +13,10 @@ from .strings import digest
 class Removal(NamedTuple):
     """A line that a change took out of its place. Only digests of it are kept."""
 
-    line: bytes  # its text, in its place
-    became: bytes  # the same after it was reworded, ticked or moved; otherwise empty
-    address: bytes  # empty if it was only ticked, and so is still there
-    change: int = 0
-    made_here: bool = False
+    address: bytes  # see `places.address`
+    state: bytes  # see `places.in_place`
+    became: bytes  # its next state, if it was reworded, ticked or moved; otherwise empty
+    is_gone: bool  # from its address, which a tick leaves as it is
 
 
 class Trace(NamedTuple):
@@ -35,25 +34,22 @@ def address_of(line: Line) -> bytes:
 
 def trace(old_text: str, new_text: str) -> Trace:
     """A note's text is "" while it is not in the notebook."""
-    old, new = outline(old_text), outline(new_text)
-    olds, news = _differing_parts(old, new)
+    olds, news = _differing_parts(outline(old_text), outline(new_text))
     went, came = unpaired(olds, news, pair_up(olds, news, [in_place]))
     written = {digest(text) for line in came for text in (line.text.strip(), key(line))}
     # An entry that loses its indentation is a note, whose text has no date.
     written |= {digest(line.words) for line in came if line.date}
-    if not went:
-        return Trace(written, [])
+
     became = pair_up(went, came, [address, lambda line: line.text.strip()])
-    became = _replaced_one_for_one(olds, news) | became
-    fewer = Counter(map(address, went)) - Counter(map(address, came))
-    removals = [
-        Removal(
-            state_of(line),
-            state_of(became[line]) if line in became else b"",
-            address_of(line) if address(line) in fewer else b"",
+    if went and came:
+        became = _replaced_one_for_one(olds, news) | became
+    removals = []
+    for line in went:
+        now = became.get(line)
+        is_gone = not now or address(now) != address(line)
+        removals.append(
+            Removal(address_of(line), state_of(line), state_of(now) if now else b"", is_gone)
         )
-        for line in went
-    ]
     return Trace(written, removals)
 
 
@@ -78,7 +74,7 @@ def _replaced_one_for_one(olds: list[Line], news: list[Line]) -> dict[Line, Line
 
 
 class Past:
-    """What was done here to the lines of one note."""
+    """What was done here to the lines of the notes of one date."""
 
     def __init__(
         self, is_written: Callable[[bytes], bool], removals: Iterable[Removal] = ()
@@ -88,10 +84,11 @@ class Past:
         self._removed: set[bytes] = set()
         self._earlier: dict[bytes, set[bytes]] = defaultdict(set)
         for removal in removals:
-            self._removed.add(removal.address)
-            earlier = self._earlier.pop(removal.line, set())
+            if removal.is_gone:
+                self._removed.add(removal.address)
+            earlier = self._earlier.pop(removal.state, set())
             if removal.became:
-                self._earlier[removal.became] |= {removal.line, *earlier}
+                self._earlier[removal.became] |= {removal.state, *earlier}
 
     def wrote(self, line: Line) -> bool:
         """Whatever its tick, and wherever it has moved since."""

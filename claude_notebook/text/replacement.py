@@ -16,6 +16,7 @@ _INSIDE_A_WORD = (
     rf"(?<={_IN_A_WORD})(?={_IN_A_WORD})|(?<=\d[.,])(?=\d)|(?<=\d)(?=[.,]\d)"
     r"|(?<=n)(?='t\b)|(?<=[a-z]')(?=[a-z])"
 )
+_LINE_END = re.compile(r"[^\S\n]*$", re.MULTILINE)
 _MOST_PLACES = 5000  # to look at, when the old text is something like one letter
 
 
@@ -32,7 +33,6 @@ def replace_once(text: str, old: str, new: str) -> Replaced:
     forms = (old, normalize("NFC", old), normalize("NFD", old))
     spellings = [form.translate(_QUOTES) for form in forms]
     old = next((spelling for spelling in spellings if spelling in plain), old)
-    _check_not_ticked_already(plain, old, new)
     start = _place(plain, old, new)
     end = start + len(old)
     if not new and (removed := _without_lines(text, start, end)):
@@ -127,9 +127,9 @@ def _is_whole_words(text: str, start: int, end: int) -> bool:
 
 def _is_whole_item(text: str, start: int, end: int) -> bool:
     """Whether only a bullet or a box comes before it on its line, and nothing after."""
-    before = text[max(start - 80, 0) : start].rpartition("\n")[2]
-    after = text[end : end + 80].partition("\n")[0]
-    return not (read_line(before).words or after.strip() or text[end - 1] == "\n")
+    if text[end - 1] == "\n" or not _LINE_END.match(text, end):
+        return False
+    return not read_line(text[line_start(text, start) : start]).words
 
 
 def _takes_it_for_an_item(text: str, start: int, old: str, new: str) -> bool:
@@ -142,21 +142,6 @@ def _takes_it_for_an_item(text: str, start: int, old: str, new: str) -> bool:
         return False
     goes_on = text[start + len(old) :].partition("\n")[0].strip()
     return not new.strip() or bool(goes_on and (before.is_listed or after.is_listed))
-
-
-def _check_not_ticked_already(text: str, old: str, new: str) -> None:
-    before, after = read_line(old), read_line(new)
-    if not (before.box and after.box and before.words == after.words and before.box != after.box):
-        return
-    lines = (line for line in text.split("\n") if before.words in line)
-    boxes = {
-        read_line(line).box.lower()
-        for line in lines
-        if read_line(line).words.strip() == before.words
-    }
-    if boxes == {after.box.lower()}:
-        state = "open" if after.box == "[ ]" else "done"
-        raise NotebookError(f"{quoted(before.words)} is {state} already, so nothing was changed.")
 
 
 def _widened(text: str, start: int, end: int) -> str:

@@ -13,7 +13,7 @@ from ..storage.transaction import Transaction
 from ..text.losses import difference, put_back
 from ..text.note import Note, first_id
 from ..text.outline import outline
-from ..text.past import ALL_WRITTEN_HERE, address_of, state_of
+from ..text.past import ALL_WRITTEN_HERE
 from ..text.places import key
 from ..text.titles import MAX_TITLE, body_of, title_of
 from .items import Item
@@ -36,6 +36,7 @@ class Counterparts:
 
     def __init__(self, tx: Transaction, is_copy: bool) -> None:
         self._snapshot, self._history, self._imports = tx.snapshot, tx.history, Imports(tx.db)
+        self._ledger = tx.history.ledger
         self._claimed: set[str] = set()  # ids
         self._is_copy = is_copy  # of this notebook
         self._is_backup = False  # Then it also makes good what vanished outside.
@@ -103,10 +104,8 @@ class Counterparts:
             return self._claim([note for note in namesakes if note.date == date])
         if known := self._claim(self._snapshot.by_title(title)):
             return known
-        first_line = address_of(outline(item.text).lines[0])
-        removals = self._history.ledger.removals(Note(item.date, item.text))
-        changes = [each.change for each in removals if each.address == first_line]
-        return Counterpart(None, removed_by=changes[-1]) if changes else None
+        removers = self._ledger.removers(Note(item.date, item.text), outline(item.text).lines[0])
+        return Counterpart(None, removed_by=removers[-1].change) if removers else None
 
     def _claim(self, notes: list[Note]) -> Counterpart | None:
         while notes:
@@ -148,14 +147,10 @@ class Counterparts:
 
     def with_new_lines(self, note: Note, text: str) -> str:
         """The note with the lines and ticks that only the text has, but none that it has shed."""
-        missing = difference(text, note.text, ALL_WRITTEN_HERE, Counter()).lost
-        meant = [
-            each for each in self._history.ledger.removals(note) if self._was_meant(each.change)
-        ]
-        removed, ticked = {each.address for each in meant}, {each.line for each in meant}
-        wanted = {
-            n.number for n in missing if not (address_of(n) in removed or state_of(n) in ticked)
-        }
+        wanted = set()
+        for line in difference(text, note.text, ALL_WRITTEN_HERE, Counter()).lost:
+            if not any(self._was_meant(each.change) for each in self._ledger.removers(note, line)):
+                wanted.add(line.number)
         return put_back(text, wanted, note.text, ALL_WRITTEN_HERE).text if wanted else note.text
 
     def _was_meant(self, number: int) -> bool:

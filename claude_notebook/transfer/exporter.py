@@ -16,6 +16,7 @@ from typing import NamedTuple
 from ..errors import NotebookError, explain
 from ..storage import disk
 from ..storage.notebooks import Notebook, Progress, retried
+from ..text.dates import as_a_moment
 from ..text.note import END, Note
 from ..text.strings import encode, fold, normalize, plural, readable
 from ..text.titles import title_of
@@ -205,4 +206,4 @@ def _day(file: SourceFile, day: str, body: str) -> Iterator[Item]:
 
 
 def _end_of(day: str) -> str:
-    return f"{day} 24:00" if day else ""
+    return day and as_a_moment(day)

@@ -209,7 +209,12 @@ def test_a_replacement_says_what_it_removed():
         ("- milk chocolate", "- milk", "- tea", "milk chocolate"),
         ("- oat milk\n- eggs", "milk\n", "", "oat milk"),
         ("- [ ] milk chocolate", "[ ] milk", "[x] milk", "milk chocolate"),
-        ("- [x] milk\n- [ ] milk chocolate", "[ ] milk", "[x] milk", '"milk" is done already'),
+        (
+            "- [x] milk\n- [ ] milk chocolate",
+            "[ ] milk",
+            "[x] milk",
+            r"(?s)only part.*\[x\] milk\n",
+        ),
     ],
 )
 def test_an_edit_never_takes_a_part_for_the_whole(file, text, old, new, shown):
