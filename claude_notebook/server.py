@@ -77,15 +77,14 @@ class Tools:
 
         def register(function: Callable[P, str]) -> Callable[P, str]:
             tool = answering(function, ToolError, readable if for_the_view else for_the_chat)
-            is_write = not (read_only or is_undo or for_the_view)
-            plain_function = _noting_refusal(tool) if is_write else tool
+            if not (read_only or is_undo or for_the_view):
+                self._writers.add(function.__name__)
+                tool = _noting_refusal(tool)
             description = " ".join((function.__doc__ or "").split())
             if files:
                 if not (folders := _granted()):
-                    return plain_function
+                    return tool
                 description += f" Folders: {folders}."
-            if is_write:
-                self._writers.add(function.__name__)
             self._server.add_tool(
                 in_time(tool, ToolError, is_write=not read_only),
                 title=title,
@@ -94,7 +93,7 @@ class Tools:
                 meta=meta,
                 structured_output=False,
             )
-            return plain_function
+            return tool
 
         return register
 
@@ -112,6 +111,7 @@ class Tools:
             return await call_next(ctx)
         schema = self._schemas[name]
         result: HandlerResult
+        _was_reached.set(was_reached := threading.Event())
         if fault := _fault(schema, given):
             valid = ", ".join(schema["properties"]) or "none"
             text = reply([], f"{fault} The arguments of {name} are: {valid}.")
@@ -119,16 +119,12 @@ class Tools:
         else:
             params = {**params, "arguments": _as_meant(schema, given)}
             result = await call_next(dataclasses.replace(ctx, params=params))
-        if name in self._writers and (
-            fault or (isinstance(result, dict) and result.get("isError"))
-        ):
-            _note_refusal()  # Only here do we also learn of what the SDK's own checks refuse.
+        if name in self._writers and not was_reached.is_set():  # Its arguments were refused.
+            _writer.submit(_note_refusal)
         return result
 
 
 def _noting_refusal(tool: Callable[P, str]) -> Callable[P, str]:
-    """For callers in Python, who do not pass through the middleware."""
-
     @functools.wraps(tool)
     def write(*args: P.args, **kwargs: P.kwargs) -> str:
         try:
@@ -193,6 +189,7 @@ log = logging.getLogger("notebook")
 _readers, _writer = ThreadPoolExecutor(40), ThreadPoolExecutor(1)
 _last_write: list[Future[str]] = []
 _given_up: ContextVar[threading.Event] = ContextVar("given_up")  # on the call that is running
+_was_reached: ContextVar[threading.Event] = ContextVar("was_reached")  # its tool's function
 
 
 def as_resource(function: Callable[P, str]) -> Callable[P, Awaitable[str]]:
@@ -232,6 +229,7 @@ def in_time(
 
     @functools.wraps(function)
     async def answer(*args: P.args, **kwargs: P.kwargs) -> str:
+        _was_reached.get(threading.Event()).set()
         given_up, context = threading.Event(), copy_context()
         context.run(_given_up.set, given_up)
         sent_before = [write for write in _last_write if not write.done()]

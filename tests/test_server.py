@@ -200,3 +200,19 @@ def test_calls_that_are_sent_without_waiting_are_carried_out_in_order(file):
 
     assert asyncio.run(use())[-1].content[0].text.endswith("- [x] job19")
     assert [text[6:] for text in texts(file)] == [f"job{n}" for n in range(20)]
+
+
+@pytest.mark.parametrize("refused_call", [{"title": "Nope"}, {"titel": "x"}, {"title": 5}])
+def test_an_undo_that_is_sent_right_after_a_refused_write_knows_of_it(file, refused_call):
+    async def use():
+        async with Client(mcp, mode="legacy") as client:
+            for _ in range(10):
+                await client.call_tool("add_note", {"text": "keep"})
+                calls = [("delete_note", refused_call), ("undo", {})]
+                await asyncio.gather(*(client.call_tool(*call) for call in calls))
+                calls = [("delete_note", refused_call), ("add_note", {"text": "slip"})]
+                await asyncio.gather(*(client.call_tool(*call) for call in calls))
+                await client.call_tool("undo", {})
+
+    asyncio.run(use())
+    assert texts(file) == ["keep"] * 10

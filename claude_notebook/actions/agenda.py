@@ -19,7 +19,7 @@ from ..text.outline import DONE, DROPPED, OPEN, Line, outline
 from ..text.plans import Plan
 from ..text.repeats import find_rules
 from ..text.strings import plural, quoted, shorten
-from .replies import MOST_LINES, PAGE, WIDTH, arguments_for, fitting, scope
+from .replies import MOST_LINES, PAGE, WIDTH, arguments_for, capped, fitting, scope
 from .todos import Todos, shown_line
 
 DAYS_AHEAD = 14
@@ -136,10 +136,8 @@ def unclear_lines(snapshot: Snapshot, period: Filter, within: Note | None = None
         for line in outline(note.text).content
         if any(map(period.admits_day, line.unclear)) and line.state not in (DONE, DROPPED)
     ]
-    if len(lines) > MOST_UNCLEAR:
-        lines[MOST_UNCLEAR:] = [f"  (and {len(lines) - MOST_UNCLEAR:,} more)"]
     heading = "These may belong here, but it is unclear whether the day or the month comes first:"
-    return [heading, *lines] if lines else []
+    return [heading, *capped(lines, MOST_UNCLEAR, "line", "  ")] if lines else []
 
 
 # The reply
@@ -215,10 +213,8 @@ def how_days_were_read(lines: list[Line]) -> list[str]:
         said += [(reading, line) for reading in readings]
     if len({line for _, line in said}) == 1:
         return [f"{reading}." for reading, _ in said]
-    shown = [f"{reading}: {quoted(line.words, 40)}" for reading, line in said[:MOST_READINGS]]
-    return shown + [f"(and {plural(len(said) - len(shown), 'more day')})"] * (
-        len(said) > len(shown)
-    )
+    shown = [f"{reading}: {quoted(line.words, 40)}" for reading, line in said]
+    return capped(shown, MOST_READINGS, "day")
 
 
 def _reading(plan: Plan) -> str:

@@ -159,6 +159,12 @@ def fitting(parts: Iterable[str], room: int = PAGE) -> list[str]:
     return taken
 
 
+def capped(lines: list[str], most: int, noun: str, indent: str = "") -> list[str]:
+    """The first few, and how many more there are."""
+    more = f"{indent}(and {plural(len(lines) - most, f'more {noun}')})"
+    return [*lines[:most], more] if lines[most:] else lines
+
+
 def window(text: str, offset: int, size: int = PAGE) -> str:
     """One reply's worth of a long text."""
     check_at_least("offset", offset, 0)

@@ -11,8 +11,9 @@ from ..text.note import Edit, Note, reword
 from ..text.outline import Line, outline
 from ..text.past import ALL_WRITTEN_HERE
 from ..text.places import key
-from ..text.strings import digest, line_at, plural, quoted
-from ..text.titles import body_of, same_title
+from ..text.strings import decode, digest, line_at, plural, quoted
+from ..text.titles import body_of, same_title, title_of
+from .replies import capped
 
 MOST_REMARKS = 10
 
@@ -24,10 +25,7 @@ def restore(tx: Transaction, loss: Change) -> tuple[list[Edit], list[str]]:
     for old, after_loss in sorted(restoration.lost, key=lambda edit: not edit.new):
         if old:
             restoration.bring_back(old, after_loss)
-    remarks = restoration.remarks
-    if len(remarks) > MOST_REMARKS:
-        remarks[MOST_REMARKS:] = [f"(and {len(remarks) - MOST_REMARKS:,} more such remarks)"]
-    return list(restoration.edits.values()), remarks
+    return list(restoration.edits.values()), capped(restoration.remarks, MOST_REMARKS, "remark")
 
 
 class _Restoration:
@@ -129,16 +127,14 @@ class _Restoration:
         """The lines that are now notes right below it, as an editor took their indentation."""
         own, found = lines_in_the_file(old), Counter[str]()
         note = self._snapshot.below(present.position)
-        while note.raw and (lines := lines_in_the_file(note)).keys() <= own.keys():
-            if note.revision <= self._revision:
-                break
-            found += lines
+        while note.revision > self._revision and line_at(decode(note.raw), 0).strip() in own:
+            found += lines_in_the_file(note)
             note = self._snapshot.below(note.position)
         return found
 
     def _say_how_it_went(self, note: Note, restored: Restored) -> None:
         for line, other in restored.both_kept:
-            self._say_both_are_kept(line.text, other.text, note.title)
+            self._say_both_are_kept(line.text, other.text, title_of(restored.text))
         if restored.other_title:
             self.remarks.append(
                 f"Both sides had retitled a note. It keeps {quoted(note.title)}; the title given "
@@ -153,8 +149,8 @@ class _Restoration:
     def _say_both_are_kept(self, ours: str, theirs: str, title: str) -> None:
         where = f" in {quoted(title)}" if title else ""
         self.remarks.append(
-            f"{quoted(ours)} is back beside {quoted(theirs)}{where}: both versions are kept. If "
-            "they are one thing, ask the user which is right."
+            f"{quoted(ours)} is back beside {quoted(theirs)}{where}: both versions are kept. "
+            "They may well be two things; if they are one, ask the user which is right."
         )
 
 

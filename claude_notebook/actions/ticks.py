@@ -20,7 +20,7 @@ from ..text.outline import DONE, OPEN, Line, Outline, outline, read_line
 from ..text.strings import check_text, fold, plural, quoted, shorten
 from ..text.titles import MAX_TITLE
 from .names import named
-from .replies import PAGE, fitting, listed
+from .replies import PAGE, capped, fitting, listed
 from .saves import Outcome, save
 from .todos import shown_line
 
@@ -38,7 +38,12 @@ class Ticked(NamedTuple):
 
 @retried
 def tick(
-    notebook: Notebook, items: list[str], title: str = "", done: bool = True, clear: bool = False
+    notebook: Notebook,
+    items: list[str],
+    title: str = "",
+    done: bool = True,
+    clear: bool = False,
+    are_words: bool = False,
 ) -> Ticked:
     """Tick or reopen, as one change, each todo that an item names beyond doubt."""
     with notebook.transaction() as tx:
@@ -49,8 +54,7 @@ def tick(
         if not (wanted or clear):
             raise NotebookError('items is empty. Give the words of each todo: ["milk", "eggs"].')
         choice = _Choice(tx.snapshot, within, done)
-        # `oat milk` chooses before `milk`.
-        remarks = list(filter(None, map(choice.take, sorted(wanted, key=len, reverse=True))))
+        remarks = choice.take_words(wanted) if are_words else choice.take_each(wanted)
         result = tick_found(tx, list(choice.taken.values()), done, within if clear else None)
         if not result.outcome.change:
             remarks += [
@@ -105,7 +109,19 @@ class _Choice:
         self._state, self._other_state = (OPEN, DONE) if done else (DONE, OPEN)
         self._note_at = functools.cache(self._read_note)
 
-    def take(self, item: str) -> str:
+    def take_each(self, items: list[str]) -> list[str]:
+        """Returns why any was left. `oat milk` chooses before `milk`."""
+        return list(filter(None, map(self._take, sorted(items, key=len, reverse=True))))
+
+    def take_words(self, words: list[str]) -> list[str]:
+        """As typed in a terminal: `call mum` is one todo, and `milk eggs` two that read just so."""
+        if not (as_one := self.take_each([" ".join(words)])):
+            return []
+        whole = [w for w in words if any(is_whole(w, f.line) for f in self._fitting([], w))]
+        others = [f"No todo is just {quoted(word)}." for word in words if word not in whole]
+        return self.take_each(whole) + others if whole else as_one
+
+    def _take(self, item: str) -> str:
         """Take the todo that an item names, or return why none was taken."""
         *place, words = [item] if self._containing(item) else re.split(" *> *", item)
         fitting = self._fitting(place, words)
@@ -215,12 +231,12 @@ def ticks_reply(result: Ticked, done: bool) -> str:
     outcome, todos, removed = result
     did = [f"{'ticked' if done else 'reopened'} {plural(len(todos), 'todo')}"] * bool(todos)
     did += [f"cleared {plural(len(removed), 'line')}"] * bool(removed)
-    left = _some(outcome.remarks, PAGE // 3, "more item")
-    lines = _some(list(_ticked_lines(result, done)), PAGE // 2, "more todo")
+    left = _some(outcome.remarks, PAGE // 3, "item")
+    lines = _some(list(_ticked_lines(result, done)), PAGE // 2, "todo")
     if removed:
         lines += [
             "Cleared:",
-            *_some([f"  {shown_line(n)}" for n in removed], PAGE // 8, "more line"),
+            *_some([f"  {shown_line(n)}" for n in removed], PAGE // 8, "line"),
         ]
     if left:
         lines += ["Left as they were:", *left]
@@ -228,8 +244,7 @@ def ticks_reply(result: Ticked, done: bool) -> str:
 
 
 def _some(lines: list[str], room: int, noun: str) -> list[str]:
-    shown = fitting(lines, room)
-    return shown + [f"(and {plural(len(lines) - len(shown), noun)})"] * (len(shown) < len(lines))
+    return capped(lines, len(fitting(lines, room)), noun)
 
 
 def _ticked_lines(result: Ticked, done: bool) -> Iterator[str]:

@@ -5,7 +5,6 @@ import gc
 import importlib
 import io
 import sys
-from typing import Any
 
 from .. import advice
 from ..errors import NotebookError, explain
@@ -23,7 +22,7 @@ def main() -> None:
     status = 1
     usual_spelling = advice.spelling.set(as_command)
     try:
-        status = _run(*options.parse(sys.argv[1:]))
+        status = _run(sys.argv[1:])
         warn()
     except NotebookError as error:
         warn(str(error))
@@ -39,11 +38,14 @@ def main() -> None:
     sys.exit(status)
 
 
-def _run(command: options.Command, arguments: dict[str, Any]) -> int:
+def _run(words: list[str]) -> int:
+    command = options.named(words)
     module, name = command.function.split(".")
     try:
+        arguments = options.parse(command, words[0], words[1:])
         return getattr(importlib.import_module(f".{module}", __name__), name)(**arguments) or 0
-    except NotebookError:
-        if command.writes and not arguments.get("dry_run"):
+    except (NotebookError, SystemExit) as error:
+        is_help = isinstance(error, SystemExit) and not error.code
+        if command.writes and not is_help and "--dry-run" not in words:
             notebook().note_refusal()
         raise

@@ -7,8 +7,8 @@ import sys
 from typing import Any, NamedTuple
 
 from .. import __version__
-from ..errors import NotebookError
 from ..install import hosts
+from ..text.dates import Filter
 
 
 class Option(NamedTuple):
@@ -161,13 +161,16 @@ COMMANDS = {
 }
 
 
-def parse(words: list[str]) -> tuple[Command, dict[str, Any]]:
-    """The command, and the arguments for its function. Exits after help, or for a wrong option."""
+def named(words: list[str]) -> Command:
+    """The command that the first word names. If it names none, this exits after help."""
     if not words or words[0] not in COMMANDS:
         _overview().parse_args(["--help"] if words in ([], ["help"]) else words)
         sys.exit(2)
-    name, *words = words
-    command = COMMANDS[name]
+    return COMMANDS[words[0]]
+
+
+def parse(command: Command, name: str, words: list[str]) -> dict[str, Any]:
+    """The arguments for the command's function. Exits after help, or for a wrong option."""
     usage = f"%(prog)s [options] [{command.text}]" if command.text else None
     parser = argparse.ArgumentParser(
         f"claude-notebook {name}",
@@ -178,13 +181,20 @@ def parse(words: list[str]) -> tuple[Command, dict[str, Any]]:
     )
     for each in command.options:
         parser.add_argument(each.name, **each.settings)
-    if not command.text:
-        return command, vars(parser.parse_intermixed_args(words))
-    options, text = _split(command, words)
-    return command, vars(parser.parse_args(options)) | {command.text.lower(): " ".join(text)}
+    if command.text:
+        options, text = _split(command, words, parser)
+        arguments = vars(parser.parse_args(options)) | {command.text.lower(): " ".join(text)}
+    else:
+        arguments = vars(parser.parse_intermixed_args(words))
+    if SINCE in command.options:
+        period = arguments.pop("since"), arguments.pop("until")
+        arguments["only"] = Filter.of(*period, arguments.pop("tag", ""))
+    return arguments
 
 
-def _split(command: Command, words: list[str]) -> tuple[list[str], list[str]]:
+def _split(
+    command: Command, words: list[str], parser: argparse.ArgumentParser
+) -> tuple[list[str], list[str]]:
     """The options, and the text. argparse would take `-h is for help` or `-5` for an option."""
     takes_value = {each.name: "default" in each.settings for each in command.options}
     options: list[str] = []
@@ -199,7 +209,7 @@ def _split(command: Command, words: list[str]) -> tuple[list[str], list[str]]:
         elif word in ("-h", "--help") or word.partition("=")[0] in takes_value:
             options.append(word)
         elif re.fullmatch(r"--\w\S*", word):
-            raise NotebookError(f"There is no option {word}. If it is text, put -- before it.")
+            parser.error(f"There is no option {word}. If it is text, put -- before it.")
         else:
             text.append(word)
     return options, text

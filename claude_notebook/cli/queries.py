@@ -10,8 +10,7 @@ from ..text.strings import plural
 from .output import as_json, dump, notebook, progress, say, show, warn
 
 
-def search(query: str, also: str, limit: int, since: str, until: str, tag: str, json: bool) -> None:
-    only = Filter.of(since, until, tag)
+def search(query: str, also: str, limit: int, only: Filter, json: bool) -> None:
     hits, remarks = searches.search(notebook(), query, also, limit, only)
     if json:
         dump([as_json(hit.note) | {"passage": hit.best.text} for hit in hits])

@@ -27,8 +27,7 @@ from ..text.strings import readable
 from .output import as_json, dump, notebook, show, warn
 
 
-def list_notes(last: int, since: str, until: str, tag: str, json: bool) -> None:
-    only = Filter.of(since, until, tag)
+def list_notes(last: int, only: Filter, json: bool) -> None:
     found, total, of_the_period = recent(notebook(), last, only)
     if json:
         dump([_with_entries(note, only) for note in reversed(found)])
@@ -43,8 +42,7 @@ def list_notes(last: int, since: str, until: str, tag: str, json: bool) -> None:
     warn(*encoding_remarks(notebook(), found))
 
 
-def show_note(name: str, since: str, until: str, json: bool) -> None:
-    only = Filter.of(since, until)
+def show_note(name: str, only: Filter, json: bool) -> None:
     found = look_up(name, only)
     if json:
         dump(_with_entries(found.note, only))
@@ -83,16 +81,15 @@ EVERYTHING = 10**9
 MOST_DAYS = 10_000  # lines of an agenda, since a repeat has no end
 
 
-def todos(since: str, until: str, tag: str, json: bool) -> None:
-    only = Filter.of(since, until, tag)
+def todos(only: Filter, json: bool) -> None:
     found = open_todos(notebook(), only, EVERYTHING).page
     if json:
         return dump(list(map(_todo, found)))
     return _show(todo_lines(found), f"No open todos{scope(only)}.")
 
 
-def agenda(since: str, until: str, tag: str, json: bool) -> None:
-    found = agendas.agenda(notebook(), Filter.of(since, until, tag), MOST_DAYS, EVERYTHING)
+def agenda(only: Filter, json: bool) -> None:
+    found = agendas.agenda(notebook(), only, MOST_DAYS, EVERYTHING)
     if json:
         lines = [
             {
@@ -115,8 +112,7 @@ def agenda(since: str, until: str, tag: str, json: bool) -> None:
         warn(f"(the first {MOST_DAYS:,} lines; a later --since shows more)")
 
 
-def titles(since: str, until: str, tag: str, json: bool) -> None:
-    only = Filter.of(since, until, tag)
+def titles(only: Filter, json: bool) -> None:
     found = lists.with_titles(notebook(), only, EVERYTHING).notes
     if json:
         return dump(
@@ -125,17 +121,15 @@ def titles(since: str, until: str, tag: str, json: bool) -> None:
     return _show(map(lists.title_line, found), f"No titles{scope(only)}.")
 
 
-def tags(since: str, until: str, tag: str, json: bool) -> None:
-    only = Filter.of(since, until, tag)
+def tags(only: Filter, json: bool) -> None:
     found = lists.tags(notebook(), only)
     if json:
         return dump([{"tag": each.name, "count": each.notes} for each in found])
     return _show(map(lists.tag_line, found), f"No tags{scope(only)}.")
 
 
-def changes(last: int, since: str, until: str, json: bool) -> None:
+def changes(last: int, only: Filter, json: bool) -> None:
     check_at_least("last", last, 1)
-    only = Filter.of(since, until)
     found = lists.changes(notebook(), only, last).page
     if json:
         return dump(list(map(_change, found)))

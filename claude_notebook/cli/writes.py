@@ -34,14 +34,8 @@ def confirm(outcome: Outcome, json: bool, created: str, changed: str = "") -> No
 
 
 def done(items: list[str], title: str, reopen: bool, clear: bool, json: bool) -> None:
-    try:  # `done call mum` may name one todo, and `done milk eggs` two.
-        result = ticks.tick(
-            notebook(), items if clear else [" ".join(items)], title, not reopen, clear
-        )
-    except NotebookError:
-        if len(items) <= 1:
-            raise
-        result = ticks.tick(notebook(), items, title, not reopen, clear)
+    are_words = len(items) > 1 and not any(" " in item for item in items)
+    result = ticks.tick(notebook(), items, title, not reopen, clear, are_words)
     if json:
         notes = [as_json(edit.note) for edit in result.outcome.edits]
         dump({"change": result.outcome.change, "notes": notes, "left": result.outcome.remarks})

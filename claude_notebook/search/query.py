@@ -53,7 +53,9 @@ def understand(text: str, also: str, tables: Tables) -> Query:
     # The words that name a time say nothing of the subject, unless they may mean something else.
     of_the_time = set(split_words(time.said)) if time and time.may_be_a_word else set()
     if time and not of_the_time:
-        own = _typed_words(re.sub(f"(?i){re.escape(time.said)}", " ", normalize("NFKC", text)))
+        own = _typed_words(
+            re.sub(f"(?i){re.escape(time.said)}", " ", " ".join(normalize("NFKC", text).split()))
+        )
     telling = _telling(own, spoken, known, tables)
     is_only_a_time = bool(time) and telling <= _ABOUT_A_TIME | of_the_time
     telling = telling & of_the_time if is_only_a_time else telling or set(own)

@@ -1,49 +1,56 @@
 """Records a change made outside: what was typed, what was lost, and what came back."""
 
 import functools
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import NamedTuple
 
 from ..text.diff import common_start
 from ..text.losses import Difference, difference
 from ..text.note import Edit, Note
 from ..text.outline import Line, outline
+from ..text.places import pair_up
 from ..text.strings import decode, plural, quoted
 from ..text.summary import summarise
-from .history import LOST, RETURNED, TYPED, History
+from .history import LOST, OUTSIDE, RETURNED, TYPED, History
 
 MOST_NAMED = 2  # notes in a notice, and lines that went or came in each
 
 
 class Verdict(NamedTuple):
+    action: str
     edit: Edit
     lines: Difference | None = None  # of a note that was reworded
 
 
 def record_outside(history: History, edits: list[Edit], is_starting_point: bool) -> None:
     """Notes that are first found in an empty notebook are its starting point, not a change."""
-    gains = _Gains(edits)
-    notes_went = any(not edit.new for edit in edits)
-    verdicts: dict[str, list[Verdict]] = defaultdict(list)
-    for edit in edits:
-        old, new = edit
-        if old and new:
-            lines = difference(old.text, new.text, history.ledger.past(old), gains.beside(edit))
-            if notes_went and is_cut_off(old, new):
-                lines = lines._replace(lost=lines.lost + lines.older)
-            action = LOST if lines.lost else RETURNED if lines.returned else TYPED
-            verdicts[action].append(Verdict(edit, None if action == TYPED else lines))
-        elif new:
-            verdicts[RETURNED if _brings_back(history, new) else TYPED].append(Verdict(edit))
-        else:
-            verdicts[LOST].append(Verdict(edit))
-    added = [edit for edit, _ in verdicts[TYPED] if not edit.old]
+    gains, notes_went = _Gains(edits), any(not edit.new for edit in edits)
+    verdicts = [_judge(edit, history, gains, notes_went) for edit in edits]
+    added = [edit for action, edit, _ in verdicts if action == TYPED and not edit.old]
     for action in (RETURNED, LOST) if is_starting_point else (TYPED, RETURNED, LOST):
-        if its_edits := [edit for edit, _ in verdicts[action]]:
-            sentence = "" if action == TYPED else _sentence(verdicts[action])
+        if its_own := [verdict for verdict in verdicts if verdict.action == action]:
+            sentence = "" if action == TYPED else _sentence(its_own)
             if action == LOST and added:
                 sentence += f", and also {summarise(added).sentence}"
-            history.record(action, "", its_edits, sentence=sentence)
+            history.record(action, "", [verdict.edit for verdict in its_own], sentence=sentence)
+
+
+def _judge(edit: Edit, history: History, gains: "_Gains", notes_went: bool) -> Verdict:
+    old, new = edit
+    if not new:
+        return Verdict(LOST, edit)
+    if not old:
+        return Verdict(RETURNED if _brings_back(history, new) else TYPED, edit)
+    lines = difference(old.text, new.text, history.ledger.past(old), gains.beside(edit))
+    if notes_went and is_cut_off(old, new):
+        lines = lines._replace(lost=lines.lost + lines.older)
+    if lines.lost or lines.returned:
+        return Verdict(LOST if lines.lost else RETURNED, edit, lines)
+    # Another order, or a tick, is no loss. But it may be all that a stale copy takes back.
+    replaced_by = history.last_replaced(new.id)
+    is_as_before = replaced_by and history.get(replaced_by).action not in OUTSIDE
+    has_every_line = old.text.count("\n") == new.text.count("\n")
+    return Verdict(RETURNED if is_as_before and has_every_line else TYPED, edit)
 
 
 def is_cut_off(old: Note, new: Note) -> bool:
@@ -91,19 +98,28 @@ def _brings_back(history: History, note: Note) -> bool:
 
 def _sentence(verdicts: list[Verdict]) -> str:
     """What went and what came, in a few hundred characters."""
-    whole = [edit for edit, lines in verdicts if not lines]
+    whole = [edit for _, edit, lines in verdicts if not lines]
     parts = [summarise(whole).sentence] if whole else []
-    reworded = [(edit.old, lines) for edit, lines in verdicts if lines and edit.old]
+    reworded = [(edit.old, lines) for _, edit, lines in verdicts if lines and edit.old]
     for note, lines in reworded[:MOST_NAMED]:
-        # Two long wordings are shown from where they differ.
-        went, came = lines.lost, lines.came or lines.returned
-        alike = common_start(went[0].text, came[0].text) if went and came else 0
-        groups = {"went": went, "came": lines.came, "came back": lines.returned}
-        said = [f"{verb}: {_named(some, alike)}" for verb, some in groups.items() if some]
-        parts.append(f"changed {quoted(note.title or note.text, 40)} ({'; '.join(said)})")
+        parts.append(f"changed {quoted(note.title or note.text, 40)} ({_went_and_came(lines)})")
     if len(reworded) > MOST_NAMED:
         parts.append(f"changed {plural(len(reworded) - MOST_NAMED, 'more note')}")
     return ", ".join(parts)
+
+
+def _went_and_came(lines: Difference) -> str:
+    """Lines whose text is nowhere in the note any more are named first."""
+    came = lines.came + lines.returned
+    elsewhere = pair_up(lines.lost, came, [lambda line: line.text.strip()])
+    went = sorted(lines.lost, key=elsewhere.__contains__)
+    # Two long wordings are shown from where they differ.
+    alike = common_start(went[0].text, came[0].text) if went and came else 0
+    groups = {"went": went, "came": lines.came, "came back": lines.returned}
+    said = [f"{verb}: {_named(some, alike)}" for verb, some in groups.items() if some]
+    if went and len(elsewhere) == len(went):
+        said.append("all that went is in another place in the note")
+    return "; ".join(said)
 
 
 def _named(lines: list[Line], alike: int) -> str:

@@ -260,10 +260,6 @@ class Snapshot:
         sql = "SELECT total(size) FROM notes INDEXED BY note_sizes WHERE position BETWEEN ? AND ?"
         return int(self._db.value(sql, first, end - 1))
 
-    def is_nearer_the_end(self, position: int) -> bool:
-        """Than the start, roughly."""
-        return bool(self._db.value("SELECT ? > last_position / 2 FROM snapshot", position))
-
     def runs(self, first: int, end: int, notes: int) -> Iterator[Run]:
         """From position `first` up to `end`, in runs of about so many notes.
 

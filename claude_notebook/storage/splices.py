@@ -137,8 +137,6 @@ def splices_of(snapshot: Snapshot, groups: list[Neighbours], file_size: int) -> 
         first = group.old[0].position
         if group.old[-1].position == END:
             offset = file_size - len(old)
-        elif not position and snapshot.is_nearer_the_end(first):
-            offset = file_size - snapshot.size_between(first, END + 1)
         else:
             offset += snapshot.size_between(position, first)
         position = first

@@ -33,8 +33,8 @@ def add_to(note: Note, text: str, when: str) -> Addition:
     if is_for_a_checklist or (is_checklist(new) and any(line.box for line in new)):
         return _with_todos(present, text)
     if is_list(present.body) or is_list(new):
-        return Addition(_with_entry(note, _as_items(text, present.body, box=""), when[:10]), True)
-    return Addition(_with_entry(note, text, when), True)
+        text, when = _as_items(text, present.body, box=""), when[:10]
+    return Addition(_with_entry(note, text, when), is_dated=new[0].date[:10] in ("", when[:10]))
 
 
 def _is_a_row(line: Line) -> bool:

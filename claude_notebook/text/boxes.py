@@ -76,12 +76,13 @@ def _with_days_moved(todo: Line, days: timedelta) -> str:
     if not (due and (repeat := due.repeat) and repeat.unit in ("month", "year")):
         return text
     was = date.fromisoformat(due.first)
-    if (was + days).day == was.day or repeat.month_days or repeat.nth or repeat.when_done:
+    is_cut_short = (was + days).day < was.day and (was + days + timedelta(1)).day == 1
+    if not is_cut_short or repeat.month_days or repeat.nth or repeat.when_done:
         return text
     # A short month has moved its day. Unless the rule says so, that would be for good.
     on_its_day = f" on the {was.day}{'st' if was.day == LAST else 'th'}"
-    rule = re.sub(rf"(?i){repeat.unit}s?", rf"\g<0>{on_its_day}", repeat.said, count=1)
-    return text.replace(repeat.said, rule, 1)
+    every, unit, _ = re.split(rf"(?i)({repeat.unit}s?)", repeat.said, maxsplit=1)
+    return text.replace(every + unit, every + unit + on_its_day, 1)
 
 
 def has_moved_on(old: Line, new: Line) -> bool:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from .outline import TITLE, Line
@@ -25,15 +26,22 @@ class Restored(NamedTuple):
 
 
 def difference(old_text: str, new_text: str, past: Past, elsewhere: Counter[str]) -> Difference:
-    """`elsewhere` has the lines that other notes have gained; those have only moved."""
+    """`elsewhere` has the lines that other notes have gained; those have only moved.
+
+    A line whose entry or heading is lost goes with that.
+    """
     versions, elsewhere = Versions(old_text, new_text, past), elsewhere.copy()
     taken_back = list(filter(versions.is_taken_back, versions.same))
     found = Difference([], [], [], [])
+    lost: set[Line | None] = set()
     for line in sorted(versions.went + taken_back, key=lambda line: line.number):
-        if elsewhere[line.text.strip()] > 0 and line.rank != TITLE:
+        if elsewhere[line.text.strip()] > 0 and line.rank != TITLE and line.parent not in lost:
             elsewhere[line.text.strip()] -= 1
+        elif past.wrote(line):
+            found.lost.append(line)
+            lost.add(line)
         else:
-            (found.lost if past.wrote(line) else found.older).append(line)
+            found.older.append(line)
     came = versions.came + [versions.same[line] for line in taken_back]
     for line in sorted(came, key=lambda line: line.number):
         (found.returned if past.removed(line) else found.came).append(line)
@@ -70,7 +78,11 @@ def put_back(old_text: str, numbers: set[int], present_text: str, past: Past) ->
     text = put_in(versions.old, wanted, versions.new, same, replaced)
 
     staying = [line for line in versions.came if line not in replaced]
-    # Both sides' lines are told apart by the present line that they stand under.
-    beside = pair_up(missing, staying, [lambda n: (n.parent and same.get(n.parent, n.parent),)])
+
+    def spot(line: Line) -> Hashable:
+        """Where it could be another wording of the other side's line."""
+        return line.parent and same.get(line.parent, line.parent), line.is_heading, line.date
+
+    beside = pair_up(missing, staying, [spot])
     returned = list(filter(past.removed, staying))
     return Restored(text, [*reworded, *beside.items()], other_title, returned)

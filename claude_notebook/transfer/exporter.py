@@ -200,7 +200,7 @@ def _day(file: SourceFile, day: str, body: str) -> Iterator[Item]:
             date = ""
         else:
             date = after = day if label == _NO_TIME else f"{day} {label}"
-        text = _ESCAPE.sub("", section.strip(" \t\n"))
+        text = _ESCAPE.sub("", re.sub(r"\A[ \t\n]*\n", "", section).rstrip(" \t\n"))
         origin = f"{file.origin}, {label}"
         yield Item(origin, f"{file.location} {label}", date, text, after=after, from_notebook=True)
 

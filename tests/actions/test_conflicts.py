@@ -113,8 +113,8 @@ def test_a_todo_that_was_cleared_and_added_again_can_be_ticked_by_hand(file):
     for _ in range(2):
         add_note("milk", "T")
         tick_todos(["milk"], "T", clear=True)
-    add_note("milk", "T")
-    save(file, "- [x] milk")
+    add_note("milk\neggs", "T")
+    save(file, "- [x] milk\n- [ ] eggs")
     assert "Notice" not in read_notes()
 
 
@@ -226,3 +226,37 @@ def test_a_copy_that_comes_weeks_late_is_noticed(file, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: later)
     save(file, "a")
     assert read_notes().startswith("Notice")
+
+
+def test_a_stale_copy_that_takes_back_only_an_order_is_noticed(file):
+    assert conflict(file, "- a\n- b", "- b\n- a", "- a\n- b").startswith("Notice")
+
+
+def test_a_stale_copy_that_turns_a_new_todo_into_a_cleared_one_is_noticed(file):
+    save(file, "- [x] milk\n- [ ] eggs")
+    tick_todos([], "T", clear=True), add_note("milk", "T")
+    save(file, "- [x] milk\n- [ ] eggs")
+    assert "had been removed here" in read_notes()
+
+
+def test_a_dose_is_lost_with_its_day_although_another_log_has_gained_the_same(file):
+    base = b"2020-01-01  # Mia\n  - 2 ml\n2020-01-01  # Ben\n  - 2 ml\n"
+    file.write_bytes(base)
+    add_note("- 5 ml", "Mia", "2020-01-02")
+    file.write_bytes(base + b"  2020-01-03\n  - 5 ml\n")
+    assert '"- 5 ml" under "2020-01-02"' in read_notes()
+
+
+def test_a_notice_names_first_what_is_nowhere_and_says_if_nothing_is(file):
+    notice = conflict(file, "x", "- a\n- b\n- c", "Al:\n- a\n- b")
+    assert 'went: "- c", ' in notice and "all that went" not in notice
+    assert "all that went is in another place" in conflict(file, "x", "- d", "Al:\n- d")
+
+
+def test_a_lost_tick_does_not_double_lines_that_lost_their_indentation(file):
+    save(file, "Al:\n- [ ] hat\n- [ ] map")
+    stale = file.read_bytes().replace(b"\n  ", b"\n")
+    tick_todos(["map"])
+    file.write_bytes(stale)
+    undo(change(read_notes()))
+    assert file.read_text().count("hat") == 1 and "[x] map" in file.read_text()

@@ -424,3 +424,20 @@ def test_a_repeat_from_its_tick_is_listed_as_ticked_even_if_that_was_early():
     assert f"{day()}  water" in read_notes(since="today")
     with refused("on its next day already"):
         tick_todos(["water"])
+
+
+def test_a_monthly_repeat_over_a_span_keeps_its_day_after_a_short_month(file):
+    write_note("T", "- [ ] pay 2999-01-31 to 2999-06-30 every month")
+    tick_todos(["pay"]), tick_todos(["pay"])
+    assert "pay 2999-03-31 to" in texts(file)[0]
+
+
+def test_a_child_that_moves_with_its_parent_keeps_its_rule(file):
+    write_note("T", "- [ ] trip 2999-01-05 every week\n  - [ ] pay 2999-01-31 every month")
+    tick_todos(["trip"])
+    assert texts(file)[0].endswith("pay 2999-02-07 every month")
+
+
+def test_a_date_that_gives_way_to_the_entry_s_own_is_named():
+    add_note("a", "Log")
+    assert "date was not used" in add_note("2020-12-02 10:00  b", "Log", date="2020-11-05")

@@ -20,7 +20,7 @@ def test_a_note_goes_in_as_words_or_on_standard_input(run, file):
 
 
 def test_bad_input_is_one_line_and_saves_nothing(run, file):
-    assert "no option --titel" in run("add", "x", "--titel", "T", status=1)
+    assert "no option --titel" in run("add", "x", "--titel", "T", status=2)
     assert "UTF-8" in run("add", typed=b"caf\xe9", status=1)
     assert "empty" in run("add", status=1)
     assert "limit" in run("add", typed=b"x" * 3_000_000, status=1)
@@ -168,3 +168,17 @@ def test_edit_merges_with_what_changed_meanwhile(run, file, home, monkeypatch, m
     assert [str(draft) in output and b"soy" in draft.read_bytes() for draft in drafts] == [True] * (
         "tea" in meanwhile
     )
+
+
+@pytest.mark.parametrize("mum", ["", "\n- [x] call mum"])
+def test_the_words_of_one_todo_never_tick_others_one_by_one(run, file, mum):
+    run("add", text := f"- [ ] call dentist\n- [ ] present for mum{mum}")
+    assert '"call mum"' in run("done", "call", "mum", status=1)
+    assert texts(file) == [text]
+
+
+@pytest.mark.parametrize("words", [["add", "--titel", "T", "x"], ["done", "--titel", "T"]])
+def test_undo_after_a_wrong_option_changes_nothing(run, file, words):
+    run("add", "keep me")
+    run(*words, status=2)
+    assert "changed nothing" in run("undo", status=1)

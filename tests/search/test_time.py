@@ -344,3 +344,8 @@ def test_a_log_s_first_lines_are_never_shown_under_a_later_entry_s_date():
     add_note("148/88", "Pressure", "2026-12-14")
     add_note("142/85 after tea", "Pressure", "2026-12-21")
     assert "] 2026-12-14  # Pressure\n  148/88\n" in search_notes("tea")
+
+
+def test_more_space_within_a_time_s_words_changes_nothing():
+    add_note("kiln fired")
+    assert search_notes("kiln this  week") == search_notes("kiln this week")

@@ -14,6 +14,7 @@ NOTEBOOK = (
     "2026-01-05 11:00  Two\n  lines\n"
 )
 STAMPS = ["2026-01-05 09:30  ", "2026-01-05 09:31 ", "2026-01-05 ", "1969/2/3 9:30 PM ", "", "\n"]
+STAMPS += ["2026-01-05 09:32\n      "]  # The text begins with an indented line.
 TITLES = ["Shop", "shop", "Shop (2)", "CON", "a/b", "..", ".a", "Days", "2026-01-05", "é" * 300]
 LINES = [
     *("", " ", "---", "+++", "...", "tags: [a]", "title: Other", "date: 2001-01-01", "```"),
