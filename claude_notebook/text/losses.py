@@ -37,7 +37,7 @@ def difference(old_text: str, new_text: str, past: Past, elsewhere: Counter[str]
     for line in sorted(versions.went + taken_back, key=lambda line: line.number):
         if elsewhere[line.text.strip()] > 0 and line.rank != TITLE and line.parent not in lost:
             elsewhere[line.text.strip()] -= 1
-        elif past.wrote(line):
+        elif past.wrote(line) or line.parent in lost:
             found.lost.append(line)
             lost.add(line)
         else:

@@ -6,7 +6,7 @@ a loss and importing all go through here.
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from .diff import Patch, patched
@@ -102,54 +102,55 @@ def put_in(
     for line in reversed(source.content):
         if line in missing and line.parent and line.parent not in same:
             missing.add(line.parent)
-    paired = set(same.values())
-    is_newest_first = source.is_newest_first or target.is_newest_first
-    blocks: dict[int, list[tuple[int, list[str]]]] = defaultdict(list)  # to go above a target line
-    block_of: dict[Line, list[str]] = {}
-    indents: dict[Line, str] = {}
-    cursors: dict[Line | None, int] = {}  # for a source parent, where its next child may go
-    for line in source.content:
-        parent = same.get(line.parent) if line.parent else None
-        number = cursors.get(line.parent, parent.number + 1 if parent else 0)
-        if line not in missing:
-            # A line that was reworded has no pair, but another stands in its stead.
-            there = same.get(line) or _next_child(target, parent, number)
-            if (
-                there
-                and there.parent is parent
-                and (line in same or _stands_in(there, line, paired))
-            ):
-                cursors[line.parent] = max(there.end, number)
-            continue
-        if line.parent in missing:
-            block = block_of[line.parent]
-        else:
-            while (other := _next_child(target, parent, number)) and not _goes_above(
-                line, other, is_newest_first, at_the_end
-            ):
-                number = other.end
-            cursors[line.parent], block = number, []
-            blocks[number].append((len(line.place), block))
-        block_of[line] = block
-        block += _blank_lines_above(source, line)
-        indent = line.indent
-        if line.parent and not line.parent.is_heading:  # That may be indented otherwise by now.
-            outer = indents[line.parent] if line.parent in missing else same[line.parent].indent
-            indent = outer + indent.removeprefix(line.parent.indent)
-        indents[line] = indent
-        block.append(indent + line.text.removeprefix(line.indent))
+    above: dict[int, list[Line]] = defaultdict(list)  # by the number of a target line
+    for line, number in _spots(source, missing, target, same, at_the_end):
+        above[number].append(line)
 
     texts: list[str | None] = []
     for number in range(len(target.lines) + 1):
         # What ends an inner place comes before what follows that place.
-        for _, block in sorted(blocks.get(number, ()), key=lambda each: -each[0]):
-            texts += block
+        for line in sorted(above.get(number, ()), key=lambda line: -len(line.place)):
+            texts += _block(source, line, missing, same)
         texts += [replaced.get(line, line.text) for line in target.lines[number : number + 1]]
     return "\n".join(text for text in texts if text is not None)
 
 
-def _stands_in(other: Line, line: Line, paired: set[Line]) -> bool:
-    return other not in paired and _level(other) == _level(line)
+def _spots(
+    source: Outline, missing: set[Line], target: Outline, same: Pairs, at_the_end: bool
+) -> Iterator[tuple[Line, int]]:
+    """Each missing line whose parent is there, with the number of the line that it goes above."""
+    paired = set(same.values())
+    is_newest_first = source.is_newest_first or target.is_newest_first
+    cursors: dict[Line | None, int] = {}  # for a source parent, where its next child may go
+    for line in source.content:
+        parent = same.get(line.parent) if line.parent else None
+        number = cursors.get(line.parent, parent.number + 1 if parent else 0)
+        there = same.get(line) or _next_child(target, parent, number)
+        if line not in missing:
+            # A line that was reworded has no pair, but another of its level stands in its stead.
+            is_stand_in = there and there not in paired and _level(there) == _level(line)
+            if there and there.parent is parent and (line in same or is_stand_in):
+                cursors[line.parent] = max(there.end, number)
+        elif line.parent not in missing:
+            while (other := _next_child(target, parent, number)) and not _goes_above(
+                line, other, is_newest_first, at_the_end
+            ):
+                number = other.end
+            cursors[line.parent] = number
+            yield line, number
+
+
+def _block(source: Outline, first: Line, missing: set[Line], same: Pairs) -> Iterator[str]:
+    """A missing line with those under it, indented as its parent is by now."""
+    was = now = ""
+    if first.parent and not first.parent.is_heading:
+        was, now = first.parent.indent, same[first.parent].indent
+    inside = {first.parent}
+    for line in [first, *source.under(first)]:
+        if line in missing and line.parent in inside:
+            inside.add(line)
+            yield from _blank_lines_above(source, line)
+            yield now + line.text.removeprefix(was)
 
 
 def _next_child(note: Outline, parent: Line | None, number: int) -> Line | None:
