@@ -67,9 +67,9 @@ def _from_format_3(db: Database) -> None:
 
 
 def _from_format_4(db: Database) -> None:
-    db.create_tables(
-        "DROP TABLE moved_lines;\nDROP INDEX edits_by_name;\nALTER TABLE edits DROP COLUMN name"
-    )
+    db.execute("DROP TABLE moved_lines")
+    db.execute("DROP INDEX edits_by_name")
+    db.execute("ALTER TABLE edits DROP COLUMN name")
 
 
 def _changes(history: History) -> Iterator[tuple[Change, list[Edit]]]:

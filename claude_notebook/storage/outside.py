@@ -89,11 +89,13 @@ def lines_in_the_file(note: Note) -> Counter[str]:
 def _brings_back(history: History, note: Note) -> bool:
     """Whether a note that has arrived has a line that was removed here.
 
-    A title alone does not count, since a new note may have a deleted one's.
+    A new note may have a deleted one's title, so that counts only together with its date.
     """
     parsed = outline(note.text)
-    removers = (history.ledger.removers(note, line) for line in parsed.body or parsed.content)
-    return any(each.made_here for some in removers for each in some)
+    removers = (each for line in parsed.body for each in history.ledger.removers(note, line))
+    return history.ledger.past(note).removed(parsed.lines[0]) or any(
+        each.made_here for each in removers
+    )
 
 
 def _sentence(verdicts: list[Verdict]) -> str:

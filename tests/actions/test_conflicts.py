@@ -7,7 +7,7 @@ import pytest
 from support import change, day, ids, texts
 
 from claude_notebook.text.outline import outline
-from notebook import add_note, edit_note, read_notes, tick_todos, undo, write_note
+from notebook import add_note, delete_note, edit_note, read_notes, tick_todos, undo, write_note
 
 
 def save(file, body, start="2020-01-01 09:00  # T"):
@@ -260,3 +260,10 @@ def test_a_lost_tick_does_not_double_lines_that_lost_their_indentation(file):
     file.write_bytes(stale)
     undo(change(read_notes()))
     assert file.read_text().count("hat") == 1 and "[x] map" in file.read_text()
+
+
+def test_a_deleted_note_that_comes_back_with_other_lines_is_noticed(file):
+    save(file, "a")
+    delete_note("T")
+    save(file, "b")
+    assert "had been removed here" in read_notes()
