@@ -49,10 +49,10 @@ class Versions:
         same = self._pair_by_place(self.old)
         if len(same) == len(self.old.content):
             return same
-        # A change of indentation gives lines another place, and they are still the same lines.
-        if (indented := _indented_like(self.old, self.new)) != self.old.text:
+        # Other indentation or heading marks give lines another place, and they are still the same.
+        if (laid_out := _laid_out_like(self.old, self.new, same)) != self.old.text:
             taken = set(same.values())
-            for line, now in self._pair_by_place(self._read(indented)).items():
+            for line, now in self._pair_by_place(self._read(laid_out)).items():
                 if now not in taken and key(line) == key(now):
                     same.setdefault(self.old.lines[line.number], now)
         return same
@@ -119,9 +119,9 @@ def _reworded_parents(
     return {line: now for line, now in found.items() if set(below[line]) <= set(below[now])}
 
 
-def _indented_like(old: Outline, new: Outline) -> str:
-    """The old text, with the new indentation of each line that has not otherwise changed."""
-    texts = [line.text for line in old.lines]
+def _laid_out_like(old: Outline, new: Outline, same: Pairs) -> str:
+    """The old text with the new headings, and the new indentation of each unchanged line."""
+    texts = [same.get(line, line).text if line.is_heading else line.text for line in old.lines]
     differences = hunks(list(map(key, old.lines)), list(map(key, new.lines)))
     old_at = shift = 0  # A line's new number is its old one plus the shift.
     for start, end, added in [*differences, Hunk(len(texts), len(texts), [])]:

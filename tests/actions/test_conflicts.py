@@ -62,6 +62,7 @@ def conflict(file, base, ours, theirs):
         ("Al:\n- a", "Ali:\n- a\n- b", "Al:\n- a\n- c", "Ali:\n- a\n- b\n- c"),
         ("- a\n- b", "Al:\n- a\nBo:\n- b", "- a\n- b\n- c", "- c\nAl:\n- a\nBo:\n- b"),
         ("Al:\n- a\nBo:", "Al:\nBo:\n- a", "Al:\n- a\n- c\nBo:", "Al:\n- c\nBo:\n- a"),
+        ("Al:\nBo:\n- a", "## Al\nBo:\n- a", "Al:\nBo:\n- a\n- b", "## Al\nBo:\n- a\n- b"),
         ("x", "x\n- a", "Al:\nx", "- a\nAl:\nx"),
         ("Al:\n- a", "## Al\n- a", "Al:\n- a\n- b", "## Al\n- a\n- b"),
         (
