@@ -1,12 +1,13 @@
 """What a note, and each of its todos and plans, can be looked up by in the snapshot."""
 
+import functools
 import re
 from typing import NamedTuple
 
 from ..text.dates import YEAR
 from ..text.markup import front_matter, tags_in
 from ..text.note import Note
-from ..text.outline import DONE, DROPPED, TITLE, Line, Outline, outline
+from ..text.outline import DONE, DROPPED, LONG, TITLE, Line, Outline, outline
 from ..text.titles import links_in, title_key
 
 # The kinds of label, and the value that each has
@@ -42,6 +43,12 @@ _MAY_HAVE_A_LABEL = re.compile(r"[#＃\[\d]|---")  # Most notes have none.
 def labels_of(note: Note) -> Labels:
     if not _MAY_HAVE_A_LABEL.search(note.text):
         return _NONE
+    if len(note.text) > LONG:  # The labels that one write gives it, the next one replaces.
+        return _remembered(Note("", note.text, day=note.day, position=note.position))
+    return _labels_of(note)
+
+
+def _labels_of(note: Note) -> Labels:
     tags = note.tags
     found = [(TAG, tag) for tag in tags] + [(LINK, key) for key in links_in(note.text)]
     rows: set[LineRow] = set()
@@ -57,6 +64,9 @@ def labels_of(note: Note) -> Labels:
             found.append((ENTRY, note.day))
         found += [(UNCLEAR, day) for line in parsed.marked for day in line.unclear]
     return Labels({(kind, value, note.position) for kind, value in found}, rows, is_log)
+
+
+_remembered = functools.lru_cache(maxsize=4)(_labels_of)
 
 
 def _rows(note: Outline, position: int, has_tags: bool) -> set[LineRow]:

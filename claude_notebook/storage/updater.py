@@ -131,8 +131,8 @@ class Updater:
             self._db.execute(f"DELETE FROM notes WHERE position IN {EACH}", [json.dumps(positions)])
             emptied = set(positions) - {note.position for note in new}
             insert(self._db, "removals", [(next(revisions), position) for position in emptied])
-        labels = list(map(labels_of, new))
-        self._relabel(list(map(labels_of, old)), labels)
+        had, labels = list(map(labels_of, old)), list(map(labels_of, new))
+        self._relabel(had, labels)
         rows = [
             _row(note, 0 if note.position == END else next(revisions), each.is_log)
             for note, each in zip(new, labels, strict=True)

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .strings import UNSPACED, line_start
@@ -159,3 +159,12 @@ def patched(text: str, patches: list[Patch]) -> str:
         pieces += [text[copied:start], new]
         copied = end
     return "".join(pieces) + text[copied:]
+
+
+def rows_kept(length: int, differences: list[Hunk]) -> Iterator[tuple[int, int]]:
+    """The old and the new index of each line that these hunks leave, or replace one for one."""
+    at = shift = 0
+    for start, end, added in [*differences, Hunk(length, length, [])]:
+        stop = end if end - start == len(added) else start
+        yield from zip(range(at, stop), itertools.count(at + shift))
+        at, shift = end, shift + len(added) - (end - start)

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from .diff import common_start, line_hunks
+from .diff import line_hunks, rows_kept
 from .outline import Line, Outline, outline
-from .places import address, in_place, key, pair_up, unpaired
+from .places import Pairs, address, in_place, key, pair_up, unpaired
 from .strings import digest
 
 
@@ -34,15 +34,13 @@ def address_of(line: Line) -> bytes:
 
 def trace(old_text: str, new_text: str) -> Trace:
     """A note's text is "" while it is not in the notebook."""
-    olds, news = _differing_parts(outline(old_text), outline(new_text))
+    olds, news, in_its_row = _compare(outline(old_text), outline(new_text))
     went, came = unpaired(olds, news, pair_up(olds, news, [in_place]))
     written = {digest(text) for line in came for text in (line.text.strip(), key(line))}
     # An entry that loses its indentation is a note, whose text has no date.
     written |= {digest(line.words) for line in came if line.date}
 
-    became = pair_up(went, came, [address, lambda line: line.text.strip()])
-    if went and came:
-        became = _replaced_one_for_one(olds, news) | became
+    became = in_its_row | pair_up(went, came, [address, lambda line: line.text.strip()])
     removals = []
     for line in went:
         now = became.get(line)
@@ -53,24 +51,25 @@ def trace(old_text: str, new_text: str) -> Trace:
     return Trace(written, removals)
 
 
-def _differing_parts(old: Outline, new: Outline) -> tuple[list[Line], list[Line]]:
-    """From the first line that differs to the last, and on to the end of all under those."""
-    was, now = ([line.text for line in note.lines] for note in (old, new))
-    head = common_start(was, now)
-    tail = common_start(was[head:][::-1], now[head:][::-1])
-    changed = [(note, note.lines[head : len(note.lines) - tail]) for note in (old, new)]
-    tail = min([tail, *(len(note.lines) - line.end for note, lines in changed for line in lines)])
-    olds, news = (note.lines[head : len(note.lines) - tail] for note in (old, new))
-    return [line for line in olds if line.end], [line for line in news if line.end]
-
-
-def _replaced_one_for_one(olds: list[Line], news: list[Line]) -> dict[Line, Line]:
-    pairs, shift = {}, 0  # A line's new index is its old one plus the shift.
-    for start, end, added in line_hunks([n.text for n in olds], [n.text for n in news]):
-        if end - start == len(added) == 1:
-            pairs[olds[start]] = news[start + shift]
-        shift += len(added) - (end - start)
-    return pairs
+def _compare(old: Outline, new: Outline) -> tuple[list[Line], list[Line], Pairs]:
+    """The lines of each whose text or place may differ, and those of them that kept their row."""
+    if not old.text or new.text.startswith(old.text + "\n"):  # as most writes do
+        return [], new.content[len(old.content) :], {}
+    was, now = old.text.split("\n"), new.text.split("\n")
+    same: dict[Line | None, Line | None] = {None: None}
+    in_its_row = {}
+    for old_number, new_number in rows_kept(len(was), line_hunks(was, now)):
+        line, other = old.lines[old_number], new.lines[new_number]
+        if line.text == other.text and same.get(line.parent, line) is other.parent:
+            same[line] = other
+        else:
+            in_its_row[line] = other
+    kept = set(same.values())
+    return (
+        [n for n in old.content if n not in same],
+        [n for n in new.content if n not in kept],
+        in_its_row,
+    )
 
 
 class Past:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from datetime import date
 
 from .boxes import has_moved_on, moved_by
-from .diff import Hunk, hunks
+from .diff import hunks, rows_kept
 from .outline import DONE, TITLE, Line, Outline, outline
 from .past import Past, state_of
 from .places import Pairs, key, match, pair_up, unpaired
@@ -122,11 +122,9 @@ def _reworded_parents(
 def _laid_out_like(old: Outline, new: Outline, same: Pairs) -> str:
     """The old text with the new headings, and the new indentation of each unchanged line."""
     texts = [same.get(line, line).text if line.is_heading else line.text for line in old.lines]
-    differences = hunks(list(map(key, old.lines)), list(map(key, new.lines)))
-    old_at = shift = 0  # A line's new number is its old one plus the shift.
-    for start, end, added in [*differences, Hunk(len(texts), len(texts), [])]:
-        for line in old.lines[old_at:start]:
-            indent = new.lines[line.number + shift].indent
-            texts[line.number] = indent + line.text.removeprefix(line.indent)
-        old_at, shift = end, shift + len(added) - (end - start)
+    was, now = list(map(key, old.lines)), list(map(key, new.lines))
+    for old_number, new_number in rows_kept(len(was), hunks(was, now)):
+        if was[old_number] == now[new_number]:
+            line, indent = old.lines[old_number], new.lines[new_number].indent
+            texts[old_number] = indent + line.text.removeprefix(line.indent)
     return "\n".join(texts)
