@@ -149,7 +149,7 @@ class Run:
         self.timed("bare append", bare.call, "append", text=text)
         call("current_time")
         call("add_note", text=text)
-        found = call("search_notes", "(question, after a save)", query=self.question())
+        call("search_notes", "(question, after a save)", query=self.question())
         call("search_notes", "(question)", query=self.question())
         also = " ".join(self.writer.words(8))
         self.timed(
@@ -160,7 +160,7 @@ class Run:
         call(
             "search_notes", "(filtered)", query=self.question(), since=month, tag=self.writer.tag()
         )
-        call("read_notes")
+        found = call("read_notes")
         call("read_note", "(title)", title=self.rng.choice(self.titles))
         call("read_note", "(id)", id=re.search(r"^\[(\w+)\]", found, re.MULTILINE)[1])
         call("read_notes", "(month)", since=month, until=month)
