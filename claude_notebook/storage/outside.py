@@ -87,15 +87,14 @@ def lines_in_the_file(note: Note) -> Counter[str]:
 
 
 def _brings_back(history: History, note: Note) -> bool:
-    """Whether a note that has arrived has a line that was removed here.
-
-    A new note may have a deleted one's title, so that counts only together with its date.
-    """
+    """Whether a note that has arrived has a line that was removed here."""
+    past = history.ledger.past(note)
+    if not (past.has_removals or note.title):  # Most notes need no reading.
+        return False
     parsed = outline(note.text)
+    # A new note may have a deleted one's title. Under another date, only its lines tell.
     removers = (each for line in parsed.body for each in history.ledger.removers(note, line))
-    return history.ledger.past(note).removed(parsed.lines[0]) or any(
-        each.made_here for each in removers
-    )
+    return any(map(past.removed, parsed.content)) or any(each.made_here for each in removers)
 
 
 def _sentence(verdicts: list[Verdict]) -> str:

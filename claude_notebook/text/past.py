@@ -88,6 +88,7 @@ class Past:
             earlier = self._earlier.pop(removal.state, set())
             if removal.became:
                 self._earlier[removal.became] |= {removal.state, *earlier}
+        self.has_removals = bool(self._removed)
 
     def wrote(self, line: Line) -> bool:
         """Whatever its tick, and wherever it has moved since."""
@@ -98,7 +99,7 @@ class Past:
 
     def removed(self, line: Line) -> bool:
         """From this very place."""
-        return bool(self._removed) and address_of(line) in self._removed
+        return self.has_removals and address_of(line) in self._removed
 
     def earlier(self, line: Line) -> set[bytes]:
         """Each state that it was in before it was reworded, ticked or moved."""
