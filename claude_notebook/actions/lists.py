@@ -9,7 +9,7 @@ from ..advice import call
 from ..errors import NotebookError, check_at_least
 from ..storage import labels
 from ..storage.database import LARGEST
-from ..storage.history import OUTSIDE, UNDO, Change, History
+from ..storage.history import UNDO, Change, History
 from ..storage.notebooks import Notebook, retried
 from ..text.dates import Filter
 from ..text.note import Note
@@ -36,7 +36,7 @@ class ListedChange(NamedTuple):
 
     def __str__(self) -> str:
         change = self.change
-        how = "outside the tools: " if change.action in OUTSIDE else ""
+        how = "outside the tools: " if change.is_outside else ""
         if change.action == UNDO:
             how = f"undo of change {change.undoes}: " if change.undoes else "undo in part: "
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(change.at))

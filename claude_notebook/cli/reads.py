@@ -18,7 +18,6 @@ from ..actions.notes import (
 from ..actions.replies import heading, listed, scope, with_when_changed
 from ..actions.todos import open_todos, todo_lines
 from ..errors import NotebookError, check_at_least
-from ..storage.history import OUTSIDE
 from ..storage.snapshot import Found
 from ..text.dates import Filter
 from ..text.note import Note
@@ -159,6 +158,6 @@ def _change(listed: lists.ListedChange) -> dict[str, object]:
         "change": change.number,
         "time": time.strftime("%Y-%m-%dT%H:%M:%S", time.localtime(change.at)),
         "summary": change.summary,
-        "outside": change.action in OUTSIDE,
+        "outside": change.is_outside,
         "undone_by": listed.undone_by or None,
     }

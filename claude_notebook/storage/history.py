@@ -37,6 +37,10 @@ class Change(NamedTuple):
     path: str  # of a file that `write_file` wrote; otherwise ""
     revision: int  # of the snapshot, just before it
 
+    @property
+    def is_outside(self) -> bool:
+        return self.action in OUTSIDE
+
 
 class Ids(NamedTuple):
     """Of the notes that a change took away, and of those that it brought."""

@@ -26,9 +26,10 @@ class Ledger:
         written: set[bytes] = set()
         rows = []
         for old, new in edits:
-            if old or made_here:
-                found = trace(old.text if old else "", new.text if new else "")
-                written |= found.written
+            if not (old or made_here):  # A note that came from outside leaves no trace.
+                continue
+            found = trace(old.text if old else "", new.text if new else "")
+            written |= found.written
             if old:
                 name = _name(old)
                 rows += [(*removal, change, made_here, *name) for removal in found.removals]

@@ -21,7 +21,7 @@ from ..text.summary import Summary, summarise
 from . import disk
 from .database import FORMAT, LARGEST, SINCE_FORMAT_4, SINCE_FORMAT_5, Database
 from .folder import Folder
-from .history import OUTSIDE, Change, History
+from .history import Change, History
 from .notices import told_mark
 from .snapshot import Snapshot
 from .splices import Neighbours
@@ -54,8 +54,9 @@ def upgrade(db: Database, folder: Folder) -> None:
             Updater(db).label_again()
         if was < 4:
             _read_again(db)
-        for change, edits in _changes(history := History(db)):
-            history.ledger.record(change.number, edits, made_here=change.action not in OUTSIDE)
+        history = History(db)
+        for change, edits in _changes(history):
+            history.ledger.record(change.number, edits, made_here=not change.is_outside)
     if was == 1:
         db.execute("VACUUM")  # It left removed text in free pages.
         db.empty_the_log()

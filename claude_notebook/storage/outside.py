@@ -11,7 +11,7 @@ from ..text.outline import Line, outline
 from ..text.places import pair_up
 from ..text.strings import decode, plural, quoted
 from ..text.summary import summarise
-from .history import LOST, OUTSIDE, RETURNED, TYPED, History
+from .history import LOST, RETURNED, TYPED, History
 
 MOST_NAMED = 2  # notes in a notice, and lines that went or came in each
 
@@ -48,7 +48,7 @@ def _judge(edit: Edit, history: History, gains: "_Gains", notes_went: bool) -> V
         return Verdict(LOST if lines.lost else RETURNED, edit, lines)
     # Another order, or a tick, is no loss. But it may be all that a stale copy takes back.
     replaced_by = history.last_replaced(new.id)
-    is_as_before = replaced_by and history.get(replaced_by).action not in OUTSIDE
+    is_as_before = replaced_by and not history.get(replaced_by).is_outside
     has_every_line = old.text.count("\n") == new.text.count("\n")
     return Verdict(RETURNED if is_as_before and has_every_line else TYPED, edit)
 

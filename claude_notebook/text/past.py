@@ -88,7 +88,10 @@ class Past:
             earlier = self._earlier.pop(removal.state, set())
             if removal.became:
                 self._earlier[removal.became] |= {removal.state, *earlier}
-        self.has_removals = bool(self._removed)
+
+    @property
+    def has_removals(self) -> bool:
+        return bool(self._removed)
 
     def wrote(self, line: Line) -> bool:
         """Whatever its tick, and wherever it has moved since."""

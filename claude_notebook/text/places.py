@@ -125,8 +125,8 @@ def _spots(
     for line in source.content:
         parent = same.get(line.parent) if line.parent else None
         number = cursors.get(line.parent, parent.number + 1 if parent else 0)
-        there = same.get(line) or _next_child(target, parent, number)
         if line not in missing:
+            there = same.get(line) or _next_child(target, parent, number)
             # A line that was reworded has no pair, but another of its level stands in its stead.
             is_stand_in = there and there not in paired and _level(there) == _level(line)
             if there and there.parent is parent and (line in same or is_stand_in):

@@ -16,7 +16,7 @@ _INSIDE_A_WORD = (
     rf"(?<={_IN_A_WORD})(?={_IN_A_WORD})|(?<=\d[.,])(?=\d)|(?<=\d)(?=[.,]\d)"
     r"|(?<=n)(?='t\b)|(?<=[a-z]')(?=[a-z])"
 )
-_LINE_END = re.compile(r"[^\S\n]*$", re.MULTILINE)
+_BLANK_REST = re.compile(r"[^\S\n]*$", re.MULTILINE)
 _MOST_PLACES = 5000  # to look at, when the old text is something like one letter
 
 
@@ -45,7 +45,7 @@ def _without_lines(text: str, start: int, end: int) -> Replaced | None:
     lines = outline(text).lines
     first, last = (text.count("\n", 0, offset) for offset in (start, end))
     left = text[line_start(text, start) : start].removeprefix(lines[first].stamp)
-    if read_line(left).words or text[end:].partition("\n")[0].strip():
+    if read_line(left).words or not _ends_its_line(text, end):
         return None
     items = [line for line in lines[first : last + 1] if not line.is_heading]
     below = max([last + 1, *(line.end for line in items)])
@@ -125,9 +125,13 @@ def _is_whole_words(text: str, start: int, end: int) -> bool:
     return not (inside.match(text, start) or inside.match(text, end))
 
 
+def _ends_its_line(text: str, end: int) -> bool:
+    return bool(_BLANK_REST.match(text, end))
+
+
 def _is_whole_item(text: str, start: int, end: int) -> bool:
     """Whether only a bullet or a box comes before it on its line, and nothing after."""
-    if text[end - 1] == "\n" or not _LINE_END.match(text, end):
+    if text[end - 1] == "\n" or not _ends_its_line(text, end):
         return False
     return not read_line(text[line_start(text, start) : start]).words
 
@@ -140,8 +144,8 @@ def _takes_it_for_an_item(text: str, start: int, old: str, new: str) -> bool:
     before, after = read_line(old.rpartition("\n")[2]), read_line(new.rpartition("\n")[2])
     if not before.words[:1].isalnum():  # A lone box, a #tag or a (remark) is no item.
         return False
-    goes_on = text[start + len(old) :].partition("\n")[0].strip()
-    return not new.strip() or bool(goes_on and (before.is_listed or after.is_listed))
+    goes_on = not _ends_its_line(text, start + len(old))
+    return not new.strip() or (goes_on and (before.is_listed or after.is_listed))
 
 
 def _widened(text: str, start: int, end: int) -> str:

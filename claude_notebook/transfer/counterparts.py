@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ..errors import NotebookError
-from ..storage.history import OUTSIDE
 from ..storage.imports import Imports, Record
 from ..storage.transaction import Transaction
 from ..text.losses import difference, put_back
@@ -156,7 +155,7 @@ class Counterparts:
     def _was_meant(self, number: int) -> bool:
         """Undoing an import only puts it off, and a backup is imported to make good a loss."""
         change = self._history.get(number)
-        if change.action in OUTSIDE:
+        if change.is_outside:
             return not self._is_backup
         with suppress(NotebookError):  # The change that it undid may have expired.
             while change.undoes:

@@ -19,6 +19,7 @@ from ..storage.snapshot import Found, Snapshot
 from ..text.dates import Filter
 from ..text.note import Note
 from ..text.outline import DONE, DROPPED, OPEN, Line, outline
+from ..text.past import address_of
 from ..text.places import key
 from ..text.strings import digest, plural, quoted
 from ..text.titles import quoted_title
@@ -59,17 +60,13 @@ def todo_names(note: Note) -> dict[int, TodoName]:
     parsed = outline(note.text)
     alike = defaultdict(list)
     for todo in parsed.todos:
-        alike[_digest([*todo.place, todo])].append(todo)
-    whole = _digest(parsed.body)
+        alike[address_of(todo).hex()].append(todo)
+    whole = digest("\n".join(map(key, parsed.body))).hex()
     return {
         todo.number: TodoName(f"{note.position}-{place}-{order}", whole if todos[1:] else "")
         for place, todos in alike.items()
         for order, todo in enumerate(todos)
     }
-
-
-def _digest(lines: list[Line]) -> str:
-    return digest("\n".join(map(key, lines))).hex()
 
 
 class Overview:
