@@ -24,8 +24,9 @@ from harness import own_notebook
 
 from claude_notebook.actions import saves, ticks, undo
 from claude_notebook.actions.notes import recent
+from claude_notebook.disk import disk
 from claude_notebook.errors import NotebookError
-from claude_notebook.storage import database, disk, transaction
+from claude_notebook.storage import database, transaction
 from claude_notebook.storage.notebooks import TERMINAL, Notebook
 from claude_notebook.text import format
 from claude_notebook.text.dates import Filter

@@ -7,7 +7,7 @@ from importlib.util import resolve_name
 from support import ROOT
 
 # From the top down. Any other module of the package is at the bottom, for all to use.
-LAYERS = ["cli", "install", "server", "view", "transfer", "search", "actions", "storage", "text"]
+LAYERS = "cli install server view transfer search actions storage disk edits text".split()
 SOURCES = sorted((ROOT / "claude_notebook").rglob("*.py"))
 FOR_ALL = [["install", "hosts"]]  # It imports nothing of ours.
 
@@ -43,7 +43,7 @@ def test_imports_run_downward():
 
 def test_text_is_pure_and_sql_stays_with_its_database():
     for path in SOURCES:
-        if layer_of(path) == "text":
+        if layer_of(path) in ("text", "edits"):
             used = {name for parts in imports(path) for name in parts[:2]}
             assert not used & {"os", "io", "pathlib", "sqlite3", "subprocess", "settings"}, path
         if layer_of(path) not in ("storage", "search"):

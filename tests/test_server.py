@@ -14,9 +14,9 @@ import pytest
 from mcp import Client, StdioServerParameters
 from support import ROOT, SERVER, texts
 
+from claude_notebook.disk import locks
 from claude_notebook.errors import NotebookError
 from claude_notebook.install.probe import host_environment
-from claude_notebook.storage import locks
 from claude_notebook.storage.notebooks import current
 from notebook import add_note, mcp, read_note, read_notes
 

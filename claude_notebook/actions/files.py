@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .. import settings
+from ..disk import disk
 from ..errors import NotebookError, explain
 from ..install import hosts
-from ..storage import disk
 from ..storage.history import Change, FileEdit
 from ..storage.notebooks import Notebook, retried
 from ..storage.transaction import Transaction

@@ -4,9 +4,10 @@ import sqlite3
 from typing import NamedTuple
 
 from .. import settings
+from ..disk import locks
+from ..disk.folder import Folder
 from ..errors import NoHistory, NotebookError
-from ..storage import erasure, locks
-from ..storage.folder import Folder
+from ..storage import erasure
 from ..storage.notebooks import TIMEOUT, Notebook, retried
 
 

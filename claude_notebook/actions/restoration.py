@@ -2,15 +2,15 @@
 
 from collections import Counter, defaultdict
 
+from ..edits.additions import is_checklist, is_list
+from ..edits.losses import Restored, difference, put_back
+from ..edits.past import ALL_WRITTEN_HERE, Past
+from ..edits.places import key
 from ..storage.history import Change
 from ..storage.outside import is_cut_off, lines_in_the_file
 from ..storage.transaction import Transaction
-from ..text.additions import is_checklist, is_list
-from ..text.losses import Restored, difference, put_back
 from ..text.note import Edit, Note, reword
 from ..text.outline import Line, outline
-from ..text.past import ALL_WRITTEN_HERE, Past
-from ..text.places import key
 from ..text.strings import decode, digest, line_at, plural, quoted
 from ..text.titles import body_of, same_title, title_of
 from .replies import capped

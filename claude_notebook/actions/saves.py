@@ -7,18 +7,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..advice import call
+from ..edits.additions import Addition, add_to
+from ..edits.merge import merge
+from ..edits.replacement import replace_once
+from ..edits.summary import changes_in, differing
 from ..errors import NotebookError
 from ..storage import labels
 from ..storage.history import ADD, KEPT_DAYS
 from ..storage.notebooks import Notebook, retried
 from ..storage.transaction import Transaction
 from ..text import format
-from ..text.additions import Addition, add_to
 from ..text.dates import as_a_moment, relative_day
-from ..text.merge import merge
 from ..text.note import END, MAX_NOTE, Edit, Note, reword
 from ..text.outline import ENTRY, Line, as_a_body, outline
-from ..text.replacement import replace_once
 from ..text.strings import (
     check_length,
     check_text,
@@ -30,7 +31,6 @@ from ..text.strings import (
     trim,
     unix_lines,
 )
-from ..text.summary import changes_in, differing
 from ..text.titles import (
     body_of,
     clean_title,

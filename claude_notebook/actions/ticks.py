@@ -8,12 +8,12 @@ from datetime import date
 from typing import NamedTuple
 
 from ..advice import call
+from ..edits.boxes import days_passed_over, done_lines, has_words, is_whole, ticked
 from ..errors import NotebookError
 from ..storage.history import TICK
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Found, Snapshot
 from ..storage.transaction import Transaction
-from ..text.boxes import days_passed_over, done_lines, has_words, is_whole, ticked
 from ..text.dates import with_weekday
 from ..text.note import Note, reword
 from ..text.outline import DONE, OPEN, Line, Outline, outline, read_line

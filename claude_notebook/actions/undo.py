@@ -4,17 +4,17 @@ import time
 from typing import NamedTuple
 
 from ..advice import call
+from ..edits.merge import merge
+from ..edits.replacement import with_places_kept
+from ..edits.summary import verb
 from ..errors import NotebookError, check_at_least
 from ..storage.history import LOST, UNDO, Change
 from ..storage.notebooks import TERMINAL, Notebook, retried
 from ..storage.transaction import Transaction
 from ..text import format
 from ..text.diff import changed_lines
-from ..text.merge import merge
 from ..text.note import Edit, Note, reword
-from ..text.replacement import with_places_kept
 from ..text.strings import plural
-from ..text.summary import verb
 from ..text.titles import quoted_title
 from . import files
 from .lists import with_undos

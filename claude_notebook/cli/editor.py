@@ -10,8 +10,8 @@ from pathlib import Path
 from .. import settings
 from ..actions import saves
 from ..actions.lists import last_number
+from ..disk import disk
 from ..errors import NotebookError
-from ..storage import disk
 from ..text.dates import Filter
 from ..text.format import check_encoding
 from ..text.strings import decode, encode

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from .. import settings
+from ..disk import disk, locks
+from ..disk.folder import note_left_behind
 from ..errors import EVICTED, NotebookError
 from ..settings import absolute
-from ..storage import disk, locks
-from ..storage.folder import note_left_behind
 
 _DATALESS_ON_MACOS = 0x40000000  # SF_DATALESS
 _IN_THE_CLOUD_ON_WINDOWS = 0x400000  # FILE_ATTRIBUTE_RECALL_ON_DATA_ACCESS

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import settings
+from ..disk import disk
 from ..errors import Changed, NotebookError
-from ..storage import disk
 from . import runtime
 from .hosts import Host
 

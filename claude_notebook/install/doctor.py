@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .. import settings
+from ..disk import disk
 from ..errors import NotebookError, explain
 from ..search import searches
-from ..storage import disk
 from ..storage.notebooks import TERMINAL, current
 from ..storage.transaction import MAX_SIZE, TOO_LARGE
 from ..text import format

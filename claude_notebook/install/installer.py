@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import settings
+from ..disk.folder import folder_of, take_left_behind
 from ..errors import NotebookError
-from ..storage.folder import folder_of, take_left_behind
 from . import choices, probe, runtime
 from .config import ENTRY, Config
 from .hosts import Extension, Host, find_extension

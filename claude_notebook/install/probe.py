@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from .. import settings
+from ..disk import disk
 from ..errors import NotebookError
-from ..storage import disk
 
 TIMEOUT = 60  # seconds, as a host allows
 _PASSED_ON = (

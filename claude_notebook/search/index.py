@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import TypeVar
 
+from ..disk import disk, locks
 from ..errors import NotebookError
-from ..storage import disk, locks
 from ..storage.notebooks import Notebook, Progress
 from ..storage.snapshot import ChangeId
 from .tables import SCHEMA, Tables

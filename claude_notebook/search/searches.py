@@ -9,8 +9,8 @@ from .. import settings
 from ..actions.notes import encoding_remarks
 from ..actions.replies import fitting, listed, note_as_shown, scope, when_changed
 from ..advice import call
+from ..disk import disk
 from ..errors import NotebookError, check_at_least
-from ..storage import disk
 from ..storage.notebooks import Notebook, Progress, retried
 from ..text.dates import Filter
 from ..text.outline import dated_lines, outline

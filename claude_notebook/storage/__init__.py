@@ -1,1 +1,1 @@
-"""The notebook on disk: its file, the snapshot of its notes, and the history of changes."""
+"""The snapshot of the notes, the history of changes, and the transaction that writes both."""

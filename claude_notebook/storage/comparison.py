@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from typing import BinaryIO, NamedTuple
 
+from ..disk.disk import read_part
+from ..edits.places import key, pair_up, unpaired
 from ..text.format import ends_a_note, parse
 from ..text.note import END, ID_LENGTH, UNPLACED, Edit, Note, first_id
 from ..text.outline import outline
-from ..text.places import key, pair_up, unpaired
 from ..text.strings import fold, line_at
 from ..text.titles import body_of
-from .disk import read_part
 from .history import History, Ids
 from .snapshot import Run, Snapshot
 from .splices import Neighbours

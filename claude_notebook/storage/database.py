@@ -27,7 +27,7 @@ CREATE INDEX ticks_by_day ON ticks (day);
 -- When a note got this id by being reworded. It outlasts the change.
 CREATE TABLE changed (id TEXT PRIMARY KEY, at TEXT) WITHOUT ROWID"""
 SINCE_FORMAT_5 = """
--- The ledger. text/past.py describes the fields.
+-- The ledger. edits/past.py describes the fields.
 CREATE TABLE written_lines (digest BLOB, change INT, PRIMARY KEY (digest, change)) WITHOUT ROWID;
 CREATE TABLE removed_lines (
     address BLOB, state BLOB, became BLOB, is_gone INT,

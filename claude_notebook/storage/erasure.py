@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from .. import settings
+from ..disk import disk, locks
+from ..disk.folder import Folder, folder_of
 from ..errors import Busy
-from . import disk, locks
 from .database import FORMAT, LARGEST, MOST_ROWS, Database, insert
-from .folder import Folder, folder_of
 from .history import DAY, KEPT_DAYS, History
 from .imports import Imports
 from .snapshot import Snapshot

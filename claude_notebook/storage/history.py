@@ -8,12 +8,12 @@ from datetime import date
 from typing import NamedTuple
 
 from ..advice import call
+from ..edits.boxes import ticks_between
+from ..edits.summary import Summary, summarise
 from ..errors import NotebookError
 from ..text import diff, format
-from ..text.boxes import ticks_between
 from ..text.note import Edit, Note
 from ..text.strings import decode, encode, readable
-from ..text.summary import Summary, summarise
 from .database import EACH, LARGEST, OR_A_DUPLICATE, Database, insert
 from .ledger import Ledger
 from .snapshot import Snapshot

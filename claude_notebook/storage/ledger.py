@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from ..edits.past import Past, Removal, address_of, state_of, trace
 from ..text.note import Edit, Note
 from ..text.outline import Line
-from ..text.past import Past, Removal, address_of, state_of, trace
 from ..text.strings import digest
 from ..text.titles import title_key
 from .database import LARGEST, Database, insert

@@ -13,14 +13,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..disk import disk
+from ..disk.folder import Folder
+from ..edits.places import pair_up, unpaired
+from ..edits.summary import Summary, summarise
 from ..errors import NoHistory
 from ..text import format
 from ..text.note import END, Edit, Note, first_id
-from ..text.places import pair_up, unpaired
-from ..text.summary import Summary, summarise
-from . import disk
 from .database import FORMAT, LARGEST, SINCE_FORMAT_4, SINCE_FORMAT_5, Database
-from .folder import Folder
 from .history import Change, History
 from .notices import told_mark
 from .snapshot import Snapshot

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from .. import settings
+from ..disk import disk, locks
+from ..disk.folder import Folder, folder_of, take_left_behind
 from ..errors import NO_ROOM, Busy, Changed, NoHistory, NotebookError, explain
-from . import disk, locks
 from .database import FORMAT, Database, is_damage, is_lack_of_room
 from .erasure import expire, take_over
-from .folder import Folder, folder_of, take_left_behind
 from .history import History
 from .notices import News, Notices
 from .snapshot import ChangeId, Snapshot

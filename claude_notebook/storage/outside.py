@@ -4,13 +4,13 @@ import functools
 from collections import Counter
 from typing import NamedTuple
 
+from ..edits.losses import Difference, difference
+from ..edits.places import pair_up
+from ..edits.summary import summarise
 from ..text.diff import common_start
-from ..text.losses import Difference, difference
 from ..text.note import Edit, Note
 from ..text.outline import Line, outline
-from ..text.places import pair_up
 from ..text.strings import decode, plural, quoted
-from ..text.summary import summarise
 from .history import LOST, RETURNED, TYPED, History
 
 MOST_NAMED = 2  # notes in a notice, and lines that went or came in each

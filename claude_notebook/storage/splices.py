@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..disk.disk import Splice
 from ..text import format
 from ..text.format import BOM, ends_line, gap_between
 from ..text.note import END, UNPLACED, Edit, Note
-from .disk import Splice
 from .snapshot import Snapshot
 
 

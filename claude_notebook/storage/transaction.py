@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from ..disk import disk
 from ..errors import Changed, NotebookError
 from ..text import format
 from ..text.note import END, UNPLACED, Edit
-from . import disk
 from .database import Database
 from .history import History, Ids
 from .snapshot import Snapshot

@@ -1,1 +1,1 @@
-"""Notes as text. Nothing in this folder touches the disk."""
+"""Reading a note: the file format, the outline, dates. Nothing here touches the disk."""

@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..edits.losses import difference, put_back
+from ..edits.past import ALL_WRITTEN_HERE
+from ..edits.places import key
 from ..errors import NotebookError
 from ..storage.imports import Imports, Record
 from ..storage.transaction import Transaction
-from ..text.losses import difference, put_back
 from ..text.note import Note, first_id
 from ..text.outline import outline
-from ..text.past import ALL_WRITTEN_HERE
-from ..text.places import key
 from ..text.titles import MAX_TITLE, body_of, title_of
 from .items import Item
 

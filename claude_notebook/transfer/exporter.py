@@ -13,8 +13,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ..disk import disk
 from ..errors import NotebookError, explain
-from ..storage import disk
 from ..storage.notebooks import Notebook, Progress, retried
 from ..text.dates import as_a_moment
 from ..text.note import END, Note

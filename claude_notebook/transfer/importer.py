@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..advice import call
+from ..edits.merge import merge_keeping_both
 from ..storage.imports import Imports, Record
 from ..storage.notebooks import Notebook, Progress, retried
 from ..storage.snapshot import Snapshot
 from ..storage.transaction import Transaction
-from ..text.merge import merge_keeping_both
 from ..text.note import MAX_NOTE, Edit, Note, reword
 from ..text.strings import line_at, plural, readable, shorten
 from ..text.titles import body_of, same_title, title_key, title_of

@@ -7,8 +7,8 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from ..disk.disk import read_plain
 from ..errors import NotebookError, explain
-from ..storage.disk import read_plain
 from ..storage.transaction import MAX_SIZE
 from ..text.strings import normalize, readable
 from . import times

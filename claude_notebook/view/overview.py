@@ -13,14 +13,14 @@ from ..actions.notes import lines_that_follow
 from ..actions.replies import PAGE, fitting
 from ..actions.todos import shown_line
 from ..advice import call
+from ..edits.past import address_of
+from ..edits.places import key
 from ..storage import labels
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Found, Snapshot
 from ..text.dates import Filter
 from ..text.note import Note
 from ..text.outline import DONE, DROPPED, OPEN, Line, outline
-from ..text.past import address_of
-from ..text.places import key
 from ..text.strings import digest, plural, quoted
 from ..text.titles import quoted_title
 

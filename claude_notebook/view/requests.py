@@ -14,17 +14,17 @@ from pydantic import Field, TypeAdapter, ValidationError
 from ..actions.saves import save
 from ..actions.ticks import tick_found
 from ..actions.undo import undo
+from ..edits.additions import add_to
+from ..edits.summary import changes_in
 from ..errors import Busy, NoHistory, NotebookError
 from ..storage import labels
 from ..storage.history import ADD
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import ChangeId, Found, Snapshot
 from ..storage.transaction import Transaction
-from ..text.additions import add_to
 from ..text.note import END, Edit, Note, reword
 from ..text.outline import DONE, DROPPED, OPEN, Line, outline, read_line
 from ..text.strings import fold, plural, quoted
-from ..text.summary import changes_in
 from ..text.titles import body_of, clean_title
 from .overview import Overview, Pin, Section, TodoName, ViewRow, count_open, is_overdue, todo_names
 

@@ -10,8 +10,8 @@ from unittest.mock import Mock
 import pytest
 from support import ROOT, change, ids, link, posix_only, refused, restart, texts
 
+from claude_notebook.disk import disk, locks
 from claude_notebook.errors import Changed, NotebookError
-from claude_notebook.storage import disk, locks
 from claude_notebook.storage.notebooks import current
 from notebook import (
     add_note,

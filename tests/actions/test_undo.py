@@ -5,7 +5,7 @@ import time
 import pytest
 from support import change, ids, many, refused, restart, texts, untimed
 
-from claude_notebook.text.merge import merge
+from claude_notebook.edits.merge import merge
 from notebook import (
     add_note,
     browse_notes,

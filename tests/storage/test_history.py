@@ -10,7 +10,8 @@ from unittest.mock import Mock
 import pytest
 from support import change, ids, many, refused, texts
 
-from claude_notebook.storage import comparison, disk, metadata, updater
+from claude_notebook.disk import disk, metadata
+from claude_notebook.storage import comparison, updater
 from claude_notebook.storage.notebooks import current
 from notebook import (
     add_note,

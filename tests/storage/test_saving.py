@@ -19,8 +19,9 @@ from support import (
     untimed,
 )
 
+from claude_notebook.disk import disk, locks
 from claude_notebook.errors import NotebookError
-from claude_notebook.storage import disk, locks, notebooks, transaction
+from claude_notebook.storage import notebooks, transaction
 from claude_notebook.storage import notebooks as storage
 from claude_notebook.storage.notebooks import current
 from notebook import add_note, delete_note, edit_note, read_note, read_notes, undo, write_note

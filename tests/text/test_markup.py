@@ -6,10 +6,10 @@ from itertools import islice
 
 import pytest
 
-from claude_notebook.text.boxes import ticked
+from claude_notebook.edits.boxes import ticked
+from claude_notebook.edits.merge import merge, merge_keeping_both
 from claude_notebook.text.diff import delta, patched
 from claude_notebook.text.markup import tags_in
-from claude_notebook.text.merge import merge, merge_keeping_both
 from claude_notebook.text.outline import outline, plans_of, read_line
 from claude_notebook.text.repeats import Repeat, occurrences
 

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from claude_notebook.text.boxes import ticked
+from claude_notebook.edits.boxes import ticked
 from claude_notebook.text.outline import outline, read_line
 
 TODAY = date(2027, 1, 2)

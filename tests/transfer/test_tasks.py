@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 from samples import FILE_TIME, notes, notes_of, read, write
 
-from claude_notebook.text.boxes import next_day
+from claude_notebook.edits.boxes import next_day
 from claude_notebook.text.markup import tags_in
 from claude_notebook.text.outline import outline
 

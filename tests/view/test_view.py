@@ -8,7 +8,7 @@ from support import change, day, refused, restart, texts
 from todo_samples import a_list, notebook_text
 
 from claude_notebook import __version__, settings
-from claude_notebook.storage import disk
+from claude_notebook.disk import disk
 from claude_notebook.view import requests as view
 from notebook import (
     add_note,

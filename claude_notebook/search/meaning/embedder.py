@@ -11,8 +11,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ... import settings
+from ...disk import locks
 from ...errors import Busy, NotebookError
-from ...storage import locks
 from ...storage.notebooks import Notebook, Progress
 from ...text.strings import shorten
 from ..index import Index

@@ -15,8 +15,8 @@ import tokenizers
 from numpy.typing import NDArray
 
 from ... import settings
+from ...disk import disk
 from ...errors import NotebookError
-from ...storage import disk
 from ...text.strings import LETTER, readable
 from ..words import simplify, words_of
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Hashable
 from datetime import timedelta
 from typing import NamedTuple
 
+from ..text.dates import as_a_moment
+from ..text.note import Note
+from ..text.outline import DONE, ENTRY, ITEM, OPEN, Line, Outline, as_a_body, outline
+from ..text.strings import fold
 from .boxes import moved_by
-from .dates import as_a_moment
-from .note import Note
-from .outline import DONE, ENTRY, ITEM, OPEN, Line, Outline, as_a_body, outline
 from .places import match, pair_up, put_in
-from .strings import fold
 
 
 class Addition(NamedTuple):

@@ -9,8 +9,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from .diff import Patch, patched
-from .outline import ENTRY, Line, Outline
+from ..text.diff import Patch, patched
+from ..text.outline import ENTRY, Line, Outline
 
 T = TypeVar("T", bound=Hashable)
 Pairs = dict[Line, Line]

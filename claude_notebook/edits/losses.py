@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from .outline import TITLE, Line
+from ..text.outline import TITLE, Line
 from .past import Past, state_of
 from .places import pair_up, put_in
 from .versions import Versions, earlier_states, is_one_line

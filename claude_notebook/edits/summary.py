@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from .diff import LineChange, changed_lines, common_start
-from .note import Edit
-from .strings import line_at, plural, quoted, readable, shorten
+from ..text.diff import LineChange, changed_lines, common_start
+from ..text.note import Edit
+from ..text.strings import line_at, plural, quoted, readable, shorten
 
 _MOST_LINES = 8
 _WIDTH = 100

@@ -4,12 +4,12 @@ import re
 from datetime import date, timedelta
 from itertools import takewhile
 
-from .diff import Patch, changed_lines, patched
-from .outline import DONE, OPEN, Line, Outline, outline, read_line
+from ..text.diff import Patch, changed_lines, patched
+from ..text.outline import DONE, OPEN, Line, Outline, outline, read_line
+from ..text.plans import Plan
+from ..text.repeats import LAST, occurrences
+from ..text.strings import UNSPACED, fold
 from .places import key
-from .plans import Plan
-from .repeats import LAST, occurrences
-from .strings import UNSPACED, fold
 
 # A number such as -50, 1,500 or 2027-02-03; a word such as C++; or an emoji or a lone character
 _WORD = (

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .diff import Hunk, changed_lines, hunks, line_hunks, tokens
-from .outline import outline, read_line
+from ..text.diff import Hunk, changed_lines, hunks, line_hunks, tokens
+from ..text.outline import outline, read_line
+from ..text.strings import trim
 from .places import in_place
-from .strings import trim
 
 
 class Merged(NamedTuple):

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from datetime import date
 
+from ..text.diff import hunks, rows_kept
+from ..text.outline import DONE, TITLE, Line, Outline, outline
+from ..text.titles import title_of
 from .boxes import has_moved_on, moved_by
-from .diff import hunks, rows_kept
-from .outline import DONE, TITLE, Line, Outline, outline
 from .past import Past, state_of
 from .places import Pairs, key, match, pair_up, unpaired
-from .titles import title_of
 
 
 class Versions:

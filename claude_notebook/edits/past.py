@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from .diff import line_hunks, rows_kept
-from .outline import Line, Outline, outline
+from ..text.diff import line_hunks, rows_kept
+from ..text.outline import Line, Outline, outline
+from ..text.strings import digest
 from .places import Pairs, address, in_place, key, pair_up, unpaired
-from .strings import digest
 
 
 class Removal(NamedTuple):

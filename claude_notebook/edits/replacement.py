@@ -5,9 +5,9 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from ..errors import NotebookError
-from .diff import Hunk, line_hunks
-from .outline import outline, read_line
-from .strings import LETTER, UNSPACED, line_at, line_start, normalize, quoted
+from ..text.diff import Hunk, line_hunks
+from ..text.outline import outline, read_line
+from ..text.strings import LETTER, UNSPACED, line_at, line_start, normalize, quoted
 
 _QUOTES = str.maketrans("’‘ʼ“”„\xa0", "'''\"\"\" ")  # Each stands for the plain one.
 _IN_A_WORD = rf"(?![{UNSPACED}])[{LETTER}]"

@@ -1,0 +1,1 @@
+"""Files that survive a crash, and locks. Nothing here knows what a note is."""
