@@ -15,7 +15,7 @@ from mcp.types import Completion, CompletionArgument
 from pydantic import Field
 
 from claude_notebook import __version__
-from claude_notebook.actions import files, lists, notes, saves, ticks
+from claude_notebook.actions import files, lists, moves, notes, saves, ticks
 from claude_notebook.actions import undo as undos
 from claude_notebook.search import searches
 from claude_notebook.server import Tools, as_resource, lifespan
@@ -131,9 +131,23 @@ def tick_todos(
     title: Annotated[str, Field(description="Needed for * and clear.")] = "",
     done: Annotated[bool, Field(description="False reopens.")] = True,
     clear: Annotated[bool, Field(description="Remove the done; items may be [].")] = False,
+    date: Annotated[str, Field(description="If it was done earlier.")] = "",
+    remark: Annotated[str, Field(description="A detail to keep.")] = "",
 ) -> str:
     """Tick todos by their words, with no read first. A repeating one moves on."""
-    return ticks.ticks_reply(ticks.tick(notebook(), items, title, done, clear), done)
+    how = ticks.Tick.of(done, date, remark)
+    return ticks.ticks_reply(ticks.tick(notebook(), items, title, how, clear))
+
+
+@tool("Move")
+def move_items(
+    items: Annotated[list[str], Field(description="As for tick_todos.")],
+    title: Annotated[str, Field(description="Needed for *.")] = "",
+    day: Annotated[str, Field(description="2026-01-05; next skips.")] = "",
+    to: Annotated[str, Field(description="A title.")] = "",
+) -> str:
+    """Move items to another day or note."""
+    return moves.move_reply(moves.move(notebook(), items, title, day, to))
 
 
 @tool("Todos", read_only=True, view=view.URI)

@@ -18,11 +18,12 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
+from datetime import date
 from pathlib import Path
 
 from harness import own_notebook
 
-from claude_notebook.actions import saves, ticks, undo
+from claude_notebook.actions import moves, saves, ticks, undo
 from claude_notebook.actions.notes import recent
 from claude_notebook.disk import disk
 from claude_notebook.errors import NotebookError
@@ -35,8 +36,9 @@ from claude_notebook.transfer import importer
 PROCESSES = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 # Seconds between outside edits, at most. A write starts over if the file changes under it.
 PAUSE = 0.03 if sys.platform == "linux" else 1.0
-START = ["MY LIST", "# First\n- [ ] one", "# Middle\ntwo", "# Last\n- three"]
+START = ["MY LIST", "# First\n- [ ] one\n- four", "# Middle\ntwo", "# Last\n- three"]
 BIG = "\n".join(["a large note"] * 70_000)
+LOGGED = f"# Done {date.today().year}\n{date.today()}  one · [[First]]"
 KILLED_IN = {module.__file__ for module in (database, disk, transaction)}
 
 
@@ -74,7 +76,11 @@ WRITES = {
     ),
     "tick": (
         lambda notebook: ticks.tick(notebook, ["one"]),
-        lambda was: [text.replace("[ ]", "[x]") for text in was],
+        lambda was: [*(text.replace("[ ]", "[x]") for text in was), LOGGED],
+    ),
+    "move": (
+        lambda notebook: moves.move(notebook, ["four"], "", "", "Elsewhere"),
+        lambda was: [*(text.replace("\n- four", "") for text in was), "# Elsewhere\n- four"],
     ),
     "delete": (
         lambda notebook: saves.delete(notebook, "Middle"),

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from mcp.server.mcpserver.exceptions import ToolError
 
+from claude_notebook.edits.done_log import is_done_log
 from claude_notebook.storage import notebooks
 from claude_notebook.text.format import parse
 
@@ -42,7 +43,13 @@ def change(reply):
 
 
 def texts(file):
-    return [note.text for note in parse(file.read_bytes())]
+    """Of every note but the logs of what was done, which `logged` gives."""
+    return [note.text for note in parse(file.read_bytes()) if not is_done_log(note)]
+
+
+def logged(file):
+    logs = filter(is_done_log, parse(file.read_bytes()))
+    return [entry for log in logs for entry in log.text.split("\n")[1:]]
 
 
 def refused(pattern):

@@ -49,7 +49,7 @@ def test_the_sdk_s_client_saves_and_reads(mode, where):
 def test_the_tool_list_is_short_flat_and_described(launch):
     folders = os.pathsep.join(["/Users/somebody/Documents/Projects", "/Users/somebody/Desktop"])
     tools = launch(NOTEBOOK_FOLDERS=folders).request("tools/list", {})["tools"]
-    assert len(json.dumps({"tools": tools}, separators=(",", ":"))) < 8000
+    assert len(json.dumps({"tools": tools}, separators=(",", ":"))) < 9500
     for tool in tools:
         hints = tool["annotations"]
         assert tool["description"] and len(hints) == 4 and hints["openWorldHint"] is False
@@ -192,13 +192,13 @@ def test_a_save_is_finished_even_if_the_host_goes_away(launch, file):
 
 def test_calls_that_are_sent_without_waiting_are_carried_out_in_order(file):
     calls = [("add_note", {"text": f"- [ ] job{n}"}) for n in range(20)]
-    calls += [("tick_todos", {"items": ["job19"]}), ("read_note", {})]
+    calls += [("tick_todos", {"items": ["job19"]}), ("read_notes", {})]
 
     async def use():
         async with Client(mcp, mode="legacy") as client:
             return await asyncio.gather(*(client.call_tool(*call) for call in calls))
 
-    assert asyncio.run(use())[-1].content[0].text.endswith("- [x] job19")
+    assert "- [x] job19" in asyncio.run(use())[-1].content[0].text
     assert [text[6:] for text in texts(file)] == [f"job{n}" for n in range(20)]
 
 

@@ -2,7 +2,6 @@
 
 import heapq
 import re
-import time
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import groupby, islice, takewhile
@@ -13,7 +12,7 @@ from ..storage import labels
 from ..storage.database import LARGEST
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Found, Snapshot
-from ..text.dates import ANY_TIME, Filter, read_time, with_weekday
+from ..text.dates import ANY_TIME, Filter, read_time, this_minute, with_weekday
 from ..text.note import Note
 from ..text.outline import DONE, DROPPED, OPEN, Line, outline
 from ..text.plans import Plan
@@ -103,7 +102,7 @@ def _time_in(text: str) -> str:
 
 def _entries_ahead(snapshot: Snapshot, period: Filter) -> Iterator[Planned]:
     """A log that was written ahead of time is a calendar, and its entries from today are plans."""
-    now = time.strftime("%Y-%m-%d %H:%M")
+    now = this_minute()
     first_day = max(period.first_day, now[:10])
     for note in snapshot.at(snapshot.labelled(labels.ENTRY, first_day, period.last_day)):
         log = outline(note.text)

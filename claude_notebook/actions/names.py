@@ -76,6 +76,14 @@ def titles_containing(snapshot: Snapshot, part: str, limit: int) -> list[str]:
     return [note.title for note in snapshot.at(positions[:limit])]
 
 
+def about_a_new_title(snapshot: Snapshot, title: str) -> list[str]:
+    if not (other := look_alike(snapshot, title)):
+        return []
+    return [
+        f"This is a new note, apart from {quoted_title(other)}. To add to that one, give its title."
+    ]
+
+
 def look_alike(snapshot: Snapshot, title: str) -> str:
     """A title that this one may be a slip for: one typo away, or with more or fewer last words."""
     from rapidfuzz import process

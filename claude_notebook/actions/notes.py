@@ -10,14 +10,14 @@ from ..errors import check_at_least
 from ..storage import labels
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Snapshot
-from ..storage.transaction import Transaction
 from ..text.dates import Filter
 from ..text.format import broken_lines
 from ..text.note import Note, clean_id
-from ..text.outline import is_log, outline, written_in
+from ..text.outline import Line, is_log, outline, written_in
 from ..text.strings import line_at, plural, quoted, readable, shorten
 from ..text.titles import MAX_TITLE, links_to, title_key
 from .agenda import agenda_reply, unclear_lines
+from .done import TICKED, done_from, done_lines, logs_among, other_ticks
 from .names import named
 from .replies import (
     EXCERPT,
@@ -51,6 +51,7 @@ class Reading(NamedTuple):
     note: Note
     linked_from: list[Note]  # the newest few
     links: int  # how many notes link to it in all
+    done: list[Line]  # its entries in the log of what was done
     remarks: list[str]
 
 
@@ -65,10 +66,13 @@ def read(notebook: Notebook, title: str, id: str, only: Filter) -> Reading | Non
         else:
             return None
         linking = _linking_to(note, tx.snapshot) if note.title else []
+        logs = logs_among(tx.snapshot, linking)
+        if done := done_from(note, logs, only):  # Those entries say more than the link does.
+            linking = [at for at in linking if at not in {log.position for log in logs}]
         remarks = lines_that_follow(tx.snapshot, note)
         if only.has_period:
             remarks += unclear_lines(tx.snapshot, only, note)
-        return Reading(note, tx.snapshot.at(linking[:MOST_LINKS]), len(linking), remarks)
+        return Reading(note, tx.snapshot.at(linking[:MOST_LINKS]), len(linking), done, remarks)
 
 
 def lines_that_follow(snapshot: Snapshot, note: Note) -> list[str]:
@@ -116,23 +120,7 @@ def recent(
             total = tx.snapshot.count(only) if count or only.is_set else None
         if offset or not only.has_period:
             return Page(notes, total)
-        return Page(notes, total, _ticked(tx, only) + unclear_lines(tx.snapshot, only))
-
-
-def _ticked(tx: Transaction, only: Filter) -> list[str]:
-    """The todos that were ticked in a period, as far as the history knows."""
-    ticks = tx.history.ticks(only.first_day, only.last_day)
-    if only.tag and ticks:
-        tagged = tx.snapshot.tagged(only.tag)
-        ticks = [tick for tick in ticks if tick.position in tagged]
-    lines = (
-        f"  {tick.day}  {shorten(tick.todo, 200)}" + f"  in {quoted(tick.title)}" * bool(tick.title)
-        for tick in reversed(ticks)
-    )
-    shown = fitting(lines, PAGE // 4)[::-1]
-    if earlier := len(ticks) - len(shown):
-        shown.insert(0, f"  (and {earlier:,} earlier ones: an earlier until shows them)")
-    return ["Ticked, by the day on which the box was ticked:", *shown] if shown else []
+        return Page(notes, total, other_ticks(tx, only) + unclear_lines(tx.snapshot, only))
 
 
 @retried
@@ -163,6 +151,9 @@ def note_reply(notebook: Notebook, title: str, id: str, offset: int, only: Filte
     is_newest = not (title.strip() or id.strip() or offset)
     if only.has_period:
         if not (text := within(shown, only)):
+            if found.done:
+                done = done_lines(found.done, shown, only, PAGE)
+                return "\n".join([heading(shown) + line_at(shown.text, 0), *remarks, *done])
             days = list(filter(None, _days_written(shown))) or ["no date"]
             name = quoted(shown.title or shown.text)
             runs = f"They run from {min(days)} to {max(days)}."
@@ -180,6 +171,8 @@ def note_reply(notebook: Notebook, title: str, id: str, offset: int, only: Filte
         note_as_shown(notebook, shown, offset, offset + len(part))
     remarks += linked_from(found) + encoding_remarks(notebook, [shown])
     remarks += rest_of(text, offset + len(part), "read_note", id=shown.id, **arguments_for(only))
+    if offset + len(part) >= len(text):
+        remarks += done_lines(found.done, shown, only, PAGE - len(body))
     return "\n".join([with_when_changed(heading(shown) + body, shown), *remarks])
 
 
@@ -201,7 +194,8 @@ def _page(notebook: Notebook, last: int, only: Filter, offset: int, room: int) -
     if not found:
         if total:
             return f"There are only {plural(total, 'note')}{scope(only)}. Use a smaller offset."
-        return "\n".join([no_notes(only), *of_the_period])
+        has_ticks = TICKED in of_the_period
+        return "\n".join(of_the_period if has_ticks else [no_notes(only), *of_the_period])
     room -= sum(map(len, of_the_period))
     for most in (min(room - 1000, LONE_EXCERPT), EXCERPT):
         shown = fitting((with_when_changed(_in_a_list(n, only, most), n) for n in found), room)

@@ -165,6 +165,10 @@ def capped(lines: list[str], most: int, noun: str, indent: str = "") -> list[str
     return [*lines[:most], more] if lines[most:] else lines
 
 
+def as_many_as_fit(lines: list[str], room: int, noun: str) -> list[str]:
+    return capped(lines, len(fitting(lines, room)), noun)
+
+
 def window(text: str, offset: int, size: int = PAGE) -> str:
     """One reply's worth of a long text."""
     check_at_least("offset", offset, 0)

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from ..edits.additions import is_checklist, is_list
 from ..edits.losses import Restored, difference, put_back
+from ..edits.moving import under_its_date
 from ..edits.past import ALL_WRITTEN_HERE, Past
 from ..edits.places import key
 from ..storage.history import Change
@@ -12,7 +12,7 @@ from ..storage.transaction import Transaction
 from ..text.note import Edit, Note, reword
 from ..text.outline import Line, outline
 from ..text.strings import decode, digest, line_at, plural, quoted
-from ..text.titles import body_of, same_title, title_of
+from ..text.titles import same_title, title_of
 from .replies import capped
 
 MOST_REMARKS = 10
@@ -79,7 +79,7 @@ class _Restoration:
     def _merge(self, old: Note, after_loss: Note | None, present: Note) -> None:
         text, past = old.text, self._past(old)
         if old.date != present.date:  # They were begun apart, under one title.
-            text, past = _under_its_date(old, present), ALL_WRITTEN_HERE
+            text, past = under_its_date(old, present), ALL_WRITTEN_HERE
         split_off = self._split_off(old, present)
         lines = difference(text, after_loss.text if after_loss else "", past, split_off)
         is_all_lost = not after_loss or (self._notes_went and is_cut_off(old, after_loss))
@@ -154,15 +154,6 @@ class _Restoration:
 
 def _keys(text: str) -> set[bytes]:
     return {digest(key(line)) for line in outline(text).content}
-
-
-def _under_its_date(old: Note, present: Note) -> str:
-    """The note's text, with its date over the lines that had it only from the note."""
-    lines = outline(old.text).introduction
-    date = old.date[:10] if is_list(lines) else old.date
-    if is_checklist(lines) or not date or date == present.day:
-        return old.text
-    return "\n".join([line_at(old.text, 0), date, body_of(old.text)])
 
 
 def _some(lines: list[Line]) -> str:

@@ -13,11 +13,12 @@ from ..edits.replacement import replace_once
 from ..edits.summary import changes_in, differing
 from ..errors import NotebookError
 from ..storage import labels
-from ..storage.history import ADD, KEPT_DAYS
+from ..storage.history import ADD, KEPT_DAYS, TICK
 from ..storage.notebooks import Notebook, retried
+from ..storage.snapshot import Snapshot
 from ..storage.transaction import Transaction
 from ..text import format
-from ..text.dates import as_a_moment, relative_day
+from ..text.dates import as_a_moment, relative_day, this_minute
 from ..text.note import END, MAX_NOTE, Edit, Note, reword
 from ..text.outline import ENTRY, Line, as_a_body, outline
 from ..text.strings import (
@@ -33,8 +34,9 @@ from ..text.strings import (
 )
 from ..text.titles import (
     body_of,
+    can_be_linked,
     clean_title,
-    links_in,
+    links_to,
     quoted_title,
     relink,
     same_title,
@@ -43,7 +45,8 @@ from ..text.titles import (
     titled,
 )
 from .agenda import how_days_were_read
-from .names import look_alike, named, with_title
+from .done import entries_that_stay, with_log_of_boxes
+from .names import about_a_new_title, named, with_title
 from .replies import EXCERPT, excerpt, fitting_part, indented, listed, note_as_shown
 
 SPLIT_IT = "Shorten it, or split it."
@@ -60,10 +63,10 @@ def add(
     notebook: Notebook, text: str, title: str = "", date: str = "", as_is: bool = False
 ) -> Outcome:
     with notebook.transaction() as tx:
-        text, title, now = _clean_text(text), clean_title(title), _now()
+        text, title, now = _clean_text(text), clean_title(title), this_minute()
         if not text:
             raise NotebookError("The text is empty. Give the words to save.")
-        when = _past_date(date, now)
+        when = past_date(date, "For a plan, leave it out and name the day in the text.")
         if not (when or title or as_is):
             when, text = _by_its_leading_date(text, now)
         text = titled(title, text) if title else _without_stray_indent(text)
@@ -94,7 +97,7 @@ def write(notebook: Notebook, title: str, content: str) -> Outcome:
                 f"The title is empty. Give one, or save the text with {call('add_note')}."
             )
         if not (note := with_title(tx.snapshot, title)):
-            return _create(tx, "write", _now(), titled(title, content))
+            return _create(tx, "write", this_minute(), titled(title, content))
         text = titled(note.title, content)
         if _is_only_what_was_shown(text, note, notebook):
             raise NotebookError(
@@ -103,7 +106,7 @@ def write(notebook: Notebook, title: str, content: str) -> Outcome:
                 f"Use {call('edit_note')} to change or remove a part."
             )
         notebook.shown_cut.pop(note.position, None)
-        return save(tx, "write", [reword(note, text)])
+        return _save_with_ticks(tx, "write", [reword(note, text)])
 
 
 def _is_only_what_was_shown(text: str, note: Note, notebook: Notebook) -> bool:
@@ -135,7 +138,7 @@ def edit(notebook: Notebook, old: str, new: str, title: str = "", id: str = "") 
         except NotebookError as error:
             note_as_shown(notebook, note, 0, fitting_part(note.text, EXCERPT))
             raise NotebookError(f"{error} The note reads:\n{excerpt(note)}") from None
-        outcome = _change_text(tx, note, text)
+        outcome = _save_with_ticks(tx, "edit", *_with_new_text(tx.snapshot, note, text))
         if children:
             outcome.remarks.append(f"The {plural(children, 'line')} under it went with it.")
         return outcome
@@ -151,14 +154,23 @@ def revise(notebook: Notebook, opened: Note, text: str, last_change: int) -> Out
         merged = merge(opened.text, trim(unix_lines(text)), note.text)
         if merged is None:
             raise NotebookError("The same words were changed elsewhere while it was being edited.")
-        return _change_text(tx, note, merged)
+        return save(tx, "edit", *_with_new_text(tx.snapshot, note, merged))
 
 
 @retried
 def delete(notebook: Notebook, title: str = "", id: str = "") -> Outcome:
     with notebook.transaction() as tx:
+        note = named(tx, title, id)
         kept = f"Its text can be restored for {KEPT_DAYS} days, as the history keeps it."
-        return save(tx, "delete", [Edit(named(tx, title, id), None)], [kept])
+        return save(tx, "delete", [Edit(note, None)], [kept, *entries_that_stay(tx.snapshot, note)])
+
+
+def _save_with_ticks(
+    tx: Transaction, action: str, edits: list[Edit], remarks: Sequence[str] = ()
+) -> Outcome:
+    """A box that is ticked by changing its text is logged as any other tick is."""
+    with_log = with_log_of_boxes(tx.snapshot, edits)
+    return save(tx, action if with_log == edits else TICK, with_log, remarks)
 
 
 def save(tx: Transaction, action: str, edits: list[Edit], remarks: Sequence[str] = ()) -> Outcome:
@@ -178,12 +190,7 @@ def save(tx: Transaction, action: str, edits: list[Edit], remarks: Sequence[str]
 def _create(
     tx: Transaction, action: str, date: str, text: str, is_back_dated: bool = False
 ) -> Outcome:
-    remarks = []
-    if title_of(text) and (other := look_alike(tx.snapshot, title_of(text))):
-        remarks.append(
-            f"This is a new note, apart from {quoted_title(other)}. To add to that one, give its "
-            "title."
-        )
+    remarks = about_a_new_title(tx.snapshot, title_of(text)) if title_of(text) else []
     if not title_of(text) and any(line.date for line in as_a_body(text)[1:]):
         remarks.append(
             f"This is one note, of {date[:10]}. To have each dated part under its own day, save "
@@ -193,7 +200,14 @@ def _create(
     return save(tx, action, [Edit(None, Note(date, text, position=place))], remarks)
 
 
-def _change_text(tx: Transaction, note: Note, text: str) -> Outcome:
+class Draft(NamedTuple):
+    """Edits that are yet to be saved."""
+
+    edits: list[Edit]
+    remarks: list[str]
+
+
+def _with_new_text(snapshot: Snapshot, note: Note, text: str) -> Draft:
     """If that gives the note another title, the links to it follow in the same change."""
     if not text.strip():
         raise NotebookError(
@@ -201,23 +215,28 @@ def _change_text(tx: Transaction, note: Note, text: str) -> Outcome:
         )
     title = title_of(text.strip())
     if not title or title == note.title:
-        return save(tx, "edit", [reword(note, text)])
-    if not same_title(title, note.title) and tx.snapshot.by_title(clean_title(title)):
+        return Draft([reword(note, text)], [])
+    if not same_title(title, note.title) and snapshot.by_title(clean_title(title)):
         raise NotebookError(f"Another note is titled {quoted_title(title)}. Choose another title.")
-    if not note.title or len(tx.snapshot.by_title(note.title)) > 1:  # The links may mean the other.
-        return save(tx, "edit", [reword(note, text)])
-    if links_in(f"[[{title}]]") != {title_key(title)}:
+    return with_links_following(snapshot, [reword(note, text)], note.title, title)
+
+
+def with_links_following(snapshot: Snapshot, edits: list[Edit], old: str, new: str) -> Draft:
+    """The edits, and those that have each link to the old title lead to the new one."""
+    if len(snapshot.by_title(old)) != 1:  # The links may mean another note of that title.
+        return Draft(edits, [])
+    if not can_be_linked(new):
         remark = "No link can lead to that title, so any links to the old one are as they were."
-        return save(tx, "edit", [reword(note, text)], [remark])
-    edits = [reword(note, relink(text, note.title, title))]
-    for other in tx.snapshot.at(tx.snapshot.positions(labels.LINK, title_key(note.title))):
-        if other.id != note.id:
-            edits.append(reword(other, relink(other.text, note.title, title)))
-    return save(tx, "edit", edits)
-
-
-def _now() -> str:
-    return time.strftime("%Y-%m-%d %H:%M")
+        return Draft(edits, [remark])
+    edited = {edit.old for edit in edits}
+    linking = snapshot.at(snapshot.positions(labels.LINK, title_key(old)))
+    others = [note for note in linking if note not in edited and links_to(note.text, old)]
+    relinked = [
+        Edit(was, now and now._replace(text=relink(now.text, old, new))) for was, now in edits
+    ]
+    relinked += [reword(note, relink(note.text, old, new)) for note in others]
+    remark = f"The links to it in {plural(len(others), 'note')} follow its new title."
+    return Draft(relinked, [remark] if others else [])
 
 
 def _clean_text(text: str) -> str:
@@ -230,9 +249,10 @@ def _without_stray_indent(text: str) -> str:
     return text if "\n" in text else text.lstrip()
 
 
-def _past_date(typed: str, now: str) -> str:
+def past_date(typed: str, if_ahead: str) -> str:
     """When something happened, as a day or a day and time; "" if that is now."""
     check_text("date", typed, 100)
+    now = this_minute()
     word, _, clock = typed.strip().partition(" ")
     if not word or word.lower() == "now":
         return ""
@@ -246,7 +266,7 @@ def _past_date(typed: str, now: str) -> str:
     if stamp.date > now:
         raise NotebookError(
             f"date={typed!r} is in the future; it is now {now}. date is when something happened. "
-            f'For a plan, leave it out and name the day in the text: "Dentist {stamp.date}".'
+            + if_ahead
         )
     return "" if stamp.date == now[:10] else stamp.date
 
@@ -272,7 +292,7 @@ MOST_DIFFERING = 12  # that differ, in one note
 
 def save_reply(outcome: Outcome, created: str, changed: str = "") -> str:
     """`created` or `changed` is the word for what was done."""
-    edit, *others = outcome.edits
+    edit = outcome.edits[0]
     if not outcome.change:
         return "\n".join(
             ["Nothing changed. The note reads:", excerpt(edit.note, WHOLE), *outcome.remarks]
@@ -281,8 +301,6 @@ def save_reply(outcome: Outcome, created: str, changed: str = "") -> str:
         f"{changed if edit.old and edit.new else created} (change {outcome.change}):",
         shown_edit(edit),
     ]
-    if others:
-        lines.append(f"The links to it in {plural(len(others), 'note')} follow its new title.")
     if edit.new:
         numbers = [change.number for change in changes_in(edit) if change.new]
         parsed = outline(edit.new.text).lines

@@ -4,17 +4,18 @@ import time
 from typing import NamedTuple
 
 from ..advice import call
+from ..edits.done_log import is_done_log
 from ..edits.merge import merge
 from ..edits.replacement import with_places_kept
 from ..edits.summary import verb
 from ..errors import NotebookError, check_at_least
-from ..storage.history import LOST, UNDO, Change
+from ..storage.history import LOST, MOVE, TICK, UNDO, Change, History
 from ..storage.notebooks import TERMINAL, Notebook, retried
 from ..storage.transaction import Transaction
 from ..text import format
 from ..text.diff import changed_lines
 from ..text.note import Edit, Note, reword
-from ..text.strings import plural
+from ..text.strings import line_at, plural
 from ..text.titles import quoted_title
 from . import files
 from .lists import with_undos
@@ -55,7 +56,7 @@ def undo(notebook: Notebook, number: int = 0) -> Undone:
             return Undone(change, Outcome(*saved, remarks + _shared_titles(tx, saved.edits)), [])
 
         inverse = _Inverse(tx, change)
-        if inverse.blocked_by and not inverse.edits:
+        if inverse.blocked_by and (not inverse.edits or _is_all_or_nothing(tx.history, change)):
             later = max(inverse.blocked_by)
             raise NotebookError(
                 f"Change {change.number} cannot be undone alone: change {later} came later and "
@@ -66,6 +67,11 @@ def undo(notebook: Notebook, number: int = 0) -> Undone:
         saved = tx.commit(UNDO, inverse.edits, 0 if inverse.blocked_by else change.number)
         remarks = inverse.remarks + _shared_titles(tx, saved.edits)
         return Undone(change, Outcome(saved.change, saved.edits, remarks), inverse.blocked_by)
+
+
+def _is_all_or_nothing(history: History, change: Change) -> bool:
+    """Half of a move would lose or double an item, and half of a tick would falsify the log."""
+    return history.original(change).action in (TICK, MOVE)
 
 
 def _just_made(tx: Transaction, notebook: Notebook) -> Change:
@@ -120,6 +126,8 @@ class _Inverse:
             self._reword(present, old, new)
         elif present and present.text == new.text:
             self.edits.append(Edit(present, None))
+        elif present and is_done_log(new):  # Later ticks have joined the one that began it.
+            self._reword(present, Note(new.date, line_at(new.text, 0)), new)
         elif present or old:
             self.blocked_by.append(self._last_change_to(new))
         else:

@@ -37,6 +37,10 @@ JSON = option("--json", "Print JSON, for scripts.", False)
 SINCE = option("--since", "First day: 2026, 2026-01, 2026-01-05, today, yesterday or tomorrow.")
 UNTIL = option("--until", "Last day, inclusive.")
 FILTER = [SINCE, UNTIL, option("--tag", "Only this tag.")]
+ITEMS = [
+    option("items", 'Its words, "place > words", or "*".', [], nargs="*", metavar="ITEM"),
+    option("--title", "Only in this note."),
+]
 CLIENT = option("--client", "The app.", "desktop", choices=hosts.NAMES)
 
 COMMANDS = {
@@ -80,16 +84,22 @@ COMMANDS = {
         "writes.done",
         "Tick todos, each named by its words.",
         [
-            option(
-                "items",
-                'The words of one todo, "place > words", or "*".',
-                [],
-                nargs="*",
-                metavar="ITEM",
-            ),
-            option("--title", "Only in this note."),
+            *ITEMS,
             option("--reopen", "Untick them instead.", False),
             option("--clear", "Then remove the done todos of that note.", False),
+            option("--date", "When it was done, if before today."),
+            option("--remark", "A detail to keep in the log of what was done."),
+            JSON,
+        ],
+        writes=True,
+    ),
+    "move": Command(
+        "writes.move",
+        "Move todos or list items to another day or note. With * and --to, merge two notes.",
+        [
+            *ITEMS,
+            option("--day", "Their new day; or next, to skip the next time of a repeat."),
+            option("--to", "The title of the note that they go to."),
             JSON,
         ],
         writes=True,

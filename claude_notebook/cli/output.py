@@ -28,6 +28,7 @@ _COMMANDS = {
     "read_notes": "list",
     "search_notes": "search",
     "tick_todos": "done",
+    "move_items": "move",
     "edit_note": "edit",
     "delete_note": "delete",
 }
@@ -63,9 +64,11 @@ def as_command(advised: Call) -> str:
     """The command that does what a tool call would. None needs an offset, as none cuts its text."""
     words = [] if advised.tool == "browse_notes" else [_COMMANDS.get(advised.tool, advised.tool)]
     for name, value in advised.arguments.items():
-        if name != "offset":
-            option = f"--{name} " if name in ("since", "until", "tag", "last") else ""
-            words.append(option + shlex.quote(str(value)))
+        if isinstance(value, list):
+            words += map(shlex.quote, value)
+        elif name != "offset":
+            is_an_option = name in ("since", "until", "tag", "last") or advised.tool == "move_items"
+            words.append((f"--{name} " if is_an_option else "") + shlex.quote(str(value)))
     return f"`claude-notebook {' '.join(words)}`"
 
 

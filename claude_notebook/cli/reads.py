@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ..actions import agenda as agendas
 from ..actions import lists
+from ..actions.done import TICKED, done_lines
 from ..actions.notes import (
     Reading,
     encoding_remarks,
@@ -32,7 +33,7 @@ def list_notes(last: int, only: Filter, json: bool) -> None:
         dump([_with_entries(note, only) for note in reversed(found)])
     elif found:
         show("\n".join(with_when_changed(listed(n, _text(n, only)), n) for n in reversed(found)))
-    else:
+    elif TICKED not in of_the_period:
         warn(no_notes(only))
     if of_the_period and not json:
         show("\n".join(of_the_period))
@@ -48,8 +49,11 @@ def show_note(name: str, only: Filter, json: bool) -> None:
     elif text := _text(found.note, only):
         show(heading(found.note) + text)
         warn(*filter(None, [with_when_changed("", found.note, "")]))
-    else:
+    elif not found.done:
         warn(f"That note has no entries{scope(only)}.")
+    if found.done and not json:
+        # As a remark, so that what a script reads from the output is only the note.
+        warn(*done_lines(found.done, found.note, only, EVERYTHING))
     warn(*found.remarks, *linked_from(found), *encoding_remarks(notebook(), [found.note]))
 
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from ..actions import saves, ticks
+from ..actions import moves, saves, ticks
 from ..actions import undo as undos
 from ..actions.notes import title_and_id
 from ..actions.purge import purge_all
@@ -33,14 +33,32 @@ def confirm(outcome: Outcome, json: bool, created: str, changed: str = "") -> No
         say(saves.save_reply(outcome, created, changed))
 
 
-def done(items: list[str], title: str, reopen: bool, clear: bool, json: bool) -> None:
-    are_words = len(items) > 1 and not any(" " in item for item in items)
-    result = ticks.tick(notebook(), items, title, not reopen, clear, are_words)
+def done(
+    items: list[str], title: str, reopen: bool, clear: bool, date: str, remark: str, json: bool
+) -> None:
+    how = ticks.Tick.of(not reopen, date, remark)
+    result = ticks.tick(notebook(), items, title, how, clear, _are_words(items))
     if json:
-        notes = [as_json(edit.note) for edit in result.outcome.edits]
-        dump({"change": result.outcome.change, "notes": notes, "left": result.outcome.remarks})
+        _dump_change(result.outcome, left=result.outcome.remarks)
     else:
-        show(ticks.ticks_reply(result, done=not reopen))
+        show(ticks.ticks_reply(result))
+
+
+def move(items: list[str], title: str, day: str, to: str, json: bool) -> None:
+    result = moves.move(notebook(), items, title, day, to, _are_words(items))
+    if json:
+        _dump_change(result.outcome, result.left)
+    else:
+        show(moves.move_reply(result))
+
+
+def _are_words(items: list[str]) -> bool:
+    return len(items) > 1 and not any(" " in item for item in items)
+
+
+def _dump_change(outcome: Outcome, left: list[str]) -> None:
+    notes = [as_json(edit.new) for edit in outcome.edits if edit.new]
+    dump({"change": outcome.change, "notes": notes, "left": left})
 
 
 def undo(change: int, json: bool) -> None:

@@ -10,7 +10,7 @@ from ..text.dates import as_a_moment
 from ..text.note import Note
 from ..text.outline import DONE, ENTRY, ITEM, OPEN, Line, Outline, as_a_body, outline
 from ..text.strings import fold
-from .boxes import moved_by
+from .days import moved_by
 from .places import match, pair_up, put_in
 
 
@@ -34,7 +34,7 @@ def add_to(note: Note, text: str, when: str) -> Addition:
         return _with_todos(present, text)
     if is_list(present.body) or is_list(new):
         text, when = _as_items(text, present.body, box=""), when[:10]
-    return Addition(_with_entry(note, text, when), is_dated=new[0].date[:10] in ("", when[:10]))
+    return Addition(with_entry(note, text, when), is_dated=new[0].date[:10] in ("", when[:10]))
 
 
 def _is_a_row(line: Line) -> bool:
@@ -115,16 +115,20 @@ def _place_for(first: Line, note: Outline) -> list[Line]:
 
 
 def _name(line: Line) -> Hashable:
-    if line.folded:
+    if line.is_todo:
         return line.folded, bool(line.indent)
-    return (fold(line.words),) if line.is_heading and not line.date else line.text
+    return (heading_name(line),) if line.is_heading and not line.date else line.text
+
+
+def heading_name(line: Line) -> str:
+    return fold(line.words)
 
 
 def _if_open(line: Line) -> Hashable:
     return _name(line) if line.state == OPEN else None
 
 
-def _with_entry(note: Note, text: str, when: str) -> str:
+def with_entry(note: Note, text: str, when: str) -> str:
     """In its place by date. Items need no line with their day if the entry above is of that day."""
     present, first = outline(note.text), as_a_body(text)[0]
     above = _entry_above(present, first.date or when, may_join_it=first.is_listed)

@@ -4,13 +4,12 @@ A line is known by its place, its exact text and, among equals, its order. Addin
 a loss and importing all go through here.
 """
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from ..text.diff import Patch, patched
 from ..text.outline import ENTRY, Line, Outline
+from .days import ON_A_LATE_DAY
 
 T = TypeVar("T", bound=Hashable)
 Pairs = dict[Line, Line]
@@ -21,8 +20,10 @@ def key(line: Line) -> str:
     """A line's text, without what a tick changes: its box and, if it repeats, its days."""
     text = line.text
     if line.due and line.due.repeat:
-        dates = [Patch(each.start, each.end, "") for plan in line.plans for each in plan.dates]
-        text = re.sub(" on the (?:29th|30th|31st)", "", patched(text, dates))
+        rule = line.due.repeat.said
+        for words in ON_A_LATE_DAY.values():
+            rule = rule.replace(words, "")
+        text = f"{line.bare_text} {rule}"
     return (text.replace(line.box, "[ ]", 1) if line.box else text).strip()
 
 

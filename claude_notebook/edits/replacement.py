@@ -1,12 +1,12 @@
 """Replaces one piece of a note's text, and refuses whatever would be a guess."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from ..errors import NotebookError
 from ..text.diff import Hunk, line_hunks
-from ..text.outline import outline, read_line
+from ..text.outline import Line, Outline, outline, read_line
 from ..text.strings import LETTER, UNSPACED, line_at, line_start, normalize, quoted
 
 _QUOTES = str.maketrans("’‘ʼ“”„\xa0", "'''\"\"\" ")  # Each stands for the plain one.
@@ -51,6 +51,13 @@ def _without_lines(text: str, start: int, end: int) -> Replaced | None:
     below = max([last + 1, *(line.end for line in items)])
     rest = "\n".join(line.text for line in lines[:first] + lines[below:])
     return Replaced(with_places_kept(text, rest), below - last - 1)
+
+
+def without_items(note: Outline, items: Iterable[Line]) -> str:
+    """The text without these lines and all that stands under them."""
+    numbers = {number for item in items for number in range(item.number, item.end)}
+    rest = "\n".join(line.text for line in note.lines if line.number not in numbers)
+    return with_places_kept(note.text, rest)
 
 
 def with_places_kept(before: str, after: str, newer: Container[int] = ()) -> str:

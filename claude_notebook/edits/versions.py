@@ -8,7 +8,7 @@ from datetime import date
 from ..text.diff import hunks, rows_kept
 from ..text.outline import DONE, TITLE, Line, Outline, outline
 from ..text.titles import title_of
-from .boxes import has_moved_on, moved_by
+from .days import has_moved_on, moved_by
 from .past import Past, state_of
 from .places import Pairs, key, match, pair_up, unpaired
 

@@ -9,13 +9,13 @@ from typing import Any
 
 from ..text.note import END
 
-FORMAT = 5
+FORMAT = 6
 EACH = "(SELECT value FROM json_each(?))"  # for `IN`, with a JSON list of any length
 OR_A_DUPLICATE = "BETWEEN ?1 AND ?1 || ':'"  # that id, or with a number; ":" sorts after "9"
 LARGEST = 2**62  # SQLite takes no larger limit or offset
 MOST_ROWS = 256  # that one statement inserts
 SINCE_FORMAT_4 = """
--- Each line that is an open or done todo, or names a day. labels.py describes the fields.
+-- Each line that is a todo or a list item, or names a day. labels.py describes the fields.
 CREATE TABLE lines (
     position INT, number INT, state TEXT, due TEXT, first TEXT, last TEXT, words TEXT, tags TEXT,
     PRIMARY KEY (position, number)

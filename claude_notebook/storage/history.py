@@ -8,11 +8,13 @@ from datetime import date
 from typing import NamedTuple
 
 from ..advice import call
-from ..edits.boxes import ticks_between
+from ..edits.boxes import boxes_turned
+from ..edits.done_log import subject_of, subjects_added
 from ..edits.summary import Summary, summarise
 from ..errors import NotebookError
 from ..text import diff, format
 from ..text.note import Edit, Note
+from ..text.outline import Line
 from ..text.strings import decode, encode, readable
 from .database import EACH, LARGEST, OR_A_DUPLICATE, Database, insert
 from .ledger import Ledger
@@ -23,7 +25,7 @@ KEPT_DAYS = 90
 # One save outside makes up to three changes, so that undoing a loss leaves alone what was typed.
 TYPED, LOST, RETURNED = "outside", "lost", "returned"
 OUTSIDE = (TYPED, LOST, RETURNED)
-ADD, TICK, UNDO = "add", "tick", "undo"
+ADD, TICK, MOVE, UNDO = "add", "tick", "move", "undo"
 
 
 class Change(NamedTuple):
@@ -57,11 +59,13 @@ class Step(NamedTuple):
 
 
 class Tick(NamedTuple):
+    """One that the log of what was done lacks, as it was made in an editor."""
+
     change: int
     day: str
     position: int  # of its note
     title: str
-    todo: str  # its words and place, before the tick
+    todo: str  # its words and place
 
 
 class FileEdit(NamedTuple):
@@ -86,33 +90,40 @@ class History:
         number = self._begin(action, author, summary, undoes, "")
         self.record_edits(number, edits)
         self.ledger.record(number, edits, made_here=action not in OUTSIDE)
-        self.record_rewordings(number, action, edits, time.time())
+        self.record_when_changed(action, edits, time.time())
         return number
 
     def record_edits(self, number: int, edits: list[Edit]) -> None:
         insert(self._db, "edits", [(number, *_stored(edit)) for edit in edits])
 
-    def record_rewordings(self, number: int, action: str, edits: list[Edit], at: float) -> None:
-        """When each note changed, and which todos were ticked. An untick takes a tick back."""
+    def record_when_changed(self, action: str, edits: list[Edit], at: float) -> None:
+        """A note that an undo gives its former text back is as it was then, changed or not."""
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
+        sql = "INSERT INTO changed VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET at = max(at, ?2)"
+        for old, new in edits:
+            if old and new and not (action == UNDO and self.last_replaced(new.id)):
+                self._db.execute(sql, (new.id, when))
+
+    def record_ticks(self, number: int, action: str, edits: list[Edit], at: float) -> None:
+        """Those that the file does not keep. `edits` are all that were saved together."""
+        if action == UNDO:  # `ticks` leaves out those of a change for as long as it is undone.
+            return
+        logged, day = subjects_added(edits), str(date.fromtimestamp(at))
         for old, new in edits:
             if not (old and new):
                 continue
-            sql = (
-                "INSERT INTO changed VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET at = max(at, ?2)"
-            )
-            self._db.execute(sql, (new.id, when))
-            ticked, unticked = ticks_between(old.text, new.text, repeats_too=action == TICK)
-            self.record_ticks(number, old, ticked, at)
-            if not (ticked or action == ADD):  # What is wanted again was still done last time.
+            ticked, reopened = boxes_turned(old.text, new.text)
+            ticks = [
+                Tick(number, day, old.position, readable(old.title), _named(todo))
+                for todo in ticked
+                if not (todo.done_on or subject_of(todo, new.title) in logged)
+            ]
+            insert(self._db, "ticks", ticks)
+            # What is wanted again, or comes round again with its parent, was still done last time.
+            if not (action == ADD or ticked or logged):
                 last = "SELECT max(rowid) FROM ticks WHERE position = ? AND todo = ? AND change < ?"
-                rows = [(old.position, readable(todo), number) for todo in unticked]
+                rows = [(old.position, _named(todo), number) for todo in reopened]
                 self._db.executemany(f"DELETE FROM ticks WHERE rowid = ({last})", rows)
-
-    def record_ticks(self, number: int, note: Note, todos: list[str], at: float) -> None:
-        day, title = str(date.fromtimestamp(at)), readable(note.title)
-        ticks = [Tick(number, day, note.position, title, readable(todo)) for todo in todos]
-        insert(self._db, "ticks", ticks)
 
     def record_file(self, author: str, path: str, edit: FileEdit, undoes: int) -> int:
         verb = "created" if edit.old is None else "removed" if edit.new is None else "replaced"
@@ -216,6 +227,12 @@ class History:
         is_in_force = len(undos) % 2 == 1  # Each undid the one before it.
         return undos[0] if is_in_force else 0
 
+    def original(self, change: Change) -> Change:
+        """The change that an undo undid or redid, as far back as the history goes."""
+        while earlier := self._changes("number = ?", change.undoes):
+            change = earlier[0]
+        return change
+
     def _changes(self, condition: str, *parameters: object) -> list[Change]:
         rows = self._db.rows(f"SELECT * FROM changes WHERE {condition}", *parameters)
         return list(map(Change._make, rows))
@@ -309,6 +326,10 @@ class _Row(NamedTuple):
     gap: bytes
     raw: bytes
     delta: bytes
+
+
+def _named(todo: Line) -> str:
+    return readable(todo.with_place(todo.words))
 
 
 def _stored(edit: Edit) -> tuple[object, ...]:

@@ -4,6 +4,7 @@ import functools
 import re
 from typing import NamedTuple
 
+from ..edits.done_log import is_done_log
 from ..text.dates import YEAR
 from ..text.markup import front_matter, tags_in
 from ..text.note import Note
@@ -16,6 +17,7 @@ TAG = "tag"
 LINK = "link"  # the key of a title that the note links to
 ENTRY = "entry"  # a day on which a log has an entry
 UNCLEAR = "unclear"  # a day that a date such as 05/01/2027 could be
+DONE_ON = "done on"  # a day that a done todo has after `✅`
 NEVER = "never"  # when a todo with no day is due; it sorts after every day
 
 
@@ -26,7 +28,7 @@ class LineRow(NamedTuple):
     due: str
     first: str  # the first and the last day on which it may be on the agenda, or ""
     last: str
-    words: str  # of a todo, folded
+    words: str  # of an item, folded
     tags: str  # all that count for it, each between a space and a slash
 
 
@@ -37,7 +39,8 @@ class Labels(NamedTuple):
 
 
 _NONE = Labels(set(), set())
-_MAY_HAVE_A_LABEL = re.compile(r"[#＃\[\d]|---")  # Most notes have none.
+_MAY_HAVE_A_LABEL = re.compile(r"[#＃\[\d*+•]|---|- ")  # Most notes have none.
+_MAY_HAVE_AN_ITEM = re.compile(r"\[|^[ \t\xa0>]*(?:[-*+•]|\d+[.)])", re.MULTILINE)
 
 
 def labels_of(note: Note) -> Labels:
@@ -55,13 +58,17 @@ def _labels_of(note: Note) -> Labels:
     is_log = False
     if note.title:
         found.append((TITLED, title_key(note.title)))
-    if "[" in note.text or YEAR.search(note.text):
+    if _MAY_HAVE_AN_ITEM.search(note.text) or YEAR.search(note.text):
         parsed = outline(note.text)
-        rows = _rows(parsed, note.position, has_tags=bool(tags))
+        lines = [line for line in parsed.marked if line.is_item or line.plans]
+        if is_done_log(note):  # What was done is on no agenda, whatever days it names.
+            lines = [line for line in lines if line.is_todo or not line.date]
+        rows = _rows(parsed, lines, note.position, has_tags=bool(tags))
         is_log = bool(parsed.dated)
         found += [(ENTRY, day) for day in parsed.days]
         if is_log and parsed.introduction:
             found.append((ENTRY, note.day))
+        found += [(DONE_ON, todo.done_on) for todo in parsed.todos if todo.done_on]
         found += [(UNCLEAR, day) for line in parsed.marked for day in line.unclear]
     return Labels({(kind, value, note.position) for kind, value in found}, rows, is_log)
 
@@ -69,11 +76,11 @@ def _labels_of(note: Note) -> Labels:
 _remembered = functools.lru_cache(maxsize=4)(_labels_of)
 
 
-def _rows(note: Outline, position: int, has_tags: bool) -> set[LineRow]:
+def _rows(note: Outline, lines: list[Line], position: int, has_tags: bool) -> set[LineRow]:
     general = _general_tags(note) if has_tags else set()
     rows = set()
-    for line in note.marked:
-        if not (line.state or line.plans) or line.state == DROPPED:
+    for line in lines:
+        if line.state == DROPPED:
             continue
         first = last = tags = ""
         if line.plans and line.state != DONE:

@@ -36,7 +36,7 @@ def upgrade(db: Database, folder: Folder) -> None:
     if was == 0:
         db.create_tables()
         return
-    if was not in (1, 3, 4):
+    if was not in (1, 3, 5):
         raise NoHistory(
             f"Nothing was saved: {folder.history} is from a newer claude-notebook, so this one "
             "can only read notes. Upgrade it, and restart the app."
@@ -47,8 +47,10 @@ def upgrade(db: Database, folder: Folder) -> None:
         if was == 1:
             _from_format_1(db)
         else:
-            (_from_format_3 if was == 3 else _from_format_4)(db)
-            db.create_tables(SINCE_FORMAT_5)
+            if was == 3:
+                _from_format_3(db)
+            db.execute("DELETE FROM written_lines")
+            db.execute("DELETE FROM removed_lines")
             db.execute("UPDATE snapshot SET identity = hex(randomblob(8))")  # as the index has gone
             db.execute(f"PRAGMA user_version = {FORMAT}")
             Updater(db).label_again()
@@ -64,13 +66,8 @@ def upgrade(db: Database, folder: Folder) -> None:
 
 def _from_format_3(db: Database) -> None:
     db.create_tables(SINCE_FORMAT_4)
+    db.create_tables(SINCE_FORMAT_5)
     db.execute("ALTER TABLE labels DROP COLUMN count")
-
-
-def _from_format_4(db: Database) -> None:
-    db.execute("DROP TABLE moved_lines")
-    db.execute("DROP INDEX edits_by_name")
-    db.execute("ALTER TABLE edits DROP COLUMN name")
 
 
 def _changes(history: History) -> Iterator[tuple[Change, list[Edit]]]:
@@ -95,7 +92,8 @@ def _read_again(db: Database) -> None:
         db.execute("DELETE FROM edits WHERE change = ?", (change.number,))
         history.record_edits(change.number, edits)
         if not history.undone_by(change.number):
-            history.record_rewordings(change.number, change.action, edits, change.at)
+            history.record_when_changed(change.action, edits, change.at)
+            history.record_ticks(change.number, change.action, edits, change.at)
     # From the bottom up, so that making room for one note's parts moves none that is still to do
     for note in reversed(snapshot.between(0, END - 1)):
         if (parts := reader.notes(note)) != [note]:

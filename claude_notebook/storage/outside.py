@@ -1,6 +1,7 @@
 """Records a change made outside: what was typed, what was lost, and what came back."""
 
 import functools
+import time
 from collections import Counter
 from typing import NamedTuple
 
@@ -27,12 +28,16 @@ def record_outside(history: History, edits: list[Edit], is_starting_point: bool)
     gains, notes_went = _Gains(edits), any(not edit.new for edit in edits)
     verdicts = [_judge(edit, history, gains, notes_went) for edit in edits]
     added = [edit for action, edit, _ in verdicts if action == TYPED and not edit.old]
+    numbers = []
     for action in (RETURNED, LOST) if is_starting_point else (TYPED, RETURNED, LOST):
         if its_own := [verdict for verdict in verdicts if verdict.action == action]:
             sentence = "" if action == TYPED else _sentence(its_own)
             if action == LOST and added:
                 sentence += f", and also {summarise(added).sentence}"
-            history.record(action, "", [verdict.edit for verdict in its_own], sentence=sentence)
+            its_edits = [verdict.edit for verdict in its_own]
+            numbers.append(history.record(action, "", its_edits, sentence=sentence))
+    if numbers:
+        history.record_ticks(numbers[0], TYPED, edits, time.time())
 
 
 def _judge(edit: Edit, history: History, gains: "_Gains", notes_went: bool) -> Verdict:

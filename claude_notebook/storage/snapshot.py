@@ -238,7 +238,14 @@ class Snapshot:
 
     def with_todos_containing(self, *parts: str) -> list[int]:
         """The positions of the notes with an open or done todo that has all these folded parts."""
-        sql = "SELECT DISTINCT position FROM lines WHERE state != ''"
+        return self._with_lines("state != ''", parts)
+
+    def with_items_containing(self, *parts: str) -> list[int]:
+        """The same for any item: also one of a plain list, or a line that names a day."""
+        return self._with_lines("words != ''", parts)
+
+    def _with_lines(self, condition: str, parts: tuple[str, ...]) -> list[int]:
+        sql = f"SELECT DISTINCT position FROM lines WHERE {condition}"
         return self._db.column(sql + " AND instr(words, ?)" * len(parts), *parts)
 
     def _lines(self, condition: str, parameters: Mapping[str, object]) -> list[Found]:

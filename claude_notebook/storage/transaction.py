@@ -3,6 +3,7 @@
 import io
 import os
 import sqlite3
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -157,6 +158,7 @@ class Transaction:
         # Text that is about to leave the file must first be safely on disk in the history.
         with self.db.atomically(durable=appended is None):
             number = self.history.record(action, self.author, edits, undoes)
+            self.history.record_ticks(number, action, edits, time.time())
             self.db.execute(
                 "UPDATE file SET signature = '', pending = ?, appended_at = ?, appended = ?",
                 (number, None if appended is None else size, appended),

@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
@@ -38,6 +39,7 @@ _CLOCK_AS_TYPED = rf"(?:(?:0?\d|1[0-2]){_MINUTES}{_HALF_DAY}|{_CLOCK})"
 TIME = rf"(?:T{_CLOCK}(?:Z|[-+]\d\d:?\d\d)?|,?{SPACE}+{_CLOCK_AS_TYPED})"  # right after a date
 ANY_TIME = rf"(?<![\d:.])(?:{_CLOCK_AS_TYPED}|(?:0?\d|1[0-2])(?:\.[0-5]\d)?{_HALF_DAY})"
 WEEKDAY = r"(?i:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?i:days?)?\b"
+WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 
 _TO = "to|until|till?|through|bis(?: zum)?|au|à|al?|hasta(?: el)?|até|tot|t/m|do|до|по"
 _SPAN_MARK = rf"(?: *(?:[-–—/~〜～至到]|\.\.\.?|から|부터) *| +(?i:{_TO}) +)"
@@ -60,6 +62,11 @@ class TypedDate(NamedTuple):
         return self.could_be[0] if len(self.could_be) == 1 else ""
 
 
+def this_minute() -> str:
+    """As the date of a note."""
+    return time.strftime("%Y-%m-%d %H:%M")
+
+
 def as_a_moment(date: str) -> str:
     """For sorting: a day with no time comes after all that day's times."""
     return date if ":" in date else f"{date} 24:00"
@@ -76,6 +83,15 @@ def find_dates(text: str) -> Iterator[TypedDate]:
         if found[2] and (days := days_meant(found[2])):
             yield TypedDate(*found.span(2), days, len(days) == 1 and "" < first.day < days[0])
         at = found.end()
+
+
+def weekday_before(text: str, typed: TypedDate) -> re.Match[str] | None:
+    """The name of a weekday right before a date, as its first group. It may be the wrong one."""
+    return re.compile(rf"\b({WEEKDAY})\.?,? \Z").search(text, max(typed.start - 13, 0), typed.start)
+
+
+def is_weekday_of(name: str, day: str) -> bool:
+    return WEEKDAYS[date.fromisoformat(day).weekday()] == name[:3].lower()
 
 
 @functools.lru_cache(maxsize=16384)
@@ -100,12 +116,12 @@ def days_meant(spelled: str) -> tuple[str, ...]:
     return tuple(sorted(days))
 
 
-def read_date(day: str, time: str | None = None) -> str:
+def read_date(day: str, clock: str | None = None) -> str:
     """Matches of DATE and TIME as "2026-01-05 09:30"; "" unless that is just one real day."""
     days = days_meant(day)
     if len(days) != 1:
         return ""
-    return f"{days[0]} {read_time(time)}" if time else days[0]
+    return f"{days[0]} {read_time(clock)}" if clock else days[0]
 
 
 @functools.lru_cache(maxsize=2048)
@@ -183,6 +199,14 @@ def relative_day(word: str) -> date | None:
     return None if days is None else date.today() + timedelta(days)
 
 
+def one_day(typed: str) -> date | None:
+    """The day that an argument names, if it is just a day."""
+    typed = typed.strip()
+    if re.fullmatch(DATE, typed) and (day := read_date(typed)):
+        return date.fromisoformat(day)
+    return relative_day(typed)
+
+
 def days_in_month(year: int, month: int) -> int:
     return 31 if month == 12 else (date(year, month + 1, 1) - timedelta(1)).day
 
@@ -194,11 +218,9 @@ def span(year: int, month: int = 0, day: int = 0) -> Filter:
 
 
 def _period(name: str, value: str) -> Filter:
-    if day := relative_day(value):
+    if day := one_day(value):
         return Filter(day, day)
     value = value.strip()
-    if re.fullmatch(DATE, value) and (typed := read_date(value)):
-        return Filter(date.fromisoformat(typed), date.fromisoformat(typed))
     with suppress(ValueError):
         if re.fullmatch(r"\d{4}(?:[-/](?:0?[1-9]|[1-3]\d)){0,2}", value):
             return span(*map(int, re.split("[-/]", value)))

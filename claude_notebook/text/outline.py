@@ -17,7 +17,7 @@ from typing import Any
 from .dates import DATE, DATE_ENDS, TIME, YEAR, as_a_moment, find_dates, read_date
 from .markup import prose
 from .note import Note
-from .plans import Plan, due_plan, plans_in
+from .plans import Plan, due_plan, named_days, plans_in
 from .strings import fold, shorten
 from .titles import title_of
 
@@ -39,6 +39,7 @@ _ENTRY = re.compile(
     r"[\]*:,]*[ \t\xa0]*"
 )
 _HEADING = re.compile(r"(#{1,6}) +(.*)|\*\*([^*]+?):?\*\*:?|([^|]+)[:：]")
+_LEFT_EMPTY = re.compile(r"[(\[]+[ ,]*[)\]]+|(?<=\()[ ,]+")  # brackets, once a day is cut out
 _STRUCK = re.compile(r"~~[^~]+~~(?: +#\S+)*\W*")
 
 
@@ -55,7 +56,9 @@ class Line:
     date: str = ""  # of the entry that it begins, perhaps with a time
     plans: Sequence[Plan] = ()
     due: Plan | None = None  # if it is a todo
-    folded: str = ""  # the words of a todo, as they are looked up
+    done_on: str = ""  # the day after a `✅`
+    words_start: int = 0  # in its text, if it has plans
+    folded: str = ""  # the words of an item, as they are looked up
     unclear: Sequence[str] = ()  # the days that dates such as 05/01/2027 could be
     is_code: bool = False  # or front matter, or a comment
     rank: int = ITEM
@@ -71,6 +74,47 @@ class Line:
     def is_heading(self) -> bool:
         """Or the first line of an entry that is no list item."""
         return self.rank < ITEM
+
+    @property
+    def is_todo(self) -> bool:
+        return self.state in (OPEN, DONE)
+
+    @property
+    def is_item(self) -> bool:
+        """Whether it can be named by its words: a todo, a list item or a line that names a day."""
+        return bool(self.folded)
+
+    @property
+    def own_plans(self) -> list[Plan]:
+        """The days that say when it is, and so move with it. Any others are just words in it."""
+        if not self.box:
+            return list(self.plans) if len(self.plans) == 1 else []
+        return [p for p in self.plans if p is self.due or p.mark in ("scheduled", "start")]
+
+    @property
+    def around_its_days(self) -> list[str]:
+        """Its words, in the pieces that are left when its own days and its repeat are cut out."""
+        return self._cut_at_its_days(self.words, self.words_start)
+
+    @property
+    def bare_text(self) -> str:
+        """All of it but its own days and its repeat."""
+        return "".join(self._cut_at_its_days(self.text, 0))
+
+    def _cut_at_its_days(self, part: str, offset: int) -> list[str]:
+        pieces, copied = [], 0
+        for start, end in sorted(span for plan in self.own_plans for span in plan.spans_in_line):
+            pieces.append(part[copied : max(start - offset, 0)])
+            copied = max(copied, end - offset)
+        return [*pieces, part[copied:]]
+
+    @property
+    def bare_words(self) -> str:
+        """`pay rent (due 2027-01-05 every month) #home` gives `pay rent #home`."""
+        if not self.own_plans:
+            return self.words
+        joined = "".join(piece.rstrip(" ,🔁") for piece in self.around_its_days)
+        return " ".join(_LEFT_EMPTY.sub("", joined).split()).strip(" ,:;-–—") or self.words
 
     @property
     def place(self) -> list["Line"]:
@@ -137,7 +181,11 @@ class Outline:
 
     @functools.cached_property
     def todos(self) -> list[Line]:
-        return [line for line in self.marked if line.state in (OPEN, DONE)]
+        return [line for line in self.marked if line.is_todo]
+
+    @functools.cached_property
+    def items(self) -> list[Line]:
+        return [line for line in self.body if line.is_item]
 
     @functools.cached_property
     def dated(self) -> list[Line]:
@@ -174,8 +222,8 @@ class Outline:
 
     @functools.cached_property
     def marked(self) -> list[Line]:
-        """The lines that have a box or name a day."""
-        return [line for line in self.content if line.state or line.plans or line.unclear]
+        """The items, and any other lines that name a day."""
+        return [line for line in self.content if line.folded or line.plans or line.unclear]
 
     def under(self, line: Line) -> list[Line]:
         return self.lines[line.number + 1 : line.end]
@@ -238,13 +286,21 @@ def _read(number: int, text: str, visible: str, is_titled: bool) -> Line:
         line.state = DROPPED
     elif line.box and line.words:
         line.state = DONE if line.box in ("[x]", "[X]") else OPEN
-        line.folded = fold(line.words)
     if YEAR.search(visible, len(line.stamp) if line.date else 0) or "every" in visible.lower():
-        dates = list(find_dates(visible))
-        line.plans = [plan for plan in plans_in(visible, dates) if _is_a_plan(plan, line)]
-        line.due = due_plan(line.plans) if line.box else None
-        line.unclear = [day for typed in dates if not typed.day for day in typed.could_be]
+        _read_days(line, visible)
+    if line.is_todo or ((line.bullet or line.plans) and not (line.state or line.date)):
+        line.folded = fold(line.words)
     return line
+
+
+def _read_days(line: Line, visible: str) -> None:
+    dates = list(find_dates(visible))
+    days = named_days(visible, dates)
+    line.plans = [plan for plan in plans_in(visible, days) if _is_a_plan(plan, line)]
+    line.due = due_plan(line.plans) if line.box else None
+    line.done_on = next((day.first for day in days if day.mark == "done"), "")
+    line.unclear = [day for typed in dates if not typed.day for day in typed.could_be]
+    line.words_start = visible.rfind(line.words)
 
 
 def _is_loose_entry(line: Line, above: list[Line]) -> bool:

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from .dates import WEEKDAY, TypedDate
+from .dates import WEEKDAY, TypedDate, is_weekday_of, weekday_before
 from .diff import Patch, patched
 from .repeats import MASK, Repeat, find_rules, occurrences, read_rule
 
 # What may stand just before a date, by our own custom and that of Obsidian Tasks and todo.txt
 _MARKS = re.compile(
     r"(?i)(?:(?P<due>\bdue|\bby|[📅📆🗓])|(?P<scheduled>⏳|\bscheduled:)|(?P<start>🛫|\bt:|\bstart:)"
-    r"|(?P<past>[➕✅❌]|\bcreated|\(added|\bcompletion:))"
+    r"|(?P<done>✅|\bcompletion:)|(?P<past>[➕❌]|\bcreated|\(added)|\b(?:from|starting))"
     rf"[\ufe0f: \[]*(?:on )?(?:{WEEKDAY},? )?\Z"
 )
 _CLAUSE_END = r"(?:[,;!?()\[\]|，；。]|\. | [-–—] )[\s,;()\[\]|]*"
@@ -24,12 +24,20 @@ class Plan(NamedTuple):
     last: str  # of a span; otherwise the same day
     dates: tuple[TypedDate, ...]  # as they stand in the line
     mark: str  # one of the groups in _MARKS, or ""
+    start: int  # where the line begins to name it: at its mark, its weekday or its date
+    end: int  # of its last date
     repeat: Repeat | None = None
 
     @property
     def final_day(self) -> str:
         """After which it is on no agenda."""
         return self.last if not self.repeat or self.repeat.when_done else str(date.max)
+
+    @property
+    def spans_in_line(self) -> list[tuple[int, int]]:
+        """The start and end of its days, and of its rule."""
+        rule = [(self.repeat.start, self.repeat.end)] if self.repeat else []
+        return [(self.start, self.end), *rule]
 
     def spans_from(self, since: date) -> Iterator[tuple[str, str]]:
         """The first and last day of each time that it takes place, if that is not over by then."""
@@ -43,22 +51,36 @@ class Plan(NamedTuple):
             yield str(day), str(min(day, date.max - length) + length)
 
 
-def plans_in(line: str, dates: list[TypedDate]) -> list[Plan]:
-    """Not the days on which something was made or done, nor those that are unclear."""
-    plans: list[Plan] = []
+def named_days(line: str, dates: list[TypedDate]) -> list[Plan]:
+    """Each day or span, with its mark. A date that is unclear gives none."""
+    days: list[Plan] = []
     for typed in dates:
         if typed.ends_a_span:
-            plans[-1] = plans[-1]._replace(last=typed.day, dates=(*plans[-1].dates, typed))
+            first = days.pop()
+            days.append(first._replace(last=typed.day, dates=(*first.dates, typed), end=typed.end))
         elif typed.day:
-            marked = _MARKS.search(line, max(typed.start - 30, 0), typed.start)
-            plans.append(Plan(typed.day, typed.day, (typed,), (marked and marked.lastgroup) or ""))
-    plans = [plan for plan in plans if plan.mark != "past"]
+            mark, start = _lead_in(line, typed)
+            days.append(Plan(typed.day, typed.day, (typed,), mark, start, typed.end))
+    return days
+
+
+def _lead_in(line: str, typed: TypedDate) -> tuple[str, int]:
+    """A date's mark, and where that or its weekday starts."""
+    if marked := _MARKS.search(line, max(typed.start - 30, 0), typed.start):
+        return marked.lastgroup or "", marked.start()
+    weekday = weekday_before(line, typed)
+    return "", weekday.start() if weekday and is_weekday_of(weekday[1], typed.day) else typed.start
+
+
+def plans_in(line: str, days: list[Plan]) -> list[Plan]:
+    """The days with their repeats, but not those on which something was made or done."""
+    plans = [plan for plan in days if plan.mark not in ("done", "past")]
     return _with_repeats(line, plans) if plans and "every" in line.lower() else plans
 
 
 def _with_repeats(line: str, plans: list[Plan]) -> list[Plan]:
     """A rule belongs to a date in its clause or, if it begins that, in the clause before."""
-    spans = [(plan.dates[0].start, plan.dates[-1].end) for plan in plans]
+    spans = [(plan.dates[0].start, plan.end) for plan in plans]
     masked = patched(line, [Patch(start, end, MASK * (end - start)) for start, end in spans])
     clauses = [0, *(found.end() for found in re.finditer(_CLAUSE_END, masked)), len(line)]
     starts = [start for start, _ in spans]
@@ -80,9 +102,11 @@ def _with_repeats(line: str, plans: list[Plan]) -> list[Plan]:
         if not near:
             continue
         owner = next((index for index in near if plans[index].mark == "due"), near[0])
+        until = between(*rule.span("until"))
+        exceptions = [n for n in between(*rule.span("endings")) if n not in until]
         repeat = read_rule(rule)._replace(
-            until=next((plans[n].last for n in between(*rule.span("until"))), str(date.max)),
-            skipped=tuple((plans[n].first, plans[n].last) for n in between(*rule.span("skipped"))),
+            until=plans[until[0]].last if until else str(date.max),
+            skipped=tuple((plans[n].first, plans[n].last) for n in exceptions),
             said=line[rule.start() : rule.end()],
         )
         plans[owner] = _repeating(plans[owner], repeat)

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from .dates import ANY_TIME, WEEKDAY, days_in_month
+from .dates import ANY_TIME, WEEKDAY, WEEKDAYS, days_in_month
 
 MASK = "\uffff"  # stands for each character of a date, so that the grammar need not spell dates
 LAST = 31  # "the 31st" is the last day of any shorter month
 
-_WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
 _AND = r"(?:,? and |, ?| ?[&/] ?)"
 _SOME_WEEKDAYS = rf"{WEEKDAY}(?:{_AND}{WEEKDAY})*+"
@@ -23,11 +22,11 @@ _RULE = rf"""(?ix) \b every [ ]+ (?: (?P<step> [1-9]\d{{0,2}} | other ) [ ]+ )?
       | [ ]on[ ]the[ ] (?P<nth> (?-x:{_NTH}) ) [ ] (?P<nth_weekday> {WEEKDAY} )
       | [ ]on[ ]the[ ] (?P<month_days> (?-x:{_MONTH_DAY}(?:{_AND}(?:the )?{_MONTH_DAY})*+) )
     )?+
-    (?: ,?[ ]+ (?: (?-x:(?:at )?{ANY_TIME}(?: ?[-–] ?{ANY_TIME})?)
+    (?P<endings> (?: ,?[ ]+ (?: (?P<time> (?-x:(?:at )?{ANY_TIME}(?: ?[-–] ?{ANY_TIME})?) )
                  | (?P<when_done> when[ ]done )
                  | (?: until | till ) [ ] (?P<until> {MASK}+ )
-                 | except [ ] (?: on[ ] )? (?P<skipped> (?-x:{MASK}+(?:{_AND}{MASK}+)*+) )
-    ) )*+"""
+                 | except [ ] (?: on[ ] )? (?-x:{MASK}+(?:{_AND}{MASK}+)*+)
+    ) )*+ )"""
 # What may follow a rule. Other words may be a part of it that the grammar lacks.
 _AFTER_A_RULE = (
     rf"(?i)(?![ ,(–-]*(?:(?:except|until|till|not|but)\b|for \d|{WEEKDAY}))"
@@ -46,7 +45,10 @@ class Repeat(NamedTuple):
     when_done: bool = False  # whether it counts from the day of the tick
     until: str = str(date.max)
     skipped: tuple[tuple[str, str], ...] = ()  # the first and last day of each exception
+    time: str = ""  # as it is typed, if the rule has one: "at 19:30"
     said: str = ""  # the rule as it is typed
+    start: int = 0  # where that stands in its line
+    end: int = 0
 
     def skips(self, day: date) -> bool:
         return any(first <= str(day) <= last for first, last in self.skipped)
@@ -72,10 +74,13 @@ def read_rule(rule: re.Match[str]) -> Repeat:
     return Repeat(
         step=2 if part["step"] == "other" else int(part["step"] or 1),
         unit=part["unit"] or "week",
-        weekdays=tuple(sorted({_WEEKDAYS.index(name[:3]) for name in weekdays})),
+        weekdays=tuple(sorted({WEEKDAYS.index(name[:3]) for name in weekdays})),
         month_days=tuple(LAST if day == "last" else int(day) for day in month_days),
         nth=-(nth or 1) if part["nth"].endswith("last") else nth,
         when_done=bool(part["when_done"]),
+        time=rule["time"] or "",
+        start=rule.start(),
+        end=rule.end(),
     )
 
 

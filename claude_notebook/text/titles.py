@@ -67,7 +67,12 @@ def links_in(text: str) -> set[str]:
     """The keys of the titles that the text links to."""
     if "[[" not in text:
         return set()
-    return {title_key(title) for title in _LINK.findall(prose(text))}
+    return {title_key(title) for title in set(_LINK.findall(prose(text)))}
+
+
+def can_be_linked(title: str) -> bool:
+    """A title with `]` or `|` in it cannot."""
+    return bool(title) and links_in(f"[[{title}]]") == {title_key(title)}
 
 
 def links_to(text: str, title: str) -> bool:

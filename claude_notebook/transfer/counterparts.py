@@ -3,13 +3,11 @@
 import functools
 import itertools
 from collections import Counter, defaultdict
-from contextlib import suppress
 from typing import NamedTuple
 
 from ..edits.losses import difference, put_back
 from ..edits.past import ALL_WRITTEN_HERE
 from ..edits.places import key
-from ..errors import NotebookError
 from ..storage.imports import Imports, Record
 from ..storage.transaction import Transaction
 from ..text.note import Note, first_id
@@ -157,10 +155,7 @@ class Counterparts:
         change = self._history.get(number)
         if change.is_outside:
             return not self._is_backup
-        with suppress(NotebookError):  # The change that it undid may have expired.
-            while change.undoes:
-                change = self._history.get(change.undoes)
-        return change.number == number or change.action != IMPORT
+        return not change.undoes or self._history.original(change).action != IMPORT
 
 
 def _any_is_here(found: list[Counterpart | None]) -> bool:

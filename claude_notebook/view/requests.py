@@ -2,8 +2,6 @@
 
 import functools
 import json
-import re
-import time
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -12,7 +10,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field, TypeAdapter, ValidationError
 
 from ..actions.saves import save
-from ..actions.ticks import tick_found
+from ..actions.ticks import Tick, tick_found
 from ..actions.undo import undo
 from ..edits.additions import add_to
 from ..edits.summary import changes_in
@@ -22,6 +20,7 @@ from ..storage.history import ADD
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import ChangeId, Found, Snapshot
 from ..storage.transaction import Transaction
+from ..text.dates import this_minute
 from ..text.note import END, Edit, Note, reword
 from ..text.outline import DONE, DROPPED, OPEN, Line, outline, read_line
 from ..text.strings import fold, plural, quoted
@@ -139,7 +138,7 @@ def _tick(tx: Transaction, click: Click) -> Answer:
         return Answer(said + " To take a tick back, use Undo." * (not click.done))
     if (todo.state == DONE) == click.done:
         return Answer(f"{words} was {todo.state} already.")
-    ((_, now),) = tick_found(tx, [Found(note, parsed, todo)], click.done, None).todos
+    ((_, now),) = tick_found(tx, [Found(note, parsed, todo)], Tick(click.done), None).todos
     under = f" under {quoted(_words(todo.parent))}" if todo.parent else ""
     said = f"{'Ticked' if click.done else 'Unticked'} {words}{under}{_in(note, 'in')}"
     if _due(now) != _due(todo):
@@ -161,7 +160,7 @@ def _add(tx: Transaction, new: NewTodo) -> Answer:
     else:
         alike = tx.snapshot.at(tx.snapshot.with_todos_containing(fold(words)))
         had = next((other for other in alike if other.text == text), None)
-        edit = Edit(had, Note(time.strftime("%Y-%m-%d %H:%M"), text, position=END))
+        edit = Edit(had, Note(this_minute(), text, position=END))
     outcome = save(tx, ADD, [edit])
     if not outcome.change:
         return Answer(f"{quoted(words)} is on the list already.")
@@ -174,7 +173,7 @@ def _add(tx: Transaction, new: NewTodo) -> Answer:
 
 def _clear(tx: Transaction, drawn: DrawnNote | None) -> Answer:
     note = _present(tx, drawn)
-    removed = tick_found(tx, [], True, note).removed if note else []
+    removed = tick_found(tx, [], Tick(), note).cleared.removed if note else []
     if not (note and removed):
         return Answer("There was nothing left to clear.")
     done = sum(line.state == DONE for line in removed)
@@ -329,17 +328,11 @@ def _due(line: Line) -> str:
 
 def _words(line: Line) -> str:
     """Without its day and its repeat, which are shown apart. Several days stay as they are."""
-    words = line.words
-    if len(line.plans) == 1:
-        (plan,) = line.plans
-        dates = re.escape(line.text[plan.dates[0].start : plan.dates[-1].end])
-        repeat = re.escape(plan.repeat.said) if plan.repeat else dates
-        words = re.sub(
-            rf"(?i),? ?(?:\b(?:due|by|on|from):? ?|[📅🔁] ?)?(?:{repeat}|{dates})", "", words
-        )
     if line.date and not line.words:
         return _long_day(line.date)
-    return words.strip(" ,:") or line.words
+    # With its day cut out, `Dentist on DAY at 15:30` would not read well, nor `DAY, or else DAY`.
+    needs_its_day = line.around_its_days[0].endswith(" on ") or line.plans != line.own_plans
+    return line.words if needs_its_day else line.bare_words
 
 
 def _long_day(day: str) -> str:

@@ -6,12 +6,17 @@ import time
 import pytest
 from support import change, day, ids, texts
 
+from claude_notebook.edits.done_log import is_done_log
+from claude_notebook.text.format import parse
 from claude_notebook.text.outline import outline
 from notebook import add_note, delete_note, edit_note, read_notes, tick_todos, undo, write_note
 
 
 def save(file, body, start="2020-01-01 09:00  # T"):
-    file.write_bytes("\n  ".join([start, *body.split("\n")]).encode() + b"\n")
+    """As the only note, but for any log of what was done."""
+    notes = parse(file.read_bytes()) if file.exists() else []
+    logs = b"".join(note.raw for note in notes if is_done_log(note))
+    file.write_bytes("\n  ".join([start, *body.split("\n")]).encode() + b"\n" + logs)
 
 
 def conflict(file, base, ours, theirs):

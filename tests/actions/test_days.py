@@ -42,7 +42,7 @@ def test_each_everyday_job_takes_one_call_and_a_short_reply(three_years, file):
         (read_note("Running", since=day(-7), until=day(-1)), ["ran 7 km", "ran 1 km"], "ran 8 km"),
         (browse_notes("agenda"), ["pay the cleaner", "Dentist"], "milk"),
         (tick_todos(["milk", "eggs", "bread"]), ["[x] milk", "[x] eggs", "[x] bread"], "[x] tea"),
-        (undo(), ["[ ] milk", "[ ] eggs", "[ ] bread"], "Removed"),
+        (undo(), ["[ ] milk", "[ ] eggs", "[ ] bread"], "[x] tea"),
     ]
     assert file.read_bytes() == before
     jobs += [

@@ -153,21 +153,6 @@ def test_all_and_clear_need_a_list_and_something_to_do(file, arguments, error):
     assert texts(file) == ["# L\n- [ ] a"]
 
 
-def test_a_period_lists_what_was_ticked_in_it(file):
-    todos = ["tool", "hand", "cleared", "reopened", "undone", "open", f"bins {day()} every day"]
-    file.write_text("2020-01-01 # Jobs\n  Home:\n" + "".join(f"  - [ ] {t}\n" for t in todos))
-    tick_todos(["tool", "reopened", "bins"]), tick_todos(["reopened"], done=False)
-    undo(change(tick_todos(["undone"])))
-    file.write_bytes(file.read_bytes().replace(b"[ ] hand", b"[x] hand"))
-    tick_todos(["cleared"], "Jobs", clear=True)
-    edit_note(f"bins {day(1)}", f"bins {day(3)}", "Jobs")
-    assert read_notes(since="today").partition("the box was ticked:\n")[2].split("\n") == [
-        f'  {day()}  {todo}  (under Home)  in "Jobs"'
-        for todo in ("tool", todos[-1], "hand", "cleared")
-    ]
-    assert "Ticked" not in read_notes(until="yesterday") + read_notes()
-
-
 def test_the_start_of_a_note_that_was_read_whole_can_be_written_back(file):
     lines = [f"Line {n} of a note, with words enough to fill it." for n in range(50)]
     write_note("T", "\n".join(lines))

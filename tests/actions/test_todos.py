@@ -82,9 +82,10 @@ def test_a_repeating_todo_moves_to_its_first_day_ahead(file, due, next_due):
     assert texts(file) == [f"# L\n- [ ] bins {day(next_due)} every week"]
 
 
-def test_a_repeat_that_is_not_understood_is_pointed_out():
+def test_a_repeat_that_is_not_understood_is_done_with_one_tick(file):
     add_note(f"- [ ] yoga {day(1)} twice a week")
-    assert "will not come again" in tick_todos(["yoga"])
+    tick_todos(["yoga"])
+    assert texts(file) == [f"- [x] yoga {day(1)} twice a week"]
 
 
 def test_a_tag_in_the_title_counts_for_every_todo():
@@ -146,4 +147,4 @@ def test_a_tag_in_front_matter_counts_for_every_todo(field):
 
 def test_a_todo_above_a_line_of_unusual_space_is_ticked(file):
     file.write_bytes("2020-01-01  # Shop\n  - [ ] milk\n  \u2003\n".encode())
-    assert tick_todos(["milk"]).endswith("- [x] milk")
+    assert "- [x] milk\nLogged" in tick_todos(["milk"])

@@ -108,7 +108,7 @@ def test_a_kill_at_any_point_leaves_one_format_or_the_other(file):
 
 @pytest.fixture
 def old_server(launch, tmp_path):
-    """Starts a server of an earlier commit: baf3cc2 has format 1, 3ad75c3 3 and 60f1adb 4."""
+    """Starts a server of an earlier commit: baf3cc2 has format 1, 3ad75c3 3 and 3105279 5."""
 
     def start(commit="baf3cc2", **variables):
         git = shutil.which("git")
@@ -180,7 +180,7 @@ def test_a_loss_that_was_found_before_the_upgrade_is_undone(
     assert file.read_bytes().splitlines() == before.splitlines() + also_kept
 
 
-@pytest.mark.parametrize("commit", ["baf3cc2", "3ad75c3", "60f1adb"])
+@pytest.mark.parametrize("commit", ["baf3cc2", "3ad75c3", "3105279"])
 def test_what_was_written_before_the_upgrade_is_still_watched_over(old_server, file, commit):
     old = old_server(commit)
     old.call("write_note", title="Dose", content="5 ml")

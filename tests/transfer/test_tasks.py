@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 from samples import FILE_TIME, notes, notes_of, read, write
 
-from claude_notebook.edits.boxes import next_day
+from claude_notebook.edits.days import next_day
 from claude_notebook.text.markup import tags_in
 from claude_notebook.text.outline import outline
 
@@ -119,7 +119,7 @@ def test_no_other_date_of_a_task_is_its_due_day(tmp_path, task):
 def test_a_repeat_keeps_its_schedule(tmp_path, name, task, then):
     [todo] = todos(tmp_path, name, task)
     assert todo.due.first == "2026-12-01"
-    assert str(next_day(todo.due, today=date(2027, 1, 4))) == then
+    assert str(next_day(todo.due, done_on=date(2027, 1, 4))) == then
     assert not read(tmp_path / name).items[0].doubts
 
 

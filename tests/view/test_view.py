@@ -168,7 +168,7 @@ def test_a_list_that_has_been_cleared_is_still_offered():
 
 
 def test_clearing_says_what_went_with_the_done_todos():
-    write_note("Trip", "- [x] Oslo\n  - [ ] hotel\n- [ ] Rome")
+    write_note("Trip", "- [x] Oslo\n  - hotel\n- [x] Rome\n  - [ ] pay")
     said = ask(clear=note("Trip"))["said"]
     assert said == 'Cleared 1 done todo from "Trip", with 1 line underneath.'
 
@@ -177,7 +177,8 @@ def test_clearing_says_what_went_with_the_done_todos():
     ("typed", "words", "repeat"),
     [
         ("pay rent, due {0}", "pay rent", ""),
-        ("Dentist on {0} at 15:30", "Dentist at 15:30", ""),
+        ("Dentist on {0} at 15:30", "Dentist on {0} at 15:30", ""),
+        ("turn the heating on {0}", "turn the heating on {0}", ""),
         ("bins 🔁 every week 📅 {0}", "bins", "every week"),
         ("Cornwall {0} to {1}", "Cornwall", ""),
         ("move {0}, or else {1}", "move {0}, or else {1}", ""),

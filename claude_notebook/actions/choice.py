@@ -1,0 +1,211 @@
+"""Finds the lines that a call names by their words, for ticking and for moving."""
+
+import functools
+import re
+from collections.abc import Callable
+from datetime import date
+from typing import NamedTuple
+
+from ..advice import call
+from ..edits.days import next_time
+from ..errors import NotebookError
+from ..storage.snapshot import Found, Snapshot
+from ..text.matching import has_words, is_whole
+from ..text.note import Note
+from ..text.outline import DONE, OPEN, Line, Outline, outline, read_line
+from ..text.strings import check_text, fold, quoted
+
+MOST_ITEMS = 200
+MAX_ITEM = 1000  # characters
+MOST_CANDIDATES = 5
+EVERY_ITEM = "*"
+
+
+class Kind(NamedTuple):
+    """The lines that a call can act on."""
+
+    noun: str
+    admits: Callable[[Line], bool]
+    has_only_todos: bool = True
+
+
+OPEN_TODO = Kind("open todo", lambda line: line.state == OPEN)
+DONE_TODO = Kind("done todo", lambda line: line.state == DONE)
+
+
+def clean_items(items: list[str] | str) -> list[str]:
+    items = [items] if isinstance(items, str) else items
+    for each in items[:MOST_ITEMS]:
+        check_text("item", each, MAX_ITEM)
+    lines = [read_line(line) for each in items[:MOST_ITEMS] for line in each.splitlines()]
+    wanted = [fold(line.words if line.is_listed else line.text) for line in lines]
+    if (count := max(len(items), len(wanted))) > MOST_ITEMS:
+        raise NotebookError(f"There are {count:,} items; the limit is {MOST_ITEMS}.")
+    return list(filter(None, wanted))
+
+
+class Chosen(NamedTuple):
+    lines: list[Found]
+    left: list[str]  # for each item that names no line beyond doubt, the reason
+
+
+def choose(
+    snapshot: Snapshot, items: list[str], within: Note | None, kind: Kind, are_words: bool = False
+) -> Chosen:
+    """With `are_words`, the items were typed in a terminal, and may be the words of just one."""
+    choice = _Choice(snapshot, within, kind)
+    left = choice.take_words(items) if are_words else choice.take_each(items)
+    return Chosen(list(choice.taken.values()), left)
+
+
+def by_note(lines: list[Found]) -> dict[Note, list[Found]]:
+    """Each note's lines, from the top down."""
+    grouped: dict[Note, list[Found]] = {}
+    for found in lines:
+        grouped.setdefault(found.note, []).append(found)
+    for own in grouped.values():
+        own.sort(key=lambda found: found.line.number)
+    return grouped
+
+
+class _Choice:
+    def __init__(self, snapshot: Snapshot, within: Note | None, kind: Kind) -> None:
+        self.taken: dict[Line, Found] = {}
+        self._snapshot, self._within, self._kind = snapshot, within, kind
+        self._note_at = functools.cache(self._read_note)
+
+    def take_each(self, items: list[str]) -> list[str]:
+        """Returns why any was left. `oat milk` chooses before `milk`."""
+        return list(filter(None, map(self._take, sorted(items, key=len, reverse=True))))
+
+    def take_words(self, words: list[str]) -> list[str]:
+        """`call mum` is one todo, and `milk eggs` two that read just so."""
+        if not (as_one := self.take_each([" ".join(words)])):
+            return []
+        whole = [w for w in words if any(is_whole(w, f.line) for f in self._fitting([], w))]
+        others = [f"No todo is just {quoted(word)}." for word in words if word not in whole]
+        return self.take_each(whole) + others if whole else as_one
+
+    def _take(self, item: str) -> str:
+        """Take the line that an item names, or return why none was taken."""
+        *place, words = [item] if self._containing(item) else re.split(" *> *", item)
+        fitting = self._fitting(place, words)
+        having = [found for found in fitting if self._kind.admits(found.line)]
+        others = [f.line for f in fitting if f.line.is_todo and not self._kind.admits(f.line)]
+        if having and words == EVERY_ITEM:
+            self.taken |= {found.line: found for found in having}
+            return ""
+        if whole := [found for found in having if is_whole(words, found.line)]:
+            return self._take_one(item, whole, place, words)
+        # `milk` that is done already must not go on to mean `milk chocolate`.
+        if others and (not having or any(is_whole(words, line) for line in others)):
+            return _is_so_already(item, others, having)
+        if not having:
+            return f"No {self._kind.noun} has the words {quoted(item)}.{self._hint(words)}"
+        if all(found.line in self.taken for found in having):
+            return f"{quoted(item)} fits only what another item named: {named_lines(having)}"
+        return self._take_one(item, having, place, words)
+
+    def _fitting(self, place: list[str], words: str) -> list[Found]:
+        """The items that stand in this place, and have these words."""
+        if words == EVERY_ITEM:
+            items = self._containing()
+        else:
+            longest = sorted(re.findall(r"\w+", words), key=len)[-8:] or [words]
+            items = [f for f in self._containing(*longest) if has_words(f.line.words, words)]
+        return [found for found in items if _stands_under(found, place)]
+
+    def _take_one(self, item: str, lines: list[Found], place: list[str], words: str) -> str:
+        free = [found for found in lines if found.line not in self.taken]
+        free = [found for found in free if found.line.state != DONE] or free
+        # No more words could name `pay rent` beside `pay rent due 2026-11-20`, nor one that is
+        # right under a heading beside one that is further in.
+        free = [found for found in free if found.line.folded == words] or free
+        free = [found for found in free if place and _is_right_under(found, place[-1])] or free
+        free = _next_time_of_a_series(free) or free
+        if len({(found.note.id, found.line.parent, found.line.folded) for found in free}) > 1:
+            noun = "todos" if all(found.line.is_todo for found in free) else "lines"
+            return (
+                f"{quoted(item)} fits {len(free):,} {noun}. Give more of its words, its note's "
+                f'title, or its place, as in "place > words": {named_lines(free)}'
+            )
+        self.taken |= {found.line: found for found in free[:1]}  # Of identical ones, the first
+        return ""
+
+    def _containing(self, *parts: str) -> list[Found]:
+        if self._within:
+            positions = [self._within.position]
+        elif self._kind.has_only_todos:
+            positions = self._snapshot.with_todos_containing(*parts)
+        else:
+            positions = self._snapshot.with_items_containing(*parts)
+        found = []
+        for note, parsed in map(self._note_at, positions):
+            items = parsed.todos if self._kind.has_only_todos else parsed.items
+            for part in parts:
+                items = [item for item in items if part in item.folded]
+            found += [Found(note, parsed, item) for item in items]
+        return found
+
+    def _read_note(self, position: int) -> tuple[Note, Outline]:
+        (note,) = self._snapshot.at([position])
+        return note, outline(note.text)
+
+    def _hint(self, words: str) -> str:
+        from rapidfuzz import fuzz, process
+
+        starts = sorted({word[:3] for word in words.split()[:5]})
+        near = {found.line: found for start in starts for found in self._containing(start)}
+        texts = {line: line.folded for line in near if self._kind.admits(line)}
+        if alike := process.extract(
+            words, texts, scorer=fuzz.partial_ratio, score_cutoff=70, limit=3
+        ):
+            return f" Nearest: {named_lines([near[line] for _, _, line in alike])}"
+        for note in self._snapshot.mentioning(words, 3):
+            if note.title and any(fold(n.words) == words for n in outline(note.text).body):
+                where = f"It is a line of {quoted(note.title)} with no open [ ] box"
+                return f" {where}; {call('edit_note')} changes or removes it."
+        return ""
+
+
+def _next_time_of_a_series(lines: list[Found]) -> list[Found]:
+    """Of a repeat and the single times that were moved out of it, the one that comes first."""
+    days = {found.line: found.line.own_plans[0] for found in lines if found.line.own_plans}
+    subjects = {(found.note.id, found.line.parent, found.line.bare_words) for found in lines}
+    repeats = sum(bool(plan.repeat) for plan in days.values())
+    if len(subjects) != 1 or len(days) < len(lines) or repeats != 1:
+        return []
+    return [min(lines, key=lambda found: next_time(found.line, date.today()))]
+
+
+def _is_so_already(item: str, todos: list[Line], others: list[Found]) -> str:
+    said = f"{quoted(item)} is {todos[0].state} already."
+    if any(todo.state == OPEN and todo.due and todo.due.repeat for todo in todos):
+        said += f" It repeats, so a tick moves it on; {call('undo')} takes that back."
+    if others:
+        said += f" Still {others[0].line.state or 'there'}: {named_lines(others)}"
+    return said
+
+
+def _names_above(found: Found) -> list[str]:
+    return [found.note.title, *(line.name for line in found.line.place)]
+
+
+def _stands_under(found: Found, place: list[str]) -> bool:
+    """Whether each part names its note, or a line above it, in their order."""
+    names = iter(_names_above(found) if place else ())
+    return all(any(has_words(name, part.rstrip("…")) for name in names) for part in place)
+
+
+def _is_right_under(found: Found, name: str) -> bool:
+    return fold(_names_above(found)[-1]) == name
+
+
+def named_lines(lines: list[Found]) -> str:
+    """The newest few, each with its place and its note."""
+    names = []
+    for note, _, line in sorted(lines, key=lambda found: -found.note.position)[:MOST_CANDIDATES]:
+        where = quoted(note.title) if note.title else f"[{note.id}] of {note.day or 'no date'}"
+        path = " > ".join(filter(None, [line.place_name, line.words]))
+        names.append(f"{quoted(path, 150)} in {where}")
+    return "; ".join(names) + ("; …" if len(lines) > len(names) else ".")

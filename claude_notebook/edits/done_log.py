@@ -1,0 +1,79 @@
+"""The log of what was done: an ordinary log for each year, with an entry for each tick.
+
+2027-01-04 09:10  # Done 2027
+  2027-01-19  Ben > passport · [[Trip]]
+  2027-02-01  pay the piano teacher · [[Bills]] · by transfer
+
+An entry has its day, its subject (the todo's place, words and list), and any remark.
+"""
+
+import re
+from collections.abc import Iterable
+
+from ..text.diff import changed_lines
+from ..text.note import Edit, Note
+from ..text.outline import Line, outline
+from ..text.titles import can_be_linked, same_title
+
+APART = " · "
+
+_TITLE = re.compile(r"(?i)done \d{4}(?: \(\d+\))?")  # A log that is full goes on in `(2)`.
+_LIST = re.compile(rf"{APART}\[\[([^\]]*)\]\]")
+
+
+def is_done_log(note: Note) -> bool:
+    return bool(_TITLE.fullmatch(note.title))
+
+
+def subject_of(todo: Line, title: str) -> str:
+    """Such as `Ben > passport · [[Trip]]`. The day of an entry that it stands under is left out."""
+    path = [line.bare_words for line in todo.place if line.box or not line.date]
+    its_list = f"[[{title}]]" if can_be_linked(title) else title
+    return APART.join(filter(None, [" > ".join([*path, todo.bare_words]), its_list]))
+
+
+def entry_for(subject: str, day: str, remark: str) -> str:
+    """Words such as `[ ] x` would make the entry a todo, so they get a Markdown backslash."""
+    entry = f"{day}  {APART.join(filter(None, [subject, remark]))}"
+    return entry.replace("[", "\\[", 1) if outline(entry).lines[0].box else entry
+
+
+def subjects_in(entry: str) -> Iterable[str]:
+    """What an entry's subject can be, given that a todo's own words may have a `·` too."""
+    parts = entry.partition("  ")[2].split(APART)
+    for count in range(1, len(parts) + 1):
+        if count == len(parts) or not parts[count].startswith("[["):
+            yield APART.join(parts[:count])
+
+
+def subjects_added(edits: list[Edit]) -> set[str]:
+    """Of the entries that these edits bring to a log."""
+    added: set[str] = set()
+    for old, new in edits:
+        if new and is_done_log(new):
+            for change in changed_lines(old.text if old else "", new.text):
+                added.update(subjects_in(change.new or ""))
+    return added
+
+
+def last_entries(log: Note, subjects: list[str], day: str) -> dict[Line, str]:
+    """The last entry of that day for each subject that has one."""
+    wanted, found = list(subjects), {}
+    for entry in reversed(outline(log.text).dated):
+        if entry.date[:10] != day:
+            continue
+        if subject := next((each for each in subjects_in(entry.text) if each in wanted), ""):
+            wanted.remove(subject)
+            found[entry] = subject
+    return found
+
+
+def lists_in(log: Note) -> list[str]:
+    """The titles that its entries link to."""
+    return list(dict.fromkeys(_LIST.findall(log.text)))
+
+
+def entries_of_list(log: Note, title: str) -> list[Line]:
+    spellings = [name for name in lists_in(log) if same_title(name, title)]
+    entries = outline(log.text).dated
+    return [each for name in spellings for each in entries if f"{APART}[[{name}]]" in each.text]

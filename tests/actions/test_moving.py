@@ -1,0 +1,228 @@
+"""Moving items to another day or note, and merging notes."""
+
+import random
+from collections import Counter
+
+import pytest
+from support import change, day, logged, refused, texts
+
+from claude_notebook.text.format import parse
+from claude_notebook.text.outline import outline, written_in
+from notebook import add_note, browse_notes, edit_note, move_items, tick_todos, undo, write_note
+
+
+@pytest.fixture
+def moved(file):
+    """Makes a move, checks that one undo takes it back to the byte, and makes it again."""
+
+    def move(*arguments, **keywords):
+        before = file.read_bytes()
+        undo(change(move_items(*arguments, **keywords)))
+        assert file.read_bytes() == before
+        return move_items(*arguments, **keywords)
+
+    return move
+
+
+@pytest.mark.parametrize(
+    ("line", "now"),
+    [
+        ("- [ ] tiles", "- [ ] tiles due 2040-03-15"),
+        ("- [ ] tiles by 1 March 2040 at 9:30 #a", "- [ ] tiles by 2040-03-15 at 9:30 #a"),
+        ("- [ ] tiles Mon 2040-03-05", "- [ ] tiles Thu 2040-03-15"),
+        ("- [ ] tiles 2040-03-01 to 2040-03-03", "- [ ] tiles 2040-03-13 to 2040-03-15"),
+        (
+            "- [ ] tiles for 2040-06-01, due 2040-03-01",
+            "- [ ] tiles for 2040-06-01, due 2040-03-15",
+        ),
+        ("- tiles", "- tiles 2040-03-15"),
+        ("Tiles come 2040-03-01 14:00", "Tiles come 2040-03-15 14:00"),
+        ("Tiles 2040-03-01 to 2040-03-03", "Tiles 2040-03-15 to 2040-03-17"),
+        (
+            "- [ ] tiles 2040-03-07 every 2 weeks at 7:00 #a\n  - [x] glue",
+            "- [ ] tiles 2040-03-21 every 2 weeks at 7:00 #a\n  - [ ] glue\n"
+            "- [ ] tiles 2040-03-15 at 7:00 #a\n  - [x] glue",
+        ),
+        (
+            "- [ ] tiles 2040-03-07 every week when done",
+            "- [ ] tiles 2040-03-15 every week when done",
+        ),
+        ("- [ ] tiles 2040-03-07, every week until 2040-03-08", "- [ ] tiles 2040-03-15"),
+        (
+            "Tiles 2040-03-07 19:30 every week except 2040-04-04",
+            "Tiles 2040-03-07 19:30 every week except 2040-04-04 except 2040-03-07\n"
+            "Tiles 2040-03-15 19:30",
+        ),
+    ],
+)
+def test_a_line_moves_to_another_day(file, moved, line, now):
+    write_note("L", f"{line}\n- [ ] other")
+    assert "to Thu 2040-03-15" in moved(["tiles"], day="2040-03-15")
+    assert texts(file) == [f"# L\n{now}\n- [ ] other"] and not logged(file)
+
+
+def test_todos_of_several_notes_are_put_off_in_one_call(file, moved):
+    write_note("A", f"- [ ] tiles {day(-1)}\n- [x] grout\n- mirror")
+    write_note("B", "- [ ] tax\n- [ ] gas")
+    reply = moved(["tiles", "tax", "grout", "zebra"], day="tomorrow")
+    assert reply.startswith("Moved 2 items") and '"grout" is done' in reply and "zebra" in reply
+    moved(["*"], "A", day=day(5))
+    assert texts(file) == [
+        f"# A\n- [ ] tiles {day(5)}\n- [x] grout\n- mirror",
+        f"# B\n- [ ] tax due {day(1)}\n- [ ] gas",
+    ]
+
+
+def test_a_time_that_was_moved_out_of_a_series_is_ticked_first(file):
+    write_note("L", f"- [ ] bins {day(1)} every 2 weeks")
+    move_items(["bins"], day=day(3))
+    tick_todos(["bins"])
+    assert texts(file) == [f"# L\n- [ ] bins {day(15)} every 2 weeks\n- [x] bins {day(3)}"]
+
+
+@pytest.mark.parametrize(("due", "then"), [(2, 9), (0, 7), (-7, 0), (-9, 5)])
+def test_a_skip_logs_nothing(file, moved, due, then):
+    write_note("L", f"- [ ] bins {day(due)} every week")
+    reply = moved(["bins"], day="next")
+    assert texts(file) == [f"# L\n- [ ] bins {day(then)} every week"] and not logged(file)
+    assert ("passed over" in reply) == (due == -9)
+
+
+def test_a_plan_that_skips_its_next_time_keeps_its_earlier_days(file, moved):
+    add_note(f"Choir {day(-5)} every week")
+    moved(["choir"], day="next"), moved(["choir"], day="next")
+    agenda = browse_notes("agenda", since=day(-5), until=day(20))
+    assert [f"day {day(n)}\n" in agenda for n in (-5, 2, 9, 16)] == [True, False, False, True]
+
+
+def test_items_move_to_a_note_that_is_made_if_need_be(file, moved):
+    write_note("Books", "SF:\n- Dune\n  - the first only\n- Emma\n- [ ] buy Dune tickets")
+    assert 'Moved 1 item to "For Ann"' in moved(["Dune"], to="For Ann")
+    assert texts(file) == [
+        "# Books\nSF:\n- Emma\n- [ ] buy Dune tickets",
+        "# For Ann\n- Dune\n  - the first only",
+    ]
+
+
+def test_items_join_a_list_as_added_ones_do_and_an_emptied_note_goes(file, moved):
+    write_note("Shop", "- [ ] tea")
+    write_note("A", "- [ ] party\n  - [ ] tea\n  - [ ] jam")
+    add_note("- [ ] ham")
+    assert "open there already" in moved(["party > *", "ham"], to="shop")
+    assert texts(file) == ["# Shop\n- [ ] tea\n- [ ] jam\n- [ ] ham", "# A\n- [ ] party"]
+
+
+def test_an_item_moves_to_another_day_and_note_at_once(file, moved):
+    write_note("A", "- [ ] tax\n- [ ] gas")
+    moved(["tax"], day=day(4), to="B")
+    assert texts(file) == ["# A\n- [ ] gas", f"# B\n- [ ] tax due {day(4)}"]
+
+
+def test_a_merge_keeps_days_and_links(file, moved):
+    file.write_text(
+        "2020-01-01 09:00  # Ideas\n  first\n  2020-03-01  third\n"
+        "2020-02-01 10:00  # Research ideas\n  second\n  2020-04-01  fourth\n"
+        "2020-05-01 see [[research ideas|those]]\n"
+    )
+    moved(["*"], "Research ideas", to="Ideas")
+    assert texts(file) == [
+        "# Ideas\nfirst\n2020-02-01 10:00\nsecond\n2020-03-01  third\n2020-04-01  fourth",
+        "see [[Ideas|those]]",
+    ]
+
+
+def test_merged_lists_share_their_headings_and_what_was_done(file, moved):
+    write_note("A", "Veg:\n- [ ] leeks\nDairy:\n- [ ] milk")
+    write_note("B", "Veg:\n- [ ] leeks\n- [ ] kale\nTins:\n- [ ] soup")
+    tick_todos(["soup"])
+    moved(["*"], "B", to="A")
+    assert texts(file) == [
+        "# A\nVeg:\n- [ ] leeks\n- [ ] kale\nDairy:\n- [ ] milk\nTins:\n- [x] soup"
+    ]
+    assert logged(file) == [f"{day()}  Tins > soup · [[A]]"]
+    moved(["*"], "A", to="C")
+    assert texts(file)[0].startswith("# C\nVeg:") and "[[C]]" in logged(file)[0]
+
+
+def test_a_merge_of_any_two_notes_loses_no_line_and_moves_none_to_another_day(file):
+    rng = random.Random(1)
+    shapes = [
+        "{}",
+        "- {}",
+        "  - {}",
+        "- [x] {}",
+        "## H\n{}",
+        "K:\n{}",
+        "",
+        "| {} |",
+        "```\n{}\n```",
+    ]
+    shapes += ["2020-03-01  {}", "2020-03-05  {}", "## 2020-03-03\n{}", "- 2020-03-02 {}"]
+
+    def words_by_day():
+        found = Counter()
+        for note in parse(file.read_bytes()):
+            for when, text in written_in(note, "", "9"):
+                words = [word for word in text.split() if word.startswith("w")]
+                found.update((word, "" if f"[x] {word}" in text else when) for word in words)
+        return found
+
+    for turn in range(60):
+        notes = []
+        for name, when in (("A", "2020-01-01 09:00"), ("B", "2020-02-01 09:00")):
+            lines = [
+                rng.choice(shapes).format(f"w{turn}{name}{n}") for n in range(rng.randint(0, 6))
+            ]
+            notes.append("\n".join([f"{when}  # {name}", f"w{turn}{name}", *lines]).rstrip())
+        file.write_text("".join(note.replace("\n", "\n  ") + "\n" for note in notes))
+        before = words_by_day()
+        move_items(["*"], *rng.choice([("A", "", "B"), ("B", "", "A")]))
+        assert words_by_day() == before and len(texts(file)) == 1, notes
+        assert outline(texts(file)[0]).lines[0].text in ("# A", "# B")
+
+
+def test_a_move_is_undone_whole_or_not_at_all(file):
+    write_note("A", "- [ ] tea\n- [ ] jam")
+    number = change(move_items(["tea"], to="B"))
+    edit_note("tea", "green tea", "B")
+    with refused("cannot be undone alone"):
+        undo(number)
+    assert texts(file) == ["# A\n- [ ] jam", "# B\n- [ ] green tea"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        ({}, "Say where"),
+        ({"items": [], "day": "today"}, "items is empty"),
+        ({"items": ["*"], "to": "B"}, "Give the title"),
+        ({"items": ["*"], "title": "A", "to": "a"}, "already"),
+        ({"to": "A"}, "is there already"),
+        ({"day": "2040-03-01"}, "is there already"),
+        ({"day": "Friday"}, "not a day"),
+        ({"day": "2040-03"}, "not a day"),
+        ({"day": "2040-03-15 14:00"}, "A time stays"),
+        ({"day": "next"}, "does not repeat"),
+        ({"items": ["last"], "day": "next"}, "no later time"),
+        ({"items": ["either"], "day": "today"}, "several days"),
+        ({"items": ["bought"], "day": "today"}, "No open todo, list item or plan"),
+        ({"items": ["zebra"], "to": "B"}, "No todo"),
+        ({"title": "Nowhere", "to": "B"}, "No note is titled"),
+        ({"to": "B" * 201}, "limit is 200"),
+    ],
+)
+def test_a_mistake_changes_nothing(file, arguments, error):
+    write_note("A", "- [ ] tea 2040-03-01\n- [ ] last 2040-03-01 every day until 2040-03-01")
+    add_note("either 2040-01-01 or 2040-01-05\nbought on 2020-01-01")
+    before = file.read_bytes()
+    with refused(error):
+        move_items(**{"items": ["tea"]} | arguments)
+    assert file.read_bytes() == before
+
+
+def test_the_terminal_moves(run, file):
+    write_note("A", "- [ ] call mum\n- [ ] tea")
+    assert "Moved 1 item" in run("move", "call", "mum", "--day", "tomorrow")
+    notes = run("move", "tea", "--to", "B", "--json")["notes"]
+    assert [note["text"] for note in notes] == texts(file)[::-1]
+    assert texts(file) == [f"# A\n- [ ] call mum due {day(1)}", "# B\n- [ ] tea"]
