@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar, copy_context
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, TypeGuard
 
 from mcp.server import MCPServer
 from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
@@ -55,19 +55,23 @@ class Tools:
         idempotent: bool = False,
         is_undo: bool = False,
         files: bool = False,
+        always_loaded: bool = False,
         view: str = "",
         for_the_view: bool = False,
     ) -> Callable[[Callable[P, str]], Callable[P, str]]:
         """A tool for `files` is offered only if folders are granted, and names them.
 
         `view` is the resource that a host may draw for each call. A tool `for_the_view` is called
-        by that alone, so its reply is not cut, and leaves the notices for the chat.
+        by that alone, so its reply is not cut, and leaves the notices for the chat. Claude Code
+        shows its model only the name of a tool that is not `always_loaded`.
         """
         meta: dict[str, Any] | None = None
         if view:  # Older hosts look under the flat key.
             meta = {"ui": {"resourceUri": view}, "ui/resourceUri": view}
         if for_the_view:
             meta = {"ui": {"visibility": ["app"]}}
+        if always_loaded:
+            meta = {"anthropic/alwaysLoad": True}
         hints = ToolAnnotations(
             read_only_hint=read_only,
             destructive_hint=destructive,
@@ -112,6 +116,8 @@ class Tools:
         schema = self._schemas[name]
         result: HandlerResult
         _was_reached.set(was_reached := threading.Event())
+        if _is_strings(also := given.get("also")):  # It is words, so models may send a list.
+            given = given | {"also": " ".join(also)}
         if fault := _fault(schema, given):
             valid = ", ".join(schema["properties"]) or "none"
             text = reply([], f"{fault} The arguments of {name} are: {valid}.")
@@ -167,6 +173,10 @@ def _fault(schema: Schema, arguments: dict[str, object]) -> str:
             return f"{name} must be {wanted}."
     missing = [name for name in schema.get("required", []) if arguments.get(name) is None]
     return f"{missing[0]} is required." if missing else ""
+
+
+def _is_strings(value: object) -> TypeGuard[list[str]]:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
 
 
 def _as_meant(schema: Schema, arguments: dict[str, object]) -> dict[str, object]:

@@ -14,17 +14,15 @@ from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Found, Snapshot
 from ..text.dates import ANY_TIME, Filter, read_time, this_minute, with_weekday
 from ..text.note import Note
-from ..text.outline import DONE, DROPPED, OPEN, Line, outline
+from ..text.outline import DONE, DROPPED, outline
 from ..text.plans import Plan
-from ..text.repeats import find_rules
 from ..text.strings import plural, quoted, shorten
-from .replies import MOST_LINES, PAGE, WIDTH, arguments_for, capped, fitting, scope
+from .replies import MOST_LINES, PAGE, WIDTH, arguments_for, as_many_as_fit, capped, fitting, scope
 from .todos import Todos, shown_line
 
 DAYS_AHEAD = 14
 MOST_OVERDUE = 10  # in a reply, so that what is coming up stays in view
 MOST_UNCLEAR = 10
-MOST_READINGS = 10
 MOST_SKIPPED = 100_000  # lines of an agenda, since a repeat has no end
 
 
@@ -44,6 +42,7 @@ class Agenda(NamedTuple):
     overdue: Todos
     planned: list[Planned]  # by day and time
     has_more: bool
+    unclear: bool  # whether the remarks name lines that may belong here
     remarks: list[str]
 
 
@@ -62,13 +61,15 @@ def agenda(notebook: Notebook, only: Filter, limit: int, most_overdue: int) -> A
         in_order = heapq.merge(*each_line, entries, key=_in_order)
         planned = list(islice(in_order, min(limit, LARGEST) + 1))
         remarks = unclear_lines(tx.snapshot, period)
+        has_unclear = bool(remarks)
         so_far = period._replace(until=min(until, today))
         if (since < today or not planned) and (written := tx.snapshot.count(so_far)):
             read = call("read_notes", **arguments_for(so_far))
             remarks.append(
                 f"(What was written on these days is in {plural(written, 'note')}: {read})"
             )
-    return Agenda(period, Todos(overdue, late), planned[:limit], len(planned) > limit, remarks)
+    has_more = len(planned) > limit
+    return Agenda(period, Todos(overdue, late), planned[:limit], has_more, has_unclear, remarks)
 
 
 def _in_order(planned: Planned) -> tuple[str, bool, str]:
@@ -162,6 +163,20 @@ def agenda_reply(notebook: Notebook, only: Filter, offset: int, room: int = PAGE
     return "\n".join(lines + found.remarks)
 
 
+def plans_of_a_note(note: Note, only: Filter, shown: str, room: int) -> list[str]:
+    """The lines that fall on a day of the period, each on the first such day, unless `shown`."""
+    parsed, seen = outline(note.text), set(shown.split("\n"))
+    planned = [
+        each
+        for line in parsed.marked
+        if line.plans and line.state not in (DONE, DROPPED) and line.text not in seen
+        for each in islice(_days_of(Found(note, parsed, line), only), 1)
+    ]
+    planned.sort(key=_in_order)
+    lines = [f"  {with_weekday(each.day)}: {each.text}" for each in planned]
+    return ["Falling in this period:", *as_many_as_fit(lines, room, "line")] if lines else []
+
+
 def agenda_heading(found: Agenda) -> str:
     period = scope(found.period)
     return f"Agenda{period}:" if found.planned else f"Nothing is planned{period}."
@@ -190,34 +205,3 @@ def day_heading(day: str) -> str:
 def _with_its_note(line: str, note: Note) -> str:
     where = f" in {quoted(note.title)}" if note.title else ""
     return f"  {line}  [{note.id}]{where}"
-
-
-def how_days_were_read(lines: list[Line]) -> list[str]:
-    """For lines that were just written."""
-    today = str(date.today())
-    said = []
-    for line in lines:
-        if line.state in (DONE, DROPPED):
-            continue
-        readings = [_reading(plan) for plan in line.plans[:MOST_READINGS]]
-        if line.date[:10] > today and not line.plans:
-            readings.append(f"On the agenda: {with_weekday(line.date[:10])}, once")
-        elif line.date and line.date[:10] < today:
-            readings.append(f"An entry of {with_weekday(line.date[:10])}")
-        if line.state == OPEN and not line.plans and any(find_rules(line.words)):
-            readings.append("It will not repeat, as it has no first day. Put one before the rule")
-        if line.unclear:
-            either = " or ".join(line.unclear[:2])
-            readings.append(f"Not on the agenda, as it is unclear: {either}. Write one of those")
-        said += [(reading, line) for reading in readings]
-    if len({line for _, line in said}) == 1:
-        return [f"{reading}." for reading, _ in said]
-    shown = [f"{reading}: {quoted(line.words, 40)}" for reading, line in said]
-    return capped(shown, MOST_READINGS, "day")
-
-
-def _reading(plan: Plan) -> str:
-    days = with_weekday(plan.first)
-    if plan.last != plan.first:
-        days += f" to {with_weekday(plan.last)}"
-    return f"On the agenda: {days}, {f'then {plan.repeat.said}' if plan.repeat else 'once'}"

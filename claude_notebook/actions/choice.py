@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from datetime import date
 from typing import NamedTuple
@@ -13,12 +14,13 @@ from ..storage.snapshot import Found, Snapshot
 from ..text.matching import has_words, is_whole
 from ..text.note import Note
 from ..text.outline import DONE, OPEN, Line, Outline, outline, read_line
-from ..text.strings import check_text, fold, quoted
+from ..text.strings import check_text, fold, quoted, without_accents
 
 MOST_ITEMS = 200
 MAX_ITEM = 1000  # characters
-MOST_CANDIDATES = 5
+MOST_CANDIDATES, MOST_NEAR = 5, 3
 EVERY_ITEM = "*"
+NEAR_ENOUGH = 50  # of 100, to be named as a candidate: half of the words
 
 
 class Kind(NamedTuple):
@@ -151,16 +153,30 @@ class _Choice:
         (note,) = self._snapshot.at([position])
         return note, outline(note.text)
 
-    def _hint(self, words: str) -> str:
+    def _nearest(self, words: str) -> list[Found]:
+        """Whatever their accents, endings and order. These are only named, never taken."""
         from rapidfuzz import fuzz, process
 
-        starts = sorted({word[:3] for word in words.split()[:5]})
-        near = {found.line: found for start in starts for found in self._containing(start)}
-        texts = {line: line.folded for line in near if self._kind.admits(line)}
-        if alike := process.extract(
-            words, texts, scorer=fuzz.partial_ratio, score_cutoff=70, limit=3
-        ):
-            return f" Nearest: {named_lines([near[line] for _, _, line in alike])}"
+        items = self._snapshot.words_of_items(self._within)
+        texts = {where: without_accents(text) for where, text in items.items()}
+        wanted = without_accents(words).split()[:10]
+        scores: dict[tuple[int, int], float] = defaultdict(float)
+        for word in wanted:
+            alike = process.extract_iter(word, texts, scorer=fuzz.partial_ratio, score_cutoff=70)
+            for _, score, where in alike:
+                scores[where] += score / len(wanted)
+        nearest: list[Found] = []
+        for position, number in sorted(scores, key=scores.__getitem__, reverse=True):
+            if scores[position, number] < NEAR_ENOUGH or len(nearest) == MOST_NEAR:
+                break
+            note, parsed = self._note_at(position)
+            if self._kind.admits(parsed.lines[number]):
+                nearest.append(Found(note, parsed, parsed.lines[number]))
+        return nearest
+
+    def _hint(self, words: str) -> str:
+        if nearest := self._nearest(words):
+            return f" Nearest: {named_lines(nearest)}"
         for note in self._snapshot.mentioning(words, 3):
             if note.title and any(fold(n.words) == words for n in outline(note.text).body):
                 where = f"It is a line of {quoted(note.title)} with no open [ ] box"

@@ -17,6 +17,7 @@ from ..text.strings import readable, shorten
 from .agenda import agenda_reply
 from .names import titles_containing
 from .notes import Page
+from .overview import overview_reply
 from .replies import (
     MOST_LINES,
     WIDTH,
@@ -111,6 +112,10 @@ MOST_CHANGES = 20
 def browse(notebook: Notebook, show: str, offset: int, only: Filter) -> str:
     check_at_least("offset", offset, 0)
     lines: Iterable[str]
+    if show == "overview":
+        if offset or only.is_set:
+            raise NotebookError("The overview takes no other argument. Say what to show.")
+        return overview_reply(notebook)
     if show == "agenda":
         return agenda_reply(notebook, only, offset)
     if show == "todos":
@@ -126,7 +131,7 @@ def browse(notebook: Notebook, show: str, offset: int, only: Filter) -> str:
         made, total = changes(notebook, only, MOST_CHANGES, offset)
         lines = map(change_lines, made)
     else:
-        raise NotebookError("show must be todos, agenda, titles, tags or changes.")
+        raise NotebookError("show must be overview, todos, agenda, titles, tags or changes.")
 
     name = ("open todos" if show == "todos" else show) + scope(only)
     if not (shown := fitting(lines)):

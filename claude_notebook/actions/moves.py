@@ -19,7 +19,7 @@ from ..text.outline import DONE, Line, outline
 from ..text.strings import check_text, plural, quoted, shorten
 from ..text.titles import MAX_TITLE, body_of, clean_title, quoted_title, titled
 from .choice import EVERY_ITEM, OPEN_TODO, Kind, by_note, choose, clean_items
-from .names import about_a_new_title, named, with_title
+from .names import about_a_new_title, list_named, with_title
 from .replies import PAGE, as_many_as_fit, listed
 from .saves import Draft, Outcome, save, shown_edit, with_links_following
 from .ticks import passed_over
@@ -56,7 +56,7 @@ def move(
     with notebook.transaction() as tx:
         wanted, to = clean_items(items), clean_title(to)
         _check_arguments(wanted, title, day, to)
-        within = named(tx, title, "") if title.strip() else None
+        within = list_named(tx, title, is_for_all=EVERY_ITEM in wanted)
         target = with_title(tx.snapshot, to) if to else None
         if within and target == within:
             raise NotebookError(f"They are in {quoted_title(to)} already. Give another note as to.")
@@ -164,7 +164,7 @@ def _merge(snapshot: Snapshot, source: Note, target: Note | None, to: str) -> Dr
         edits = [reword(target, merged(source, target)), Edit(source, None)]
     else:
         edits = [reword(source, f"# {to}\n{body_of(source.text)}")]
-    return with_links_following(snapshot, edits, source.title, target.title if target else to)
+    return with_links_following(snapshot, edits, source, target.title if target else to)
 
 
 # The reply

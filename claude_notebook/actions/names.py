@@ -1,23 +1,29 @@
 """Finds the one note that a title or an id names, or raises an error that helps to name it."""
 
 import re
+from collections import Counter
 
 from ..advice import call
 from ..errors import NotebookError
 from ..storage import labels
 from ..storage.snapshot import Snapshot
 from ..storage.transaction import Transaction
+from ..text.matching import has_words, words_in
 from ..text.note import Note, clean_id
 from ..text.strings import check_text
 from ..text.titles import clean_title, quoted_title, same_title, title_key
 from .replies import excerpt
 
+MOST_NEAR = 3  # titles, in a reply
+MOST_WITH_A_WORD = 20  # titles that are read, to say which have the words asked for
+
 
 def named(tx: Transaction, title: str, id: str) -> Note:
+    """An old id leads to what its note has become, and some words to the one title with them."""
     title = clean_title(title)
     if id.strip():
         note = _with_id(tx, id)
-        if title and not same_title(title, note.title):
+        if title and not (same_title(title, note.title) or _has_words(note.title, title)):
             raise NotebookError(
                 f"The note [{note.id}] is not titled {quoted_title(title)}. Give only one of them."
             )
@@ -26,15 +32,32 @@ def named(tx: Transaction, title: str, id: str) -> Note:
         raise NotebookError(
             f"Name the note by its title or its id. {call('search_notes')} finds both."
         )
-    if found := with_title(tx.snapshot, title):
-        return found
-    hint = f"Try {call('search_notes')}, or {call('browse_notes', show='titles')}."
-    if near := titles_containing(tx.snapshot, title, 3) or _resembling(tx.snapshot, title):
-        hint = f"Near titles: {', '.join(map(quoted_title, near))}."
-    elif mentions := tx.snapshot.mentioning(title, 3):
-        listed = "\n".join(excerpt(note, 150) for note in mentions)
-        hint = f"These mention it; name one by its id:\n{listed}"
-    raise NotebookError(f"No note is titled {quoted_title(title)}. {hint}")
+    if titled := with_title(tx.snapshot, title):
+        return titled
+    having = called(tx.snapshot, title)
+    if len(having) != 1:
+        raise _no_such_title(tx.snapshot, title)
+    return having[0]
+
+
+def named_exactly(tx: Transaction, title: str, id: str) -> Note:
+    """For what removes or changes all of a note: its whole title, or the id that it has now."""
+    note = named(tx, title, id)
+    if id.strip() and note.id != clean_id(id):
+        raise NotebookError(
+            "The note has changed since you read it, and has a new id. It now reads:\n"
+            + excerpt(note, 4000)
+        )
+    if not id.strip() and not same_title(clean_title(title), note.title):
+        raise _no_such_title(tx.snapshot, clean_title(title))
+    return note
+
+
+def list_named(tx: Transaction, title: str, is_for_all: bool) -> Note | None:
+    """The note in which items are looked for, if one is named."""
+    if not title.strip():
+        return None
+    return named_exactly(tx, title, "") if is_for_all else named(tx, title, "")
 
 
 def with_title(snapshot: Snapshot, title: str) -> Note | None:
@@ -48,58 +71,87 @@ def with_title(snapshot: Snapshot, title: str) -> Note | None:
     return found[0] if found else None
 
 
+def called(snapshot: Snapshot, title: str) -> list[Note]:
+    """The notes with this title or, if there are none, some whose titles have all its words."""
+    if found := snapshot.by_title(title):
+        return found
+    longest = max(words_in(title_key(title)), key=len)
+    keys = [key for key in snapshot.title_keys(longest) if _has_words(key, title)]
+    notes = _with_keys(snapshot, keys[:MOST_WITH_A_WORD])
+    # `🏠 Jobs` has the key of `💼 Jobs`, but is no part of it.
+    return [note for note in notes if title_key(note.title) != title_key(title)]
+
+
+def _has_words(title: str, words: str) -> bool:
+    return has_words(title_key(title), title_key(words))
+
+
 def _with_id(tx: Transaction, typed: str) -> Note:
     check_text("id", typed, 100)
-    id = clean_id(typed)
-    if note := tx.snapshot.by_id(id):
-        return note
-    if steps := tx.history.steps(id, tx.history.last_replaced(id) - 1):
-        if present := tx.snapshot.by_id(steps[-1].new_id):
-            raise NotebookError(
-                "The note has changed since you read it, and has a new id. It now reads:\n"
-                + excerpt(present, 4000)
-            )
-        raise NotebookError(
-            f"That note was removed. {call('undo', change=steps[-1].change)} brings it back."
-        )
+    found = tx.history.follow(clean_id(typed))
+    if isinstance(found, Note):
+        return found
+    if found:
+        raise NotebookError(f"That note was removed. {call('undo', change=found)} brings it back.")
     raise NotebookError(
         f"No note has the id {typed!r}. Get ids from "
         f"{call('read_notes')} or {call('search_notes')}."
     )
 
 
+# Suggesting titles. A likeness is enough for that, since Claude decides.
+
+
+def _no_such_title(snapshot: Snapshot, title: str) -> NotebookError:
+    near = [note.title for note in called(snapshot, title)[:MOST_NEAR]]
+    near = near or titles_containing(snapshot, title, MOST_NEAR) or _resembling(snapshot, title)
+    hint = f"Try {call('search_notes')}, or {call('browse_notes', show='titles')}."
+    if near := near or _sharing_a_word(snapshot, title):
+        hint = f"Near titles: {', '.join(map(quoted_title, near))}."
+    elif mentions := snapshot.mentioning(title, 3):
+        listed = "\n".join(excerpt(note, 150) for note in mentions)
+        hint = f"These mention it; name one by its id:\n{listed}"
+    return NotebookError(f"No note is titled {quoted_title(title)}. {hint}")
+
+
+def about_a_new_title(snapshot: Snapshot, title: str) -> list[str]:
+    """For the reply that makes a note, so that one list is not split in two without a word."""
+    near = list(dict.fromkeys(_one_slip_away(snapshot, title) + _sharing_a_word(snapshot, title)))
+    if not near:
+        return []
+    merge = call("move_items", items=["*"], title=title, to=near[0])
+    others = ", ".join(map(quoted_title, near[:MOST_NEAR]))
+    return [f"This is a new note, apart from {others}. Only if they are one thing: {merge}"]
+
+
 def titles_containing(snapshot: Snapshot, part: str, limit: int) -> list[str]:
     """Those that start with `part` come first."""
     key = title_key(part)
     found = sorted(snapshot.title_keys(key), key=lambda other: not other.startswith(key))
-    positions = [at for other in found[:limit] for at in snapshot.positions(labels.TITLED, other)]
-    return [note.title for note in snapshot.at(positions[:limit])]
+    return [note.title for note in _with_keys(snapshot, found[:limit])[:limit]]
 
 
-def about_a_new_title(snapshot: Snapshot, title: str) -> list[str]:
-    if not (other := look_alike(snapshot, title)):
-        return []
-    return [
-        f"This is a new note, apart from {quoted_title(other)}. To add to that one, give its title."
-    ]
+def _sharing_a_word(snapshot: Snapshot, title: str) -> list[str]:
+    """Those that share most come first. A number, or a word such as `to`, says too little."""
+    shared: Counter[str] = Counter()
+    for word in dict.fromkeys(words_in(title_key(title))):
+        if len(word.encode()) > 2 and word.isalpha():
+            for key in snapshot.title_keys(word):
+                shared[key] += len(word) if word in words_in(key) else 0
+    keys = sorted(+shared, key=lambda key: (-shared[key], len(key)))
+    return [note.title for note in _with_keys(snapshot, keys[:MOST_NEAR])]
 
 
-def look_alike(snapshot: Snapshot, title: str) -> str:
-    """A title that this one may be a slip for: one typo away, or with more or fewer last words."""
+def _one_slip_away(snapshot: Snapshot, title: str) -> list[str]:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    key, others = title_key(title), snapshot.title_keys()
-    near = [
-        other
-        for other in others
-        if other == key or other.startswith(f"{key} ") or key.startswith(f"{other} ")
-    ]
-    if len(key.encode()) >= 4:  # Between C and D, a letter is no typo; nor between Week 1 and 2.
-        for other, _, _ in process.extract(key, others, scorer=OSA.distance, score_cutoff=1):
-            if re.sub(r"\d", "", other) != re.sub(r"\d", "", key):
-                near.append(other)
-    return _title_for(snapshot, near[0]) if near else ""
+    key = title_key(title)
+    if len(key.encode()) < 4:  # Between C and D, a letter is no slip; nor between Week 1 and 2.
+        return []
+    near = process.extract(key, snapshot.title_keys(), scorer=OSA.distance, score_cutoff=1)
+    keys = [other for other, _, _ in near if re.sub(r"\d", "", other) != re.sub(r"\d", "", key)]
+    return [note.title for note in _with_keys(snapshot, keys)]
 
 
 def _resembling(snapshot: Snapshot, title: str) -> list[str]:
@@ -107,8 +159,8 @@ def _resembling(snapshot: Snapshot, title: str) -> list[str]:
 
     keys = snapshot.title_keys()
     alike = process.extract(title_key(title), keys, scorer=fuzz.ratio, score_cutoff=60, limit=3)
-    return [_title_for(snapshot, key) for key, _, _ in alike]
+    return [note.title for note in _with_keys(snapshot, [key for key, _, _ in alike])]
 
 
-def _title_for(snapshot: Snapshot, key: str) -> str:
-    return snapshot.at(snapshot.positions(labels.TITLED, key)[:1])[0].title
+def _with_keys(snapshot: Snapshot, keys: list[str]) -> list[Note]:
+    return snapshot.at(at for key in keys for at in snapshot.positions(labels.TITLED, key))

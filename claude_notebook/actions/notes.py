@@ -15,8 +15,8 @@ from ..text.format import broken_lines
 from ..text.note import Note, clean_id
 from ..text.outline import Line, is_log, outline, written_in
 from ..text.strings import line_at, plural, quoted, readable, shorten
-from ..text.titles import MAX_TITLE, links_to, title_key
-from .agenda import agenda_reply, unclear_lines
+from ..text.titles import MAX_TITLE, title_key
+from .agenda import agenda_reply, plans_of_a_note, unclear_lines
 from .done import TICKED, done_from, done_lines, logs_among, other_ticks
 from .names import named
 from .replies import (
@@ -90,9 +90,9 @@ def _linking_to(note: Note, snapshot: Snapshot) -> list[int]:
     """The positions of the other notes that do, from the bottom up."""
     key = title_key(note.title)
     linking = snapshot.positions(labels.LINK, key)
-    if linking and len(snapshot.positions(labels.TITLED, key)) > 1:  # `🏠 Jobs` and `💼 Jobs`
+    if linking and len(snapshot.positions(labels.TITLED, key)) > 1:
         others = snapshot.at(linking)
-        linking = [other.position for other in others if links_to(other.text, note.title)]
+        linking = [other.position for other in others if snapshot.links_to(note, other.text)]
     return [position for position in reversed(linking) if position != note.position]
 
 
@@ -151,9 +151,8 @@ def note_reply(notebook: Notebook, title: str, id: str, offset: int, only: Filte
     is_newest = not (title.strip() or id.strip() or offset)
     if only.has_period:
         if not (text := within(shown, only)):
-            if found.done:
-                done = done_lines(found.done, shown, only, PAGE)
-                return "\n".join([heading(shown) + line_at(shown.text, 0), *remarks, *done])
+            if beside := beside_the_note(found, only, PAGE):
+                return "\n".join([heading(shown) + line_at(shown.text, 0), *remarks, *beside])
             days = list(filter(None, _days_written(shown))) or ["no date"]
             name = quoted(shown.title or shown.text)
             runs = f"They run from {min(days)} to {max(days)}."
@@ -172,8 +171,19 @@ def note_reply(notebook: Notebook, title: str, id: str, offset: int, only: Filte
     remarks += linked_from(found) + encoding_remarks(notebook, [shown])
     remarks += rest_of(text, offset + len(part), "read_note", id=shown.id, **arguments_for(only))
     if offset + len(part) >= len(text):
-        remarks += done_lines(found.done, shown, only, PAGE - len(body))
+        remarks += beside_the_note(found, only, PAGE - len(body))
     return "\n".join([with_when_changed(heading(shown) + body, shown), *remarks])
+
+
+def beside_the_note(found: Reading, only: Filter, room: int) -> list[str]:
+    """What was done from it and, for a period, what it plans then and does not show already."""
+    done = done_lines(found.done, found.note, only, room)
+    if not only.has_period:
+        return done
+    return (
+        plans_of_a_note(found.note, only, within(found.note, only), room - sum(map(len, done)))
+        + done
+    )
 
 
 def notes_reply(notebook: Notebook, last: int, only: Filter, offset: int) -> str:

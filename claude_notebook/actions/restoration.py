@@ -47,8 +47,7 @@ class _Restoration:
 
     def bring_back(self, old: Note, after_loss: Note | None) -> None:
         """Into the note that stands for it or, if none does, as a note of its own."""
-        last_id = self._history.latest_id((after_loss or old).id, self._loss.number)
-        if not (present := self._snapshot.by_id(last_id)):
+        if not (present := self._history.present((after_loss or old).id, self._loss.number)):
             if newcomer := self._newcomer_for(old):
                 self._merge(old, after_loss, newcomer)
             else:

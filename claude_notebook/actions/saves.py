@@ -36,17 +36,15 @@ from ..text.titles import (
     body_of,
     can_be_linked,
     clean_title,
-    links_to,
     quoted_title,
     relink,
-    same_title,
     title_key,
     title_of,
     titled,
 )
-from .agenda import how_days_were_read
 from .done import entries_that_stay, with_log_of_boxes
-from .names import about_a_new_title, named, with_title
+from .names import about_a_new_title, named, named_exactly, with_title
+from .readings import how_days_were_read
 from .replies import EXCERPT, excerpt, fitting_part, indented, listed, note_as_shown
 
 SPLIT_IT = "Shorten it, or split it."
@@ -149,7 +147,7 @@ def revise(notebook: Notebook, opened: Note, text: str, last_change: int) -> Out
     """Save what an editor made of a note, keeping what has changed it since `last_change`."""
     with notebook.transaction() as tx:
         check_length("text", text, MAX_NOTE, SPLIT_IT)
-        if not (note := tx.snapshot.by_id(tx.history.latest_id(opened.id, last_change))):
+        if not (note := tx.history.present(opened.id, last_change)):
             raise NotebookError("The note was removed while it was being edited.")
         merged = merge(opened.text, trim(unix_lines(text)), note.text)
         if merged is None:
@@ -160,7 +158,7 @@ def revise(notebook: Notebook, opened: Note, text: str, last_change: int) -> Out
 @retried
 def delete(notebook: Notebook, title: str = "", id: str = "") -> Outcome:
     with notebook.transaction() as tx:
-        note = named(tx, title, id)
+        note = named_exactly(tx, title, id)
         kept = f"Its text can be restored for {KEPT_DAYS} days, as the history keeps it."
         return save(tx, "delete", [Edit(note, None)], [kept, *entries_that_stay(tx.snapshot, note)])
 
@@ -216,27 +214,36 @@ def _with_new_text(snapshot: Snapshot, note: Note, text: str) -> Draft:
     title = title_of(text.strip())
     if not title or title == note.title:
         return Draft([reword(note, text)], [])
-    if not same_title(title, note.title) and snapshot.by_title(clean_title(title)):
-        raise NotebookError(f"Another note is titled {quoted_title(title)}. Choose another title.")
-    return with_links_following(snapshot, [reword(note, text)], note.title, title)
+    others = snapshot.by_title(clean_title(title))
+    if others and note not in others:
+        merge_them = call("move_items", items=["*"], title=note.title, to=others[0].title)
+        raise NotebookError(
+            f"Another note is titled {quoted_title(others[0].title)}. Choose another title"
+            + (f", or merge them: {merge_them}" if note.title else ".")
+        )
+    return with_links_following(snapshot, [reword(note, text)], note, title)
 
 
-def with_links_following(snapshot: Snapshot, edits: list[Edit], old: str, new: str) -> Draft:
-    """The edits, and those that have each link to the old title lead to the new one."""
-    if len(snapshot.by_title(old)) != 1:  # The links may mean another note of that title.
+def with_links_following(snapshot: Snapshot, edits: list[Edit], note: Note, title: str) -> Draft:
+    """The edits, and those that have each link to the note lead to this title."""
+    if len(snapshot.by_title(note.title)) != 1:  # The links may mean another note of its title.
         return Draft(edits, [])
-    if not can_be_linked(new):
+    if not can_be_linked(title):
         remark = "No link can lead to that title, so any links to the old one are as they were."
         return Draft(edits, [remark])
+
+    def relinked(text: str) -> str:
+        return relink(text, snapshot.links_to(note, text), title)
+
     edited = {edit.old for edit in edits}
-    linking = snapshot.at(snapshot.positions(labels.LINK, title_key(old)))
-    others = [note for note in linking if note not in edited and links_to(note.text, old)]
-    relinked = [
-        Edit(was, now and now._replace(text=relink(now.text, old, new))) for was, now in edits
+    edits = [Edit(old, new and new._replace(text=relinked(new.text))) for old, new in edits]
+    others = [
+        reword(other, text)
+        for other in snapshot.at(snapshot.positions(labels.LINK, title_key(note.title)))
+        if other not in edited and (text := relinked(other.text)) != other.text
     ]
-    relinked += [reword(note, relink(note.text, old, new)) for note in others]
     remark = f"The links to it in {plural(len(others), 'note')} follow its new title."
-    return Draft(relinked, [remark] if others else [])
+    return Draft(edits + others, [remark] if others else [])
 
 
 def _clean_text(text: str) -> str:
@@ -304,8 +311,16 @@ def save_reply(outcome: Outcome, created: str, changed: str = "") -> str:
     if edit.new:
         numbers = [change.number for change in changes_in(edit) if change.new]
         parsed = outline(edit.new.text).lines
-        lines += how_days_were_read([parsed[number] for number in numbers])
+        written = [parsed[number] for number in numbers]
+        lines += how_days_were_read(written) + _about_typed_line_ends(written)
     return "\n".join(lines + outcome.remarks)
+
+
+def _about_typed_line_ends(written: list[Line]) -> list[str]:
+    """A model may send the two characters for a line end. In a path, they are meant."""
+    if any("\\n" in line.text and not line.is_code for line in written):
+        return ["A backslash and n were kept as text, so what follows them is on the same line."]
+    return []
 
 
 def write_reply(outcome: Outcome) -> str:

@@ -28,7 +28,7 @@ from .choice import (
     named_lines,
 )
 from .done import has_entry, with_log
-from .names import named
+from .names import list_named
 from .replies import PAGE, as_many_as_fit, listed
 from .saves import Outcome, past_date, save
 from .todos import shown_line
@@ -76,7 +76,7 @@ def tick(
     """Tick or reopen, as one change, each todo that an item names beyond doubt."""
     with notebook.transaction() as tx:
         wanted = clean_items(items)
-        within = named(tx, title, "") if title.strip() else None
+        within = list_named(tx, title, is_for_all=clear or EVERY_ITEM in wanted)
         if not within and (clear or EVERY_ITEM in wanted):
             raise NotebookError('Give the title of a list, to use "*" or to clear it.')
         if not wanted and (how.remark or how.day or not clear):

@@ -160,7 +160,7 @@ class _Inverse:
 
     def _present(self, note: Note) -> Note | None:
         """The note that this one has become, if any."""
-        return self._tx.snapshot.by_id(self._tx.history.latest_id(note.id, self._number))
+        return self._tx.history.present(note.id, self._number)
 
     def _last_change_to(self, note: Note) -> int:
         """The last one in force, not counting those that undid another."""

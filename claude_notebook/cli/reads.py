@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from ..actions import agenda as agendas
 from ..actions import lists
-from ..actions.done import TICKED, done_lines
+from ..actions.done import TICKED
 from ..actions.notes import (
     Reading,
+    beside_the_note,
     encoding_remarks,
     linked_from,
     no_notes,
@@ -44,16 +45,15 @@ def list_notes(last: int, only: Filter, json: bool) -> None:
 
 def show_note(name: str, only: Filter, json: bool) -> None:
     found = look_up(name, only)
+    beside = [] if json else beside_the_note(found, only, EVERYTHING)
     if json:
         dump(_with_entries(found.note, only))
     elif text := _text(found.note, only):
         show(heading(found.note) + text)
         warn(*filter(None, [with_when_changed("", found.note, "")]))
-    elif not found.done:
+    elif not beside:
         warn(f"That note has no entries{scope(only)}.")
-    if found.done and not json:
-        # As a remark, so that what a script reads from the output is only the note.
-        warn(*done_lines(found.done, found.note, only, EVERYTHING))
+    warn(*beside)  # As remarks, so that what a script reads from the output is only the note
     warn(*found.remarks, *linked_from(found), *encoding_remarks(notebook(), [found.note]))
 
 

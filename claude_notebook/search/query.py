@@ -11,7 +11,7 @@ from .forms import Kinship, forms_of
 from .languages import ENGLISH
 from .periods import NamedTime, named_time
 from .tables import Tables
-from .words import RUN, simplify, spelled_out, split_words, written_words
+from .words import RUN, simplify, spelled_out, split_words, without_commas, written_words
 
 ALSO = 0.8  # what a word of `also` counts for, beside one of the query that is as rare
 MINOR = 0.25  # the same for a word that does not tell
@@ -91,7 +91,8 @@ def understand(text: str, also: str, tables: Tables) -> Query:
 def _typed_words(text: str) -> dict[str, str]:
     """Each word, in order, with how it was typed."""
     typed: dict[str, str] = {}
-    for written in written_words(text.lower() if text.isupper() and " " in text else text):
+    text = text.lower() if text.isupper() and " " in text else text
+    for written in written_words(without_commas(text)):
         for word in split_words(written):
             typed.setdefault(word, written)
     return typed

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
+from ..actions.replies import PAGE, indented
 from ..storage.notebooks import Notebook
 from ..text.dates import Filter
 from ..text.note import Note
@@ -21,6 +22,8 @@ from .tables import Scope, Tables
 from .words import RUN, simplify, words_of, written_words
 
 WHOLE = 1000  # characters, of the longest note that is shown whole
+AROUND_A_HIT = 250  # characters, for its heading and remarks
+MOST_BY_ALSO = 3  # notes that only `also` matched, beside one that has words of the query
 PROMINENT = 3  # The newest match is among the first so many.
 
 
@@ -43,6 +46,7 @@ class Search:
         self._query = understand(text, also, tables)
         self._ranker = Ranker(self._query)
         self._seen: dict[int, Candidate] = {}  # by serial
+        self._room = 0  # characters of the reply that are left for the matching entries of logs
 
     def results(self, limit: int, notebook: Notebook, embedder: Embedder | None) -> Results:
         ranked = self._ranked(limit, embedder)
@@ -50,11 +54,13 @@ class Search:
         by_note = defaultdict(list)
         for each in ranked + newest:
             by_note[each.passage.position].append(each)
-        positions = _in_order(list(by_note), [each.passage.position for each in newest], limit)
+        by_rank = _with_few_by_also(self._query, [own[0] for own in by_note.values()])
+        positions = _in_order(by_rank, [each.passage.position for each in newest], limit)
         # The index only suggests. What is shown comes from the notebook as it is now.
         with notebook.snapshot() as snapshot:
             notes = snapshot.at(positions)
         hits, bests = [], []
+        self._room = PAGE - sum(min(len(note.text), 2 * WHOLE) + AROUND_A_HIT for note in notes)
         for note in notes:
             best = by_note[note.position][0]
             if readable(note.text[best.passage.start : best.passage.end]) == best.passage.text:
@@ -114,18 +120,60 @@ class Search:
 
     def _hit(self, note: Note, ranked: list[Candidate], newest: list[Candidate]) -> Hit:
         """Of a long note: its best passage, its best of the time asked, and its newest matches."""
-        best, matches = ranked[0], 1
+        best = ranked[0]
         is_a_log_in_a_period = self._only.has_period and is_log(note)
         if len(note.text) <= WHOLE and not is_a_log_in_a_period:
-            return Hit(note, best.passage, [], matches, _why(self._query, best))
-        shown = [best, *[each for each in ranked if each.is_of_the_time][:1]]
-        shown += [each for each in newest if each.passage.position == note.position]
-        if best.found:
-            scope = self._having(_own_terms(self._query, best) or best.found)
-            postings = self._tables.newest(scope.having([note_mark(note.position)]))
-            shown, matches = shown + self._weigh(self._tables.passages(postings[:1])), len(postings)
-        in_order = sorted({each.passage for each in shown}, key=lambda passage: passage.start)
-        return Hit(note, best.passage, in_order, matches, _why(self._query, best))
+            return Hit(note, best.passage, [], 1, _why(self._query, best))
+        chosen = [best, *[each for each in ranked if each.is_of_the_time][:1]]
+        chosen += [each for each in newest if each.passage.position == note.position]
+        shown = {each.passage for each in chosen}
+        whole, in_part = self._matches_in(note, best)
+        shown.update(self._tables.passages((whole or in_part)[:1]))
+        if is_log(note) and (_own_terms(self._query, best) or not best.found):
+            shown.update(self._as_many_as_fit(whole, self._room))
+            shown.update(self._as_many_as_fit(in_part, min(self._room, WHOLE)))
+        in_order = sorted(shown, key=lambda passage: passage.start)
+        return Hit(note, best.passage, in_order, len(whole + in_part), _why(self._query, best))
+
+    def _matches_in(self, note: Note, best: Candidate) -> tuple[list[int], list[int]]:
+        """The postings, newest first, that match as its best passage does, and that do in part.
+
+        Every passage has its note's title, so a word of that makes only a match in part.
+        """
+        query, tables = self._query, self._tables
+        in_the_note = [note_mark(note.position)]
+        if not best.found:
+            marks = query.time.marks if query.time and best.is_of_the_time else None
+            return tables.newest(self._scope.having(marks, in_the_note)) if marks else [], []
+        found = _own_terms(query, best) or best.found
+        postings = tables.newest(self._having(found).having(in_the_note))
+        title = set(words_of(note.title).split())
+        if title.issuperset(found.values()):
+            return [], postings
+        own = [
+            term.words(Kinship.FORGIVEN) for term in query.terms if term.tells and not term.is_also
+        ]
+        words = [word for forms in own if title.isdisjoint(forms) for word in forms]
+        with_any = tables.newest(self._scope.having(words, in_the_note)) if words else []
+        return postings, sorted(set(with_any) - set(postings), reverse=True)
+
+    def _as_many_as_fit(self, postings: list[int], room: int) -> list[Passage]:
+        taken = []
+        for passage in self._tables.passages(postings[: max(room, 0) // 10]):
+            size = len(indented(f"\n{passage.text}"))
+            if size > room:
+                break
+            taken.append(passage)
+            room, self._room = room - size, self._room - size
+        return taken
+
+
+def _with_few_by_also(query: Query, bests: list[Candidate]) -> list[int]:
+    """The positions of their notes. Related words are for when the query's own find nothing."""
+    by_also = [each for each in bests if each.found and not _own_terms(query, each)]
+    has_own = any(_own_terms(query, each) for each in bests)
+    left_out = {each.passage.position for each in by_also[MOST_BY_ALSO:]} if has_own else set()
+    return [each.passage.position for each in bests if each.passage.position not in left_out]
 
 
 def _in_order(by_rank: list[int], newest: list[int], limit: int) -> list[int]:
@@ -187,7 +235,9 @@ def _what_is_lacking(query: Query, hits: list[Candidate]) -> list[str]:
 
 def _nowhere(typed: str, parts: dict[str, bool]) -> list[str]:
     if not RUN.search(typed):
-        return [] if parts[max(parts, key=len)] else [typed]  # `Wi-Fi` is there as `wifi`.
+        # `Wi-Fi` is there as `wifi`, and `BA2490` as `BA 2490`.
+        whole, *pieces = sorted(parts, key=len, reverse=True)
+        return [] if parts[whole] or (pieces and all(map(parts.get, pieces))) else [typed]
     # Pairs of characters are not words, so what no known pair covers is named whole.
     covered = set("".join(pair for pair in parts if parts[pair]))
     lacking = "".join(pair for pair in parts if covered.isdisjoint(pair))

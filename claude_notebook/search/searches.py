@@ -104,6 +104,7 @@ def index_meaning(notebook: Notebook, progress: Progress) -> None:
 
 
 def search_reply(notebook: Notebook, query: str, also: str, limit: int, only: Filter) -> str:
+    also = " ".join(also) if isinstance(also, list) else also  # Models send it either way.
     hits, remarks = search(notebook, query, also, limit, only)
     if not hits:
         advice = "Try other words, or no filter." if only.is_set else "Try other words."

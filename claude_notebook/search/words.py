@@ -27,12 +27,15 @@ _SPACES = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in ra
 _SEPARATORS = set('!"%()*,;<=>?[\\]^`{|}~')
 _EDGES = "+-_.@/:'’&#"
 
-# The first two patterns only spot, quickly, where the next two have work.
+# The first three patterns only spot, quickly, where the others have work.
 _JOINT = re.compile(r"[-_.@/:'&+#](?<=\S.)(?:\S|(?<=[+#]))")
+_TWO_DIGITS = re.compile("[0-9]{2}")
 _GAP_IN_DIGITS = re.compile(r"[0-9]\)? \(?[0-9]")
 _PART = r"[^\x00-/:-`{-\x7f]++"
 _JOINED = re.compile(rf"{_PART}(?:[-_.@/:'&+]{_PART})*(?:(?<=[a-z])(?:\+\+|#))?")
 _DIGIT_GROUPS = re.compile(r"(?<![\w.:-])\d++(?:\)?[ -]\(?\d++)+")
+_THOUSANDS = re.compile(r"(?<![\w.,])\d{1,3}(?:[,.]\d{3})+(?!\w)")
+_CODE = re.compile(r"\b([a-z]{1,4})(\d{2,})\b")  # such as that of a flight or a form
 _CONTRACTION = re.compile(r"'(?:(?<=n')(t)|s|d|m|re|ve|ll)\b")
 
 
@@ -97,9 +100,22 @@ def _cut(plain: str) -> str:
     if _GAP_IN_DIGITS.search(plain):
         numbers = (re.sub(r"\D", "", groups) for groups in _DIGIT_GROUPS.findall(plain))
         whole += [number for number in numbers if len(number) >= 6]
+    if _TWO_DIGITS.search(plain):
+        whole += _numbers_whole_and_in_parts(plain)
     if "$" in plain:
         whole.append("$")
     return " ".join([plain.encode().translate(_SPACES).decode(), *whole])
+
+
+def without_commas(text: str) -> str:
+    """`1250` for `1,250`, which a query would otherwise cut in two."""
+    return _THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
+
+
+def _numbers_whole_and_in_parts(plain: str) -> list[str]:
+    """`1,250` is also `1250`, and `BA2490` also `BA` and `2490`."""
+    joined = [re.sub(r"\D", "", number) for number in _THOUSANDS.findall(plain)]
+    return joined + [part for code in _CODE.findall(plain) for part in code]
 
 
 def simplify(text: str) -> str:

@@ -277,9 +277,23 @@ class History:
         """Each rewording and each removal of a note after a change."""
         return [Step(row.change, row.new_id or "") for row in self._later_edits(id, after)]
 
-    def latest_id(self, id: str, after: int) -> str:
-        """The last id that a note was given after a change. It may have been removed since."""
+    def present(self, id: str, after: int) -> Note | None:
+        """What has become of the note that had this id after a change; None if it is gone."""
+        return self._snapshot.by_id(self.last_id(id, after))
+
+    def last_id(self, id: str, after: int) -> str:
+        """The last that a note was given after a change. It may have been removed since."""
         return next((step.new_id for step in reversed(self.steps(id, after)) if step.new_id), id)
+
+    def follow(self, id: str) -> Note | int:
+        """The note that has or last had this id or, if it is gone, the change that removed it.
+
+        That is 0 for an id that the history does not know.
+        """
+        if note := self._snapshot.by_id(id):
+            return note
+        last_id = self.last_id(id, self.last_replaced(id) - 1)
+        return self._snapshot.by_id(last_id) or self.last_replaced(last_id)
 
     def _later_edits(self, id: str, after: int) -> Iterator["_Row"]:
         sql = "SELECT * FROM edits WHERE old_id = ? AND change > ? ORDER BY change LIMIT 1"

@@ -16,8 +16,8 @@ from ..text.dates import Filter
 from ..text.format import text_of
 from ..text.note import END, Note
 from ..text.outline import Line, Outline, outline
-from ..text.strings import fold
-from ..text.titles import same_title, title_key
+from ..text.strings import accents_in, fold
+from ..text.titles import linked_titles, same_title, title_key
 from . import labels
 from .database import EACH, LARGEST, OR_A_DUPLICATE, Database
 
@@ -82,7 +82,14 @@ class Snapshot:
         """The notes with just this title or, if there are none, with another spelling of it."""
         notes = self.at(self.positions(labels.TITLED, title_key(title)))
         exact = [note for note in notes if fold(note.title) == fold(title)]
-        return exact or [note for note in notes if same_title(note.title, title)]
+        alike = [note for note in notes if same_title(note.title, title)]
+        with_its_accents = [note for note in alike if accents_in(note.title) == accents_in(title)]
+        return exact or with_its_accents or alike
+
+    def links_to(self, note: Note, text: str) -> set[str]:
+        """The spellings of this note's title among a text's links. `🏠 Jobs` is not `💼 Jobs`."""
+        alike = (title for title in linked_titles(text) if same_title(title, note.title))
+        return {title for title in alike if note.id in [each.id for each in self.by_title(title)]}
 
     def mentioning(self, words: str, limit: int) -> list[Note]:
         """The last few notes with this text in them. It reads every note, so it is for errors."""
@@ -206,6 +213,30 @@ class Snapshot:
         sql = "SELECT DISTINCT value FROM labels WHERE kind = 'title' AND instr(value, ?)"
         return self._db.column(sql, containing)
 
+    def last_changed_titles(self, limit: int) -> list[int]:
+        """The positions of the titled notes, by their date, last rewording or last entry."""
+        sql = """
+            SELECT position FROM (
+                SELECT position, max(ifnull(at, ''), date, day) AS moment, revision
+                FROM labels CROSS JOIN notes USING (position) LEFT JOIN changed USING (id)
+                WHERE kind = 'title'
+                UNION ALL
+                SELECT position, max(value), 0 FROM labels
+                WHERE kind = 'entry' AND value <= :today GROUP BY position
+                ORDER BY moment DESC, revision DESC LIMIT 2 * :limit
+            )"""
+        rows = self._db.execute(sql, {"today": str(date.today()), "limit": limit})
+        return list(dict.fromkeys(position for (position,) in rows))[:limit]
+
+    def count_titled(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM labels WHERE kind = 'title'"))
+
+    def last_untitled(self, limit: int) -> list[Note]:
+        """From the bottom of the file up."""
+        titled = "SELECT position FROM labels WHERE kind = 'title'"
+        condition = f"WHERE position < {END} AND +position NOT IN ({titled})"
+        return self._all(f"{condition} ORDER BY position DESC LIMIT ?", limit)
+
     def tag_counts(self, among: list[int] | None) -> dict[str, int]:
         """How many notes, of those at these positions or of all, have each tag."""
         sql = "SELECT value, count(*) FROM labels WHERE kind = 'tag'"
@@ -226,6 +257,12 @@ class Snapshot:
         sql = f"SELECT count(*) FROM lines {_open_todos(only)}"
         return int(self._db.execute(sql, _parameters(only)).fetchall()[0][0])
 
+    def open_todos_in(self, note: Note, limit: int) -> tuple[int, list[int]]:
+        """How many it has, and the line numbers of the first few."""
+        sql = "SELECT number FROM lines WHERE position = ? AND +state = 'open' ORDER BY number"
+        numbers = self._db.column(sql, note.position)
+        return len(numbers), numbers[:limit]
+
     def plans(self, only: Filter) -> list[Found]:
         """The lines that may fall on a day of the period, in file order."""
         condition = f"WHERE last != '' AND last >= :first AND first <= :last {_line_tagged(only)}"
@@ -243,6 +280,12 @@ class Snapshot:
     def with_items_containing(self, *parts: str) -> list[int]:
         """The same for any item: also one of a plain list, or a line that names a day."""
         return self._with_lines("words != ''", parts)
+
+    def words_of_items(self, within: Note | None) -> dict[tuple[int, int], str]:
+        """By position and line number, in one note or in all."""
+        first, last = (within.position, within.position) if within else (0, END)
+        sql = "SELECT position, number, words FROM lines WHERE position BETWEEN ? AND ?"
+        return {(at, number): words for at, number, words in self._db.rows(sql, first, last)}
 
     def _with_lines(self, condition: str, parts: tuple[str, ...]) -> list[int]:
         sql = f"SELECT DISTINCT position FROM lines WHERE {condition}"

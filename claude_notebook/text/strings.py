@@ -11,6 +11,7 @@ from ..errors import NotebookError
 LETTER = r"\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e\u0eb1-\u0ecd\u102b-\u103e"
 # Thai, Lao, Burmese, Khmer, Japanese, Chinese, and Korean with its attached particles
 UNSPACED = r"\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 
 def encode(text: str) -> bytes:
@@ -68,6 +69,17 @@ def fold(text: str) -> str:
     if not text.isascii():
         text = normalize("NFKC", readable(text).casefold())
     return " ".join(text.casefold().split())
+
+
+def without_accents(text: str) -> str:
+    """Other scripts' marks stay, since those make other letters."""
+    if text.isascii():
+        return text
+    return normalize("NFC", _ACCENT.sub("", normalize("NFD", text)))
+
+
+def accents_in(text: str) -> list[str]:
+    return _ACCENT.findall(normalize("NFD", text))
 
 
 def shorten(text: str, limit: int) -> str:

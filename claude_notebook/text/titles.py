@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 
+from .diff import Patch, patched
 from .markup import prose
-from .strings import check_text, fold, quoted
+from .strings import check_text, fold, quoted, without_accents
 
 MAX_TITLE = 200
 
@@ -43,10 +45,10 @@ def quoted_title(title: str) -> str:
 
 
 def title_key(title: str) -> str:
-    """What a title is found by: `Gran's to-do 🛒` and `grans to do` have one key."""
+    """What a title is found by: `Gran's café-list 🛒` and `grans cafe list` have one key."""
     if not title:
         return ""
-    folded = fold(title)
+    folded = without_accents(fold(title))
     key = folded if folded.isascii() else "".join(c for c in folded if not _is_emoji(c))
     key = re.sub("['’‘ʼ`]", "", key)
     key = re.sub(r"(?<=\w)[-_‐–](?=\w)", " ", key)
@@ -65,9 +67,7 @@ def _is_emoji(character: str) -> bool:
 
 def links_in(text: str) -> set[str]:
     """The keys of the titles that the text links to."""
-    if "[[" not in text:
-        return set()
-    return {title_key(title) for title in set(_LINK.findall(prose(text)))}
+    return set(map(title_key, linked_titles(text)))
 
 
 def can_be_linked(title: str) -> bool:
@@ -75,15 +75,12 @@ def can_be_linked(title: str) -> bool:
     return bool(title) and links_in(f"[[{title}]]") == {title_key(title)}
 
 
-def links_to(text: str, title: str) -> bool:
-    return any(same_title(link, title) for link in _LINK.findall(prose(text)))
+def linked_titles(text: str) -> set[str]:
+    """As its links spell them."""
+    return set(_LINK.findall(prose(text))) if "[[" in text else set()
 
 
-def relink(text: str, old_title: str, new_title: str) -> str:
-    """The text with its links to one title leading to another."""
-    pieces, done = [], 0
-    for link in _LINK.finditer(prose(text)):
-        if same_title(link[1], old_title):
-            pieces += [text[done : link.start(1)], new_title]
-            done = link.end(1)
-    return "".join(pieces) + text[done:]
+def relink(text: str, spellings: Container[str], new_title: str) -> str:
+    """The text with the links that are spelled so leading to another title."""
+    links = (link for link in _LINK.finditer(prose(text)) if link[1] in spellings)
+    return patched(text, [Patch(*link.span(1), new_title) for link in links])

@@ -113,12 +113,10 @@ class Counterparts:
 
     def _follow(self, id: str) -> Counterpart | None:
         """What has become of the note that had this id."""
-        if not self._snapshot.by_id(id):
-            id = self._history.latest_id(id, self._history.last_replaced(id) - 1)
-        if note := self._snapshot.by_id(id):
-            return self._claim([note])
-        removed_by = self._history.last_replaced(id)
-        return Counterpart(None, removed_by=removed_by) if removed_by else None
+        found = self._history.follow(id)
+        if isinstance(found, Note):
+            return self._claim([found])
+        return Counterpart(None, removed_by=found) if found else None
 
     def _namesakes_by_body(self, title: str) -> dict[str, list[Note]]:
         """The notes with this title, or with it and a number."""

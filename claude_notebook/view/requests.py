@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from ..actions.names import called
 from ..actions.saves import save
 from ..actions.ticks import Tick, tick_found
 from ..actions.undo import undo
@@ -121,7 +122,7 @@ def _change(notebook: Notebook, request: Request) -> Answer:
 
 
 def _present(tx: Transaction, drawn: DrawnNote | None) -> Note | None:
-    return tx.snapshot.by_id(tx.history.latest_id(drawn.id, drawn.last_change)) if drawn else None
+    return tx.history.present(drawn.id, drawn.last_change) if drawn else None
 
 
 def _tick(tx: Transaction, click: Click) -> Answer:
@@ -217,7 +218,7 @@ def _page(notebook: Notebook, request: Request) -> Json:
     with notebook.reading() as tx:
         note, last_change = _present(tx, request.list), tx.history.last_number()
         if title := clean_title(request.title):
-            titled = tx.snapshot.by_title(title)
+            titled = called(tx.snapshot, title)
             note = titled[0] if len(titled) == 1 else None
             remark = f"{'Several lists are' if titled else 'No list is'} called {quoted(title)}."
         total, offered = count_open(tx.snapshot, note), [] if note else _lists(tx.snapshot)

@@ -161,8 +161,8 @@ def test_an_excerpt_shows_the_correction_below_the_best_match():
 def test_an_entry_has_its_own_date(file, count):
     file.write_bytes(log(count))
     reply = search_notes("ran", since="2020-01-03", until="2020-01-05")
-    assert "] 2020-01-05  # Running\n  2020-01-05  ran 4 km\n" in reply
-    assert "2 more matches in this note" in reply
+    assert "] 2020-01-05  # Running\n" in reply and "more match" not in reply
+    assert re.findall(r"ran (\d+) km", reply) == ["2", "3", "4"]
     assert not ids(search_notes("ran", until="2019"))
     assert "] 2020-01-07 " in search_notes("ran on 7 January 2020")
 

@@ -24,7 +24,7 @@ from claude_notebook.errors import NotebookError
 from claude_notebook.storage import notebooks, transaction
 from claude_notebook.storage import notebooks as storage
 from claude_notebook.storage.notebooks import current
-from notebook import add_note, delete_note, edit_note, read_note, read_notes, undo, write_note
+from notebook import add_note, delete_note, read_note, read_notes, undo, write_note
 
 
 def test_calls_sent_at_once_on_one_connection_are_all_applied(launch, file):
@@ -100,11 +100,11 @@ def test_a_file_size_limit_is_named_and_the_file_stays_as_it_was(launch, file, h
     assert server.call("browse_notes", show="changes") == "No changes."
 
 
-def test_an_edit_by_a_stale_id_is_refused_with_the_present_text(file):
+def test_a_deletion_by_a_stale_id_is_refused_with_the_present_text(file):
     (old,) = ids(add_note("Dentist on Monday"))
     file.write_bytes(file.read_bytes().replace(b"Monday", b"Friday"))
     with refused("Dentist on Friday") as error:
-        edit_note("Dentist", "Doctor", id=old)
+        delete_note(id=old)
     assert ids(str(error.value)) == ids(read_note())
     assert texts(file) == ["Dentist on Friday"]
 
