@@ -48,25 +48,29 @@ def undo(notebook: Notebook, number: int = 0) -> Undone:
                 f"Change {number} is already undone. To have it back, "
                 f"call {call('undo', change=by)}."
             )
-        if change.path:
-            return Undone(change, Outcome(files.revert(tx, change), [], []), [])
-        if change.action == LOST:
-            edits, remarks = restore(tx, change)
-            saved = tx.commit(UNDO, edits, change.number)
-            return Undone(change, Outcome(*saved, remarks + _shared_titles(tx, saved.edits)), [])
+        return revert(tx, change)
 
-        inverse = _Inverse(tx, change)
-        if inverse.blocked_by and (not inverse.edits or _is_all_or_nothing(tx.history, change)):
-            later = max(inverse.blocked_by)
-            raise NotebookError(
-                f"Change {change.number} cannot be undone alone: change {later} came later and "
-                f"touched the same text. Call {call('undo', change=later)} first, "
-                f"or edit the note instead."
-            )
-        # An undo in part leaves the change open, so that the rest can follow later.
-        saved = tx.commit(UNDO, inverse.edits, 0 if inverse.blocked_by else change.number)
-        remarks = inverse.remarks + _shared_titles(tx, saved.edits)
-        return Undone(change, Outcome(saved.change, saved.edits, remarks), inverse.blocked_by)
+
+def revert(tx: Transaction, change: Change) -> Undone:
+    if change.path:
+        return Undone(change, Outcome(files.revert(tx, change), [], []), [])
+    if change.action == LOST:
+        edits, remarks = restore(tx, change)
+        saved = tx.commit(UNDO, edits, change.number)
+        return Undone(change, Outcome(*saved, remarks + _shared_titles(tx, saved.edits)), [])
+
+    inverse = _Inverse(tx, change)
+    if inverse.blocked_by and (not inverse.edits or _is_all_or_nothing(tx.history, change)):
+        later = max(inverse.blocked_by)
+        raise NotebookError(
+            f"Change {change.number} cannot be undone alone: change {later} came later and "
+            f"touched the same text. Call {call('undo', change=later)} first, "
+            f"or edit the note instead."
+        )
+    # An undo in part leaves the change open, so that the rest can follow later.
+    saved = tx.commit(UNDO, inverse.edits, 0 if inverse.blocked_by else change.number)
+    remarks = inverse.remarks + _shared_titles(tx, saved.edits)
+    return Undone(change, Outcome(saved.change, saved.edits, remarks), inverse.blocked_by)
 
 
 def _is_all_or_nothing(history: History, change: Change) -> bool:

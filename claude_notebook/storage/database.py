@@ -35,6 +35,9 @@ CREATE TABLE removed_lines (
 );
 CREATE INDEX removed_by_date ON removed_lines (date, address);
 CREATE INDEX removed_by_title ON removed_lines (title, address) WHERE title NOT NULL"""
+SINCE_FORMAT_6 = """
+-- What the user did in the view, for the next reply in any chat
+CREATE TABLE view_changes (change INTEGER PRIMARY KEY, said TEXT)"""
 SCHEMA = f"""
 CREATE TABLE file (
     path BLOB,                -- of the notebook
@@ -91,6 +94,7 @@ CREATE INDEX imports_by_key ON imports (key);
 CREATE TABLE marks (name TEXT PRIMARY KEY, change INT) WITHOUT ROWID;
 {SINCE_FORMAT_4};
 {SINCE_FORMAT_5};
+{SINCE_FORMAT_6};
 PRAGMA user_version = {FORMAT}
 """
 

@@ -26,6 +26,7 @@ KEPT_DAYS = 90
 TYPED, LOST, RETURNED = "outside", "lost", "returned"
 OUTSIDE = (TYPED, LOST, RETURNED)
 ADD, TICK, MOVE, UNDO = "add", "tick", "move", "undo"
+_TABLES_BY_CHANGE = "edits file_edits ticks written_lines removed_lines view_changes".split()
 
 
 class Change(NamedTuple):
@@ -133,6 +134,10 @@ class History:
             self._db.execute("INSERT INTO file_edits VALUES (?, ?, ?)", (number, *edit))
         return number
 
+    def record_done_in_the_view(self, number: int, said: str) -> None:
+        """A host need not tell its model, and may serve the view and the chat by two processes."""
+        self._db.execute("REPLACE INTO view_changes VALUES (?, ?)", (number, readable(said)))
+
     def _begin(self, action: str, author: str, summary: Summary, undoes: int, path: str) -> int:
         sql = "INSERT INTO changes SELECT NULL, ?, ?, ?, ?, ?, ?, ?, revision FROM snapshot"
         row = (time.time(), action, author, *summary, undoes, path)
@@ -141,7 +146,7 @@ class History:
     def forget(self, first: int, last: int) -> int:
         """Erase a range of changes, and return how many. Their numbers are not used again."""
         with self._db.atomically():
-            for table in ("edits", "file_edits", "ticks", "written_lines", "removed_lines"):
+            for table in _TABLES_BY_CHANGE:
                 self._db.execute(f"DELETE FROM {table} WHERE change BETWEEN ? AND ?", (first, last))
             sql = "DELETE FROM changes WHERE number BETWEEN ? AND ?"
             return self._db.execute(sql, (first, last)).rowcount
@@ -206,6 +211,10 @@ class History:
     def needing_notice(self, after: int) -> list[Change]:
         condition = "number > ? AND action IN (?, ?) ORDER BY number"
         return self._changes(condition, after, LOST, RETURNED)
+
+    def done_in_the_view(self, after: int, last: int = LARGEST) -> list[str]:
+        sql = "SELECT said FROM view_changes WHERE change > ? AND change <= ? ORDER BY change"
+        return self._db.column(sql, after, last)
 
     def last_before(self, moment: float) -> int:
         """The number of the last change made before this time."""

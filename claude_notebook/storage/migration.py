@@ -20,7 +20,7 @@ from ..edits.summary import Summary, summarise
 from ..errors import NoHistory
 from ..text import format
 from ..text.note import END, Edit, Note, first_id
-from .database import FORMAT, LARGEST, SINCE_FORMAT_4, SINCE_FORMAT_5, Database
+from .database import FORMAT, LARGEST, SINCE_FORMAT_4, SINCE_FORMAT_5, SINCE_FORMAT_6, Database
 from .history import Change, History
 from .notices import told_mark
 from .snapshot import Snapshot
@@ -49,6 +49,7 @@ def upgrade(db: Database, folder: Folder) -> None:
         else:
             if was == 3:
                 _from_format_3(db)
+            db.create_tables(SINCE_FORMAT_6)
             db.execute("DELETE FROM written_lines")
             db.execute("DELETE FROM removed_lines")
             db.execute("UPDATE snapshot SET identity = hex(randomblob(8))")  # as the index has gone

@@ -17,7 +17,7 @@ from ..errors import NO_ROOM, Busy, Changed, NoHistory, NotebookError, explain
 from .database import FORMAT, Database, is_damage, is_lack_of_room
 from .erasure import expire, take_over
 from .history import History
-from .notices import News, Notices
+from .notices import CHAT, News, Notices
 from .snapshot import ChangeId, Snapshot
 from .transaction import Transaction
 
@@ -74,7 +74,7 @@ class Notebook:
         self.path = Path(os.path.realpath(path))
         self.author = author or os.urandom(6).hex()
         self.folder = folder_of(self.path)
-        self.notices = Notices(TERMINAL if author == TERMINAL else "chat")
+        self.notices = Notices(TERMINAL if author == TERMINAL else CHAT)
         self.shown_cut: dict[int, tuple[str, int]] = {}  # see `replies.note_as_shown`
         self.before_renumbering = ChangeId()  # the last change seen in a history that is gone
         self._last_seen: ChangeId | None = None
@@ -165,7 +165,7 @@ class Notebook:
 
         Each is given out once, so none is given to a call whose caller has `given_up`.
         """
-        if self.notices.has_losses:
+        if self.notices.is_behind:
             with suppress(NotebookError), self._locked() as db:  # If not now, the next reply will.
                 return self._take_notices(History(db), given_up)
         return self._take_notices(None, given_up)

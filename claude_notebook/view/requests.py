@@ -12,10 +12,10 @@ from pydantic import Field, TypeAdapter, ValidationError
 from ..actions.names import called
 from ..actions.saves import save
 from ..actions.ticks import Tick, tick_found
-from ..actions.undo import undo
+from ..actions.undo import revert
 from ..edits.additions import add_to
 from ..edits.summary import changes_in
-from ..errors import Busy, NoHistory, NotebookError
+from ..errors import NotebookError
 from ..storage import labels
 from ..storage.history import ADD
 from ..storage.notebooks import Notebook, retried
@@ -94,9 +94,6 @@ def answer(notebook: Notebook, text: str) -> str:
     try:
         made = _undo(notebook, request.undo) if request.undo else _change(notebook, request)
         reply |= made._asdict()
-        if made.change:
-            told = f"{made.said[0].lower()}{made.said[1:-1]} (change {made.change.number})"
-            notebook.notices.news.done_in_the_view.append(told)
         if made.added:
             request.pins.setdefault(made.added, Pin())
     except NotebookError as error:
@@ -117,8 +114,16 @@ def _change(notebook: Notebook, request: Request) -> Answer:
         return Answer()
     with notebook.transaction() as tx:
         if request.tick:
-            return _tick(tx, request.tick)
-        return _add(tx, request.add) if request.add else _clear(tx, request.clear)
+            return _told(tx, _tick(tx, request.tick))
+        return _told(tx, _add(tx, request.add) if request.add else _clear(tx, request.clear))
+
+
+def _told(tx: Transaction, made: Answer) -> Answer:
+    """Have the chat's next reply name a change. Call this in the transaction that made it."""
+    if made.change:
+        said = f"{made.said[0].lower()}{made.said[1:-1]} (change {made.change.number})"
+        tx.history.record_done_in_the_view(made.change.number, said)
+    return made
 
 
 def _present(tx: Transaction, drawn: DrawnNote | None) -> Note | None:
@@ -191,17 +196,14 @@ def _undo(notebook: Notebook, change: ChangeId) -> Answer:
             return Answer("That is no longer in the history, so it stays.", is_refused=True)
         if tx.history.undone_by(change.number):
             return Answer("That was undone already.")
-    try:
-        undone = undo(notebook, change.number)
-    except NotebookError as error:
-        if isinstance(error, Busy | NoHistory) or isinstance(error.__cause__, OSError):
-            raise  # Once the file can be written, it will work.
-        return Answer("That has been changed since, so it stays. Ask Claude.", is_refused=True)
-    if not undone.outcome.edits:
-        return Answer("There was nothing left of that to undo.")
-    return Answer(
-        f"Undid the change that {undone.target.summary}.", ChangeId(undone.outcome.change)
-    )
+        try:
+            undone = revert(tx, tx.history.get(change.number))
+        except NotebookError:
+            return Answer("That has been changed since, so it stays. Ask Claude.", is_refused=True)
+        if not undone.outcome.edits:
+            return Answer("There was nothing left of that to undo.")
+        said = f"Undid the change that {undone.target.summary}."
+        return _told(tx, Answer(said, ChangeId(undone.outcome.change)))
 
 
 def _in(note: Note, preposition: str) -> str:

@@ -259,3 +259,12 @@ def test_the_view_is_declared_and_served(launch):
     (page,) = server.request("resources/read", {"uri": view.URI})["contents"]
     assert page["mimeType"] == "text/html;profile=mcp-app" and page["text"] == view.html()
     assert re.search(r"(?s)<head>.*Content-Security-Policy.*<style>.*</head>", page["text"])
+
+
+def test_a_chat_hears_of_a_tick_that_another_process_served(launch):
+    write_note("Jobs", "- [ ] mow")
+    chat = launch()
+    chat.call("read_notes")
+    ask(tick=rows(ask(title="Jobs"))[0]["click"])
+    assert 'in the todo view, the user ticked "mow"' in chat.call("read_notes")
+    assert "Notice" not in chat.call("read_notes")
