@@ -1,7 +1,6 @@
 """The agenda: what is overdue, and the lines that name each day of a period."""
 
 import heapq
-import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import groupby, islice, takewhile
@@ -12,9 +11,9 @@ from ..storage import labels
 from ..storage.database import LARGEST
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Found, Snapshot
-from ..text.dates import ANY_TIME, Filter, read_time, this_minute, with_weekday
+from ..text.dates import Filter, this_minute, time_in, with_weekday
 from ..text.note import Note
-from ..text.outline import DONE, DROPPED, outline
+from ..text.outline import DONE, DROPPED, Line, outline
 from ..text.plans import Plan
 from ..text.strings import plural, quoted, shorten
 from .replies import MOST_LINES, PAGE, WIDTH, arguments_for, as_many_as_fit, capped, fitting, scope
@@ -42,8 +41,8 @@ class Agenda(NamedTuple):
     overdue: Todos
     planned: list[Planned]  # by day and time
     has_more: bool
-    unclear: bool  # whether the remarks name lines that may belong here
-    remarks: list[str]
+    unclear: list[str]  # the remarks on lines that may belong here
+    remarks: list[str]  # those, and any others
 
 
 @retried
@@ -60,8 +59,8 @@ def agenda(notebook: Notebook, only: Filter, limit: int, most_overdue: int) -> A
         entries = sorted(_entries_ahead(tx.snapshot, period), key=_in_order)
         in_order = heapq.merge(*each_line, entries, key=_in_order)
         planned = list(islice(in_order, min(limit, LARGEST) + 1))
-        remarks = unclear_lines(tx.snapshot, period)
-        has_unclear = bool(remarks)
+        unclear = unclear_lines(tx.snapshot, period)
+        remarks = list(unclear)
         so_far = period._replace(until=min(until, today))
         if (since < today or not planned) and (written := tx.snapshot.count(so_far)):
             read = call("read_notes", **arguments_for(so_far))
@@ -69,7 +68,7 @@ def agenda(notebook: Notebook, only: Filter, limit: int, most_overdue: int) -> A
                 f"(What was written on these days is in {plural(written, 'note')}: {read})"
             )
     has_more = len(planned) > limit
-    return Agenda(period, Todos(overdue, late), planned[:limit], has_more, has_unclear, remarks)
+    return Agenda(period, Todos(overdue, late), planned[:limit], has_more, unclear, remarks)
 
 
 def _in_order(planned: Planned) -> tuple[str, bool, str]:
@@ -86,7 +85,7 @@ def _days_of(found: Found, period: Filter) -> Iterator[Planned]:
 
     def times_of(plan: Plan) -> Iterator[Planned]:
         after_its_date = line.text[plan.dates[0].end :][:WIDTH]
-        clock = _time_in(after_its_date) or _time_in(line.words[:WIDTH])
+        clock = time_in(after_its_date) or time_in(line.words[:WIDTH])
         for first, last in plan.spans_from(since):
             yield Planned(max(first, str(since)), first, last, clock, found, text)
 
@@ -94,11 +93,6 @@ def _days_of(found: Found, period: Filter) -> Iterator[Planned]:
     in_the_period = takewhile(lambda each: each.day <= period.last_day, in_order)
     for _, of_the_day in groupby(in_the_period, lambda each: each.day):
         yield max(of_the_day, key=lambda each: each.last)
-
-
-def _time_in(text: str) -> str:
-    clock = re.search(ANY_TIME, text)
-    return read_time(clock[0]) if clock else ""
 
 
 def _entries_ahead(snapshot: Snapshot, period: Filter) -> Iterator[Planned]:
@@ -122,22 +116,41 @@ def _entries_ahead(snapshot: Snapshot, period: Filter) -> Iterator[Planned]:
             is_tagged = any(f"{tag}/".startswith(f"{period.tag}/") for tag in tags)
             if entry.state not in (DONE, DROPPED) and (is_tagged or not period.tag):
                 text = shorten("  ".join([entry.text.strip(), *words]), 200)
-                yield Planned(day, day, day, _time_in(entry.text), Found(note, log, entry), text)
+                yield Planned(day, day, day, time_in(entry.text), Found(note, log, entry), text)
 
 
 def unclear_lines(snapshot: Snapshot, period: Filter, within: Note | None = None) -> list[str]:
-    """Remarks on the lines with a date such as 05/01/2027 that could be a day of the period."""
-    positions = snapshot.labelled(labels.UNCLEAR, period.first_day, period.last_day)
+    """For a period, the lines with a date such as 05/01/2027 or `Jan 8` that could fall in it."""
+    positions = snapshot.with_unread_days(period)
     if period.tag:
         positions = sorted(snapshot.tagged(period.tag).intersection(positions))
     lines = [
         _with_its_note(shown_line(line), note)
         for note in snapshot.at(at for at in positions if not within or at == within.position)
-        for line in outline(note.text).content
-        if any(map(period.admits_day, line.unclear)) and line.state not in (DONE, DROPPED)
+        for line in outline(note.text).marked
+        if line.unread and line.state not in (DONE, DROPPED) and _could_be_in(period, line, note)
     ]
-    heading = "These may belong here, but it is unclear whether the day or the month comes first:"
+    heading = (
+        "These may belong here, but their day is unclear. It needs a year, and the month by name "
+        f"or after the year, as in {date.today()}:"
+    )
     return [heading, *capped(lines, MOST_UNCLEAR, "line", "  ")] if lines else []
+
+
+def _could_be_in(period: Filter, line: Line, note: Note) -> bool:
+    """A day with no year is one of the twelve months after it was written or last changed."""
+    if any(period.admits_day(day) for unread in line.unread for day in unread.days):
+        return True
+    if entry := next((each for each in [line, *line.place] if each.date), None):
+        written = last_written = entry.date[:10]
+    elif note.date:
+        written, last_written = note.day, max(note.day, note.changed[:10])
+    else:  # It may have been typed at any time.
+        last_written = str(date.today())
+        written = min(note.day or f"{date.today().year}-01-01", last_written)
+    a_year_on = str(date.fromisoformat(last_written) + timedelta(364))
+    first, last = max(written, period.first_day), min(a_year_on, period.last_day)
+    return any(unread.days_between(first, last) for unread in line.unread)
 
 
 # The reply

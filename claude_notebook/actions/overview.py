@@ -42,10 +42,12 @@ def _days(notebook: Notebook) -> list[str]:
     if left := found.overdue.total - len(overdue[1:]):
         overdue.append(f"  ({left:,} more are overdue: {call('browse_notes', show='todos')})")
     planned = fitting(day_lines(found.planned), ROOM_FOR_DAYS - sum(map(len, overdue)))
-    if found.has_more or found.unclear or len(planned) < len(found.planned):
-        planned.append(f"(More on these days: {call('browse_notes', show='agenda')})")
-    planned = planned or [f"Nothing is planned in the next {DAYS_AHEAD} days."]
-    return [*(overdue or ["Nothing is overdue."]), *planned]
+    unclear = fitting(found.unclear, ROOM_FOR_DAYS - sum(map(len, overdue + planned)))
+    is_cut = found.has_more or len(planned + unclear) < len(found.planned) + len(found.unclear)
+    if not found.planned:
+        planned = [f"Nothing is planned in the next {DAYS_AHEAD} days."]
+    more = [f"(More on these days: {call('browse_notes', show='agenda')})"] if is_cut else []
+    return [*(overdue or ["Nothing is overdue."]), *planned, *unclear, *more]
 
 
 def _titled_notes(snapshot: Snapshot, room: int) -> list[str]:

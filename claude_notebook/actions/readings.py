@@ -1,12 +1,14 @@
 """Says how the days in lines that were just written are read, so that Claude can put them right."""
 
+from collections.abc import Iterator
 from datetime import date
 
-from ..text.dates import with_weekday
+from ..text.dates import is_weekday_of, with_weekday
 from ..text.outline import DONE, DROPPED, OPEN, Line
-from ..text.plans import Plan
+from ..text.plans import Plan, weekday_of
 from ..text.repeats import find_rules
 from ..text.strings import quoted
+from ..text.unread import Unread
 from .replies import capped
 
 MOST_READINGS = 10
@@ -49,10 +51,31 @@ def _reading(plan: Plan, line: Line, today: str) -> str:
 
 
 def _doubts(line: Line) -> list[str]:
-    doubts = []
+    doubts = [_why_it_is_unread(unread) for unread in line.unread[:MOST_READINGS]]
     if line.state == OPEN and not line.plans and any(find_rules(line.words)):
         doubts.append("It will not repeat, as it has no first day. Put one before the rule")
-    if line.unclear:
-        either = " or ".join(line.unclear[:2])
-        doubts.append(f"Not on the agenda, as it is unclear: {either}. Write one of those")
-    return doubts
+    return doubts + [clash for plan in line.plans[:MOST_READINGS] for clash in _clashes(plan, line)]
+
+
+def _clashes(plan: Plan, line: Line) -> Iterator[str]:
+    """`Tuesday 2027-01-06` is a Wednesday. In `sit in the sun 2027-01-06`, that is only a word."""
+    for typed in plan.dates:
+        name = weekday[1] if (weekday := weekday_of(line.text, plan, typed)) else ""
+        if (name.istitle() or name.endswith("day")) and not is_weekday_of(name, typed.day):
+            real = f"{date.fromisoformat(typed.day):%A}"
+            yield f"{typed.day} is a {real}, not {name}. One of the two is wrong"
+
+
+def _why_it_is_unread(unread: Unread) -> str:
+    typed, today = quoted(unread.typed), date.today()
+    if unread.days:
+        either = " or ".join(unread.days)
+        return f"Not on the agenda, as it is unclear: {either}. Write one of those"
+    if not unread.days_of_any_year:
+        return f"{typed} is not read, as that month has no such day"
+    # 29 February may be years off.
+    coming = unread.days_between(str(today), f"{today.year + 8}-12-31")
+    spellings = " or ".join(coming[: len(unread.days_of_any_year)])
+    return (
+        f"{typed} is not read as a day, which needs its year. If it is to come, write {spellings}"
+    )

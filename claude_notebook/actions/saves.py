@@ -4,6 +4,8 @@ import re
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 from typing import NamedTuple
 
 from ..advice import call
@@ -68,7 +70,8 @@ def add(
         if not (when or title or as_is):
             when, text = _by_its_leading_date(text, now)
         text = titled(title, text) if title else _without_stray_indent(text)
-        note = with_title(tx.snapshot, title_of(text)) if title_of(text) else None
+        title = clean_title(title_of(text))
+        note = with_title(tx.snapshot, title) if title else None
         if not note:
             return _create(tx, ADD, when or now, text, is_back_dated=bool(when))
         text = trim(body_of(text))
@@ -270,12 +273,21 @@ def past_date(typed: str, if_ahead: str) -> str:
             f"date={typed!r} is not a date. Use 2026-01-05, 2026-01-05 18:00 or yesterday. "
             f"Today is {time.strftime('%A %Y-%m-%d')}."
         )
-    if stamp.date > now:
+    when = _by_this_clock(typed.strip()) or stamp.date
+    if when > now:
         raise NotebookError(
             f"date={typed!r} is in the future; it is now {now}. date is when something happened. "
             + if_ahead
         )
-    return "" if stamp.date == now[:10] else stamp.date
+    return "" if when == now[:10] else when
+
+
+def _by_this_clock(typed: str) -> str:
+    """A moment that names its zone, such as 2026-01-05T02:30Z, in local time; otherwise ""."""
+    with suppress(ValueError, OverflowError, OSError):
+        if (moment := datetime.fromisoformat(typed)).tzinfo:
+            return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+    return ""
 
 
 def _by_its_leading_date(text: str, now: str) -> tuple[str, str]:

@@ -2,14 +2,16 @@
 
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from datetime import timedelta
 from typing import NamedTuple
 
 from ..text.dates import as_a_moment
 from ..text.note import Note
-from ..text.outline import DONE, ENTRY, ITEM, OPEN, Line, Outline, as_a_body, outline
+from ..text.outline import DONE, ENTRY, ITEM, OPEN, TITLE, Line, Outline, as_a_body, outline
 from ..text.strings import fold
+from ..text.titles import same_title, title_key
 from .days import moved_by
 from .places import match, pair_up, put_in
 
@@ -26,15 +28,27 @@ def add_to(note: Note, text: str, when: str) -> Addition:
     present, new = outline(note.text), as_a_body(text)
     if not new:
         return Addition(note.text)
-    if _is_a_row(new[0]) and _is_a_row(present.content[-1]):
-        return Addition(f"{note.text}\n{text}")
+    if with_rows := _with_rows(present, new, text):
+        return Addition(with_rows)
     # A note that has been emptied was most likely a list. One that was begun empty may be a log.
     is_for_a_checklist = is_checklist(present.body) and (present.body or note.changed)
     if is_for_a_checklist or (is_checklist(new) and any(line.box for line in new)):
-        return _with_todos(present, text)
+        return _merged_in(present, _as_items(text, present.body, box="[ ] "), _name)
+    if heading := _Headings(present).find(new[0]):
+        return _merged_in(present, _like_what_is_under(heading, present, text), _name_of_a_place)
     if is_list(present.body) or is_list(new):
         text, when = _as_items(text, present.body, box=""), when[:10]
     return Addition(with_entry(note, text, when), is_dated=new[0].date[:10] in ("", when[:10]))
+
+
+def _with_rows(note: Outline, new: list[Line], text: str) -> str:
+    """Rows join the note's last table, unless they are a table of their own. Otherwise ""."""
+    last = next(filter(_is_a_row, reversed(note.content)), None) if _is_a_row(new[0]) else None
+    has_a_header = any(_is_a_row(line) and not line.text.strip("|-: ") for line in new[1:2])
+    if not last or (has_a_header and last is not note.content[-1]):
+        return ""
+    end = last.start + len(last.text)
+    return f"{note.text[:end]}\n{text}{note.text[end:]}"
 
 
 def _is_a_row(line: Line) -> bool:
@@ -81,12 +95,25 @@ def _as_items(text: str, body: list[Line], box: str) -> str:
     return "\n".join(texts)
 
 
-def _with_todos(present: Outline, text: str) -> Addition:
-    """The todos are set under their place, as a note of their own, and that is merged in."""
-    text = _as_items(text, present.body, box="[ ] ")
-    place = _place_for(as_a_body(text)[0], present)
-    new = outline("\n".join([present.lines[0].text, *(line.text for line in place), text]))
-    pairs = match(new, present, lambda news, olds: pair_up(news, olds, [_if_open, _name]))
+def _like_what_is_under(heading: Line, note: Outline, text: str) -> str:
+    """Plain lines become todos under a heading of todos, and items under one of items."""
+    under = [line for line in note.under(heading) if line.text.strip()]
+    if under and is_checklist(under):
+        return _as_items(text, under, box="[ ] ")
+    return _as_items(text, under, box="") if is_list(under) else text
+
+
+def _merged_in(present: Outline, text: str, name: Callable[[Line], Hashable]) -> Addition:
+    """The text is set under its place, as a note of its own, and that is merged in.
+
+    A line that the note has in that place, by its `name`, is not added again.
+    """
+    new = outline("\n".join([present.lines[0].text, *_in_its_place(text, present)]))
+
+    def if_open(line: Line) -> Hashable:
+        return name(line) if line.state == OPEN else None
+
+    pairs = match(new, present, lambda news, olds: pair_up(news, olds, [if_open, name]))
     same = {line: had for line, had in pairs.items() if line.state != DONE}
     already_open, reopened = [], []
     texts: dict[Line, str | None] = {}
@@ -102,14 +129,51 @@ def _with_todos(present: Outline, text: str) -> Addition:
     return Addition(text, False, tuple(already_open), tuple(reopened))
 
 
-def _place_for(first: Line, note: Outline) -> list[Line]:
-    """The headings under which added todos go, given the first line of those."""
-    headings = [line for line in note.body if line.is_heading]
-    if first.is_heading:
-        return next((line.place for line in headings if _name(line) == _name(first)), [])
-    # Those over the last open todo; or else the first empty one, or the last of all
+class _Headings:
+    """Those of a note that added text can join."""
+
+    def __init__(self, note: Outline) -> None:
+        self._by_key: dict[str, list[Line]] = defaultdict(list)
+        for line in note.body:
+            if line.is_heading and not line.date:
+                self._by_key[title_key(line.words)].append(line)
+
+    def find(self, line: Line, is_for_todos: bool = False) -> Line | None:
+        """Whatever its kind, and with or without its emoji."""
+        if not line.is_heading or line.date:
+            return None
+        alike = [n for n in self._by_key[title_key(line.words)] if same_title(n.words, line.words)]
+        alike = [each for each in alike if fold(each.words) == fold(line.words)] or alike
+        in_entries = [each for each in alike if any(above.date for above in each.place)]
+        if in_entries[1:] and not is_for_todos:  # Entries that each have it are filled-in forms.
+            return None
+        return next(iter(alike), None)
+
+
+def _in_its_place(text: str, note: Outline) -> list[str]:
+    """The lines of the text, under the note's own headings."""
+    added, headings = outline(f"# title\n{text}"), _Headings(note)
+    if not added.body[0].is_heading:
+        return [*(line.text for line in _place_of_open_todos(note)), text]
+    texts: list[str] = []
+    written: set[Line] = set()
+    style = None  # the last heading that was joined
+    for line in added.lines[1:]:
+        if not line.is_heading or line.parent or line.date:
+            texts.append(line.text)
+        elif own := headings.find(line, is_for_todos=True):
+            texts += [each.text for each in [*own.place, own] if each not in written]
+            written.update(own.place)
+            style = own
+        else:  # A new one is of the same kind, or it would stand under the last.
+            texts.append(style.text.replace(style.words, line.words, 1) if style else line.text)
+    return texts
+
+
+def _place_of_open_todos(note: Outline) -> list[Line]:
+    """The headings over the last open todo; or else the first empty one, or the last of all."""
     still_open = [todo for todo in note.todos if todo.state == OPEN]
-    empty = [line for line in headings if line.end == line.number + 1]
+    empty = [line for line in note.body if line.is_heading and line.end == line.number + 1]
     last = (still_open[-1:] or empty or note.content[-1:])[0]
     return [line for line in [*last.place, last] if line.is_heading]
 
@@ -117,15 +181,12 @@ def _place_for(first: Line, note: Outline) -> list[Line]:
 def _name(line: Line) -> Hashable:
     if line.is_todo:
         return line.folded, bool(line.indent)
-    return (heading_name(line),) if line.is_heading and not line.date else line.text
+    return (fold(line.words),) if line.is_heading and not line.date else line.text
 
 
-def heading_name(line: Line) -> str:
-    return fold(line.words)
-
-
-def _if_open(line: Line) -> Hashable:
-    return _name(line) if line.state == OPEN else None
+def _name_of_a_place(line: Line) -> Hashable:
+    """Among plain text, a line that is said twice is kept twice."""
+    return _name(line) if line.is_todo or line.is_heading or line.rank == TITLE else None
 
 
 def with_entry(note: Note, text: str, when: str) -> str:

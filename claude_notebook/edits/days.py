@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice, takewhile
 
-from ..text.dates import is_weekday_of, weekday_before
+from ..text.dates import is_weekday_of
 from ..text.diff import Patch, patched
 from ..text.outline import DONE, Line, Outline
-from ..text.plans import Plan
+from ..text.plans import Plan, weekday_of
 from ..text.repeats import occurrences
 
 # A short month moves a late day of the month. These words keep that from being for good.
@@ -85,13 +85,12 @@ def with_exception(line: Line, plan: Plan, day: str) -> str:
 
 
 def _new_dates(line: Line, plan: Plan, days: timedelta) -> list[Patch]:
-    """The weekday before a date follows it, unless that is a part of the rule."""
+    """The weekday before a date follows it."""
     patches = []
     for typed, was in zip(plan.dates, (plan.first, plan.last), strict=False):
         day = date.fromisoformat(was) + days
-        weekday = weekday_before(line.text, typed)
-        is_in_the_rule = weekday and plan.repeat and weekday.end(1) == plan.repeat.end
-        if weekday and is_weekday_of(weekday[1], typed.day) and not is_in_the_rule:
+        weekday = weekday_of(line.text, plan, typed)
+        if weekday and is_weekday_of(weekday[1], typed.day):
             is_in_full = weekday[1].lower().endswith("day")
             patches.append(Patch(*weekday.span(1), f"{day:%A}" if is_in_full else f"{day:%a}"))
         patches.append(Patch(typed.start, typed.end, str(day)))

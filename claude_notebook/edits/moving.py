@@ -7,9 +7,9 @@ from ..errors import NotebookError
 from ..text.note import Note
 from ..text.outline import OPEN, Line, Outline, outline
 from ..text.repeats import occurrences
-from ..text.strings import line_at, quoted
+from ..text.strings import fold, line_at, quoted
 from ..text.titles import body_of
-from .additions import heading_name, is_checklist, is_list
+from .additions import is_checklist, is_list
 from .days import as_a_single, moved_by, next_time, with_days_moved, with_exception
 from .places import match, pair_up, put_in
 
@@ -109,7 +109,7 @@ def _shared_name(line: Line) -> Hashable:
     if line.state == OPEN:
         return line.folded
     is_only_a_place = line.is_heading and not (line.date and line.words)
-    return (heading_name(line), line.date) if is_only_a_place else None
+    return (fold(line.words), line.date) if is_only_a_place else None
 
 
 def under_its_date(note: Note, other: Note) -> str:

@@ -9,7 +9,7 @@ from ..text.diff import Hunk, line_hunks
 from ..text.outline import Line, Outline, outline, read_line
 from ..text.strings import LETTER, UNSPACED, line_at, line_start, normalize, quoted
 
-_QUOTES = str.maketrans("’‘ʼ“”„\xa0", "'''\"\"\" ")  # Each stands for the plain one.
+_QUOTES = str.maketrans("’‘ʼ“”„\xa0\u202f", "'''\"\"\"  ")  # Each stands for the plain one.
 _IN_A_WORD = rf"(?![{UNSPACED}])[{LETTER}]"
 # Between two letters, within 1,500 or 3.5, or within don't
 _INSIDE_A_WORD = (

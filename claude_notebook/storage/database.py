@@ -14,7 +14,7 @@ EACH = "(SELECT value FROM json_each(?))"  # for `IN`, with a JSON list of any l
 OR_A_DUPLICATE = "BETWEEN ?1 AND ?1 || ':'"  # that id, or with a number; ":" sorts after "9"
 LARGEST = 2**62  # SQLite takes no larger limit or offset
 MOST_ROWS = 256  # that one statement inserts
-SINCE_FORMAT_4 = """
+SINCE_FORMAT_5 = """
 -- Each line that is a todo or a list item, or names a day. labels.py describes the fields.
 CREATE TABLE lines (
     position INT, number INT, state TEXT, due TEXT, first TEXT, last TEXT, words TEXT, tags TEXT,
@@ -26,7 +26,7 @@ CREATE TABLE ticks (change INT, day TEXT, position INT, title TEXT, todo TEXT);
 CREATE INDEX ticks_by_day ON ticks (day);
 -- When a note got this id by being reworded. It outlasts the change.
 CREATE TABLE changed (id TEXT PRIMARY KEY, at TEXT) WITHOUT ROWID"""
-SINCE_FORMAT_5 = """
+SINCE_FORMAT_6 = """
 -- The ledger. edits/past.py describes the fields.
 CREATE TABLE written_lines (digest BLOB, change INT, PRIMARY KEY (digest, change)) WITHOUT ROWID;
 CREATE TABLE removed_lines (
@@ -34,8 +34,7 @@ CREATE TABLE removed_lines (
     change INT, made_here INT, date TEXT, title BLOB
 );
 CREATE INDEX removed_by_date ON removed_lines (date, address);
-CREATE INDEX removed_by_title ON removed_lines (title, address) WHERE title NOT NULL"""
-SINCE_FORMAT_6 = """
+CREATE INDEX removed_by_title ON removed_lines (title, address) WHERE title NOT NULL;
 -- What the user did in the view, for the next reply in any chat
 CREATE TABLE view_changes (change INTEGER PRIMARY KEY, said TEXT)"""
 SCHEMA = f"""
@@ -92,7 +91,6 @@ CREATE TABLE imports (
 CREATE INDEX imports_by_key ON imports (key);
 -- Places in the history, such as the last loss that the terminal has reported
 CREATE TABLE marks (name TEXT PRIMARY KEY, change INT) WITHOUT ROWID;
-{SINCE_FORMAT_4};
 {SINCE_FORMAT_5};
 {SINCE_FORMAT_6};
 PRAGMA user_version = {FORMAT}

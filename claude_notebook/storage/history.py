@@ -2,7 +2,6 @@
 
 import json
 import time
-import zlib
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
@@ -12,13 +11,13 @@ from ..edits.boxes import boxes_turned
 from ..edits.done_log import subject_of, subjects_added
 from ..edits.summary import Summary, summarise
 from ..errors import NotebookError
-from ..text import diff, format
 from ..text.note import Edit, Note
 from ..text.outline import Line
-from ..text.strings import decode, encode, readable
+from ..text.strings import readable
 from .database import EACH, LARGEST, OR_A_DUPLICATE, Database, insert
 from .ledger import Ledger
 from .snapshot import Snapshot
+from .stored_edits import StoredEdit, row_for
 
 DAY = 86400  # seconds
 KEPT_DAYS = 90
@@ -95,7 +94,7 @@ class History:
         return number
 
     def record_edits(self, number: int, edits: list[Edit]) -> None:
-        insert(self._db, "edits", [(number, *_stored(edit)) for edit in edits])
+        insert(self._db, "edits", [row_for(number, edit) for edit in edits])
 
     def record_when_changed(self, action: str, edits: list[Edit], at: float) -> None:
         """A note that an undo gives its former text back is as it was then, changed or not."""
@@ -248,16 +247,16 @@ class History:
 
     # What a change did
 
-    def edits(self, number: int, known: dict[str, Note] | None = None) -> list[Edit]:
-        """`known` may have, by id, some notes as they were just after the change."""
+    def edits(self, number: int) -> list[Edit]:
         edits = []
-        sql = "SELECT * FROM edits WHERE change = ? ORDER BY rowid"
-        for row in map(_Row._make, self._db.rows(sql, number)):
-            new = None
-            if row.new_id:
-                new = (known or {}).get(row.new_id) or self._version(row.new_id, number)
-            edits.append(Edit(_old_note(row, new) if row.old_id else None, new))
+        for stored in self.stored_edits(number):
+            new = self._version(stored.new_id, number) if stored.new_id else None
+            edits.append(Edit(stored.old_note(new) if stored.old_id else None, new))
         return edits
+
+    def stored_edits(self, number: int) -> list[StoredEdit]:
+        sql = "SELECT * FROM edits WHERE change = ? ORDER BY rowid"
+        return list(map(StoredEdit._make, self._db.rows(sql, number)))
 
     def ids(self, number: int) -> Ids:
         rows = self._db.rows("SELECT old_id, new_id FROM edits WHERE change = ?", number)
@@ -276,7 +275,7 @@ class History:
                 break
         note = self._snapshot.by_id(rows[-1].new_id if rows else id)
         for row in reversed(rows):
-            note = _old_note(row, note, with_bytes=False)
+            note = row.old_note(note, with_bytes=False)
         assert note
         return note
 
@@ -304,10 +303,10 @@ class History:
         last_id = self.last_id(id, self.last_replaced(id) - 1)
         return self._snapshot.by_id(last_id) or self.last_replaced(last_id)
 
-    def _later_edits(self, id: str, after: int) -> Iterator["_Row"]:
+    def _later_edits(self, id: str, after: int) -> Iterator[StoredEdit]:
         sql = "SELECT * FROM edits WHERE old_id = ? AND change > ? ORDER BY change LIMIT 1"
         while rows := self._db.rows(sql, id, after):
-            row = _Row(*rows[0])
+            row = StoredEdit(*rows[0])
             yield row
             id, after = row.new_id or id, row.change
 
@@ -338,40 +337,5 @@ class History:
         return dict(self._db.rows(sql))
 
 
-class _Row(NamedTuple):
-    """An edit as it is stored. All but `new_id` is about the old note."""
-
-    change: int
-    old_id: str
-    new_id: str
-    date: str
-    position: int
-    gap: bytes
-    raw: bytes
-    delta: bytes
-
-
 def _named(todo: Line) -> str:
     return readable(todo.with_place(todo.words))
-
-
-def _stored(edit: Edit) -> tuple[object, ...]:
-    old, new = edit
-    if not old:
-        return None, edit.note.id, None, None, None, None, None
-    if not new:
-        return old.id, None, old.date, old.position, old.gap, old.raw, None
-    layout = [decode(space) for space in format.layout_of(old)]
-    packed = encode(json.dumps([diff.delta(new.text, old.text), layout], ensure_ascii=False))
-    return old.id, new.id, old.date, old.position, old.gap, None, zlib.compress(packed)
-
-
-def _old_note(row: _Row, new: Note | None, with_bytes: bool = True) -> Note:
-    if row.raw:
-        raw, text = row.raw, format.text_of(row.raw, row.date)
-    else:
-        assert new
-        patches, layout = json.loads(decode(zlib.decompress(row.delta)))
-        text = diff.patched(new.text, patches)
-        raw = format.with_layout(row.date, text, list(map(encode, layout))) if with_bytes else b""
-    return Note(row.date, text, raw, row.gap, row.old_id, row.date[:10], row.position)

@@ -5,7 +5,6 @@ import re
 from typing import NamedTuple
 
 from ..edits.done_log import is_done_log
-from ..text.dates import YEAR
 from ..text.markup import front_matter, tags_in
 from ..text.note import Note
 from ..text.outline import DONE, DROPPED, LONG, TITLE, Line, Outline, outline
@@ -17,6 +16,7 @@ TAG = "tag"
 LINK = "link"  # the key of a title that the note links to
 ENTRY = "entry"  # a day on which a log has an entry
 UNCLEAR = "unclear"  # a day that a date such as 05/01/2027 could be
+YEARLESS = "yearless"  # a month and day, as "01-23", that a date with no year could be
 DONE_ON = "done on"  # a day that a done todo has after `✅`
 NEVER = "never"  # when a todo with no day is due; it sorts after every day
 
@@ -40,7 +40,7 @@ class Labels(NamedTuple):
 
 _NONE = Labels(set(), set())
 _MAY_HAVE_A_LABEL = re.compile(r"[#＃\[\d*+•]|---|- ")  # Most notes have none.
-_MAY_HAVE_AN_ITEM = re.compile(r"\[|^[ \t\xa0>]*(?:[-*+•]|\d+[.)])", re.MULTILINE)
+_MAY_HAVE_AN_ITEM_OR_A_DAY = re.compile(r"[\[\d]|^[ \t\xa0>]*[-*+•]", re.MULTILINE)
 
 
 def labels_of(note: Note) -> Labels:
@@ -58,9 +58,9 @@ def _labels_of(note: Note) -> Labels:
     is_log = False
     if note.title:
         found.append((TITLED, title_key(note.title)))
-    if _MAY_HAVE_AN_ITEM.search(note.text) or YEAR.search(note.text):
+    if _MAY_HAVE_AN_ITEM_OR_A_DAY.search(note.text):
         parsed = outline(note.text)
-        lines = [line for line in parsed.marked if line.is_item or line.plans]
+        lines = parsed.marked
         if is_done_log(note):  # What was done is on no agenda, whatever days it names.
             lines = [line for line in lines if line.is_todo or not line.date]
         rows = _rows(parsed, lines, note.position, has_tags=bool(tags))
@@ -69,7 +69,9 @@ def _labels_of(note: Note) -> Labels:
         if is_log and parsed.introduction:
             found.append((ENTRY, note.day))
         found += [(DONE_ON, todo.done_on) for todo in parsed.todos if todo.done_on]
-        found += [(UNCLEAR, day) for line in parsed.marked for day in line.unclear]
+        for unread in (unread for line in lines for unread in line.unread):
+            found += [(UNCLEAR, day) for day in unread.days]
+            found += [(YEARLESS, day) for day in unread.days_of_any_year]
     return Labels({(kind, value, note.position) for kind, value in found}, rows, is_log)
 
 
@@ -80,7 +82,7 @@ def _rows(note: Outline, lines: list[Line], position: int, has_tags: bool) -> se
     general = _general_tags(note) if has_tags else set()
     rows = set()
     for line in lines:
-        if line.state == DROPPED:
+        if line.state == DROPPED or not (line.is_item or line.plans):
             continue
         first = last = tags = ""
         if line.plans and line.state != DONE:

@@ -209,6 +209,17 @@ class Snapshot:
         sql = "SELECT DISTINCT position FROM labels WHERE kind = ? AND value BETWEEN ? AND ?"
         return sorted(self._db.column(sql, kind, first, last))
 
+    def with_unread_days(self, period: Filter) -> list[int]:
+        """The positions of the notes in which something that is not read could be in the period."""
+        first, last = period.first_day, period.last_day
+        years = int(last[:4]) - int(first[:4])
+        if years == 0:
+            parts_of_a_year = [(first[5:], last[5:])]
+        else:
+            parts_of_a_year = [("01-01", last[5:] if years == 1 else "12-31"), (first[5:], "12-31")]
+        yearless = [at for part in parts_of_a_year for at in self.labelled(labels.YEARLESS, *part)]
+        return sorted({*self.labelled(labels.UNCLEAR, first, last), *yearless})
+
     def title_keys(self, containing: str = "") -> list[str]:
         sql = "SELECT DISTINCT value FROM labels WHERE kind = 'title' AND instr(value, ?)"
         return self._db.column(sql, containing)

@@ -10,7 +10,7 @@ from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from ..errors import NotebookError
-from .markup import MAX_TAG
+from .markup import MAX_TAG, blanked
 from .strings import check_text, fold
 
 YEAR = re.compile(r"[12]\d\d\d")
@@ -22,13 +22,14 @@ _SPELLINGS = (
     r"[12]\d{3}\. \d\d?\. \d\d?\.?",  # 2027. 1. 15.
     rf"\d\d?(?:\. ?\d\d?\. ?|/\d\d?/|-\d\d?-){_MODERN_YEAR}",  # 15.01.2027, 23/01/2027
     # 15 January 2027, 15. Jan. 2027, 15 de enero de 2027
-    r"\d\d?(?:st|nd|rd|th|er|[.º])?[ -](?:of |de )?[^\s\d.,-]{3,15}\.?,?[ -](?:de )?"
+    r"\d\d?(?:st|nd|rd|th|er|[.º])?(?: |-)(?:of |de )?[^\s\d.,-]{3,15}\.?,?(?: |-)(?:de )?"
     + _MODERN_YEAR,
     rf"{_ENGLISH_MONTH}\.? \d\d?(?:st|nd|rd|th)?,? {_MODERN_YEAR}",  # Jan 15, 2027
     # 2027-Jan-15, Jan-15-2027
     rf"{_MODERN_YEAR}-{_ENGLISH_MONTH}-\d\d?|{_ENGLISH_MONTH}-\d\d?-{_MODERN_YEAR}",
 )
-DATE = f"(?:{'|'.join(_SPELLINGS)})"
+# A space in those may also be one of the no-break spaces that macOS and word processors type.
+DATE = f"(?:{'|'.join(_SPELLINGS)})".replace(" ", r"[ \xa0\u202f]")
 DATE_ENDS = r"(?:(?<=[日일号號])|(?![\d_a-zA-SU-Z]|[-/.]\d|/\w))"  # and is no part of a file's name
 
 SPACE = r"[ \t\xa0\u202f]"  # Also the no-break spaces that macOS types.
@@ -38,13 +39,22 @@ _HALF_DAY = rf"{SPACE}?(?:[AP]\.?M|[ap]\.?m)\b\.?"
 _CLOCK_AS_TYPED = rf"(?:(?:0?\d|1[0-2]){_MINUTES}{_HALF_DAY}|{_CLOCK})"
 TIME = rf"(?:T{_CLOCK}(?:Z|[-+]\d\d:?\d\d)?|,?{SPACE}+{_CLOCK_AS_TYPED})"  # right after a date
 ANY_TIME = rf"(?<![\d:.])(?:{_CLOCK_AS_TYPED}|(?:0?\d|1[0-2])(?:\.[0-5]\d)?{_HALF_DAY})"
-WEEKDAY = r"(?i:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?i:days?)?\b"
+# `7-9pm` and `7:00-9:00 PM` say only at their end which half of the day they are in.
+_HOURS = rf"(?<![\d:.-])(?:0?\d|1[0-2])(?:[:.][0-5]\d)?(?= ?(?:[-–—]|to ) ?{ANY_TIME}(?<=[mM.]))"
+TIME_OR_HOURS = rf"(?:(?:{_HOURS}|{ANY_TIME})(?: ?(?:[-–—]|to ) ?{ANY_TIME})?|\b(?i:noon|midday)\b)"
+WEEKDAY = r"(?i:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?i:days?)?\b"
 WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 
 _TO = "to|until|till?|through|bis(?: zum)?|au|à|al?|hasta(?: el)?|até|tot|t/m|do|до|по"
 _SPAN_MARK = rf"(?: *(?:[-–—/~〜～至到]|\.\.\.?|から|부터) *| +(?i:{_TO}) +)"
 _UP_TO = rf"(?:{TIME}| {ANY_TIME})?{_SPAN_MARK}(?:{WEEKDAY},? )?"
 _IN_A_LINE = rf"(?<![A-Za-z0-9/._=-])({DATE})(?:{_UP_TO}({DATE}))?{DATE_ENDS}"
+# A span that gives its month or year only once: `15-17 January 2027`, `Jan 30 - Feb 2, 2027`
+_NTH = r"\d\d?(?:st|nd|rd|th|er|[.º])?"
+_SHORT_SPAN = (
+    rf"(?<![\w/.:,$£€#-])({_NTH}(?: [^\W\d]{{3,15}}\.?)?|{_ENGLISH_MONTH}\.? {_NTH})"
+    rf"(?!/){_SPAN_MARK}(?:{WEEKDAY},? )?((?!\d{{4}}){DATE}|{_NTH},? {_MODERN_YEAR}){DATE_ENDS}"
+)
 _DAYS_FROM_TODAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
@@ -72,22 +82,59 @@ def as_a_moment(date: str) -> str:
     return date if ":" in date else f"{date} 24:00"
 
 
-def find_dates(text: str) -> Iterator[TypedDate]:
+def find_dates(text: str) -> list[TypedDate]:
+    """In their order. One that is no day of the calendar, as 2027-02-30, could be none."""
+    if not YEAR.search(text):
+        return []
+    spans = list(_short_spans(text)) if re.search(r"[^-\d]\d{4}", text) else []
+    rest = blanked(text, [(typed.start, typed.end) for typed in spans])
+    return sorted([*spans, *_whole_dates(rest)])
+
+
+def _whole_dates(text: str) -> Iterator[TypedDate]:
     at = 0
     while YEAR.search(text, at) and (found := re.compile(_IN_A_LINE).search(text, at)):
         first = TypedDate(*found.span(1), days_meant(found[1]))
+        if first.could_be or _is_meant_as_a_date(found[1]):
+            yield first
         if not first.could_be:
             at = found.start() + 1
             continue
-        yield first
-        if found[2] and (days := days_meant(found[2])):
+        if found[2] and ((days := days_meant(found[2])) or _is_meant_as_a_date(found[2])):
             yield TypedDate(*found.span(2), days, len(days) == 1 and "" < first.day < days[0])
         at = found.end()
 
 
+def _is_meant_as_a_date(spelled: str) -> bool:
+    """`31 June 2027` is, but `15 apples 2027` and `2027-45-99` are not."""
+    *others, _ = sorted(_numbers_in(spelled))
+    month = others[0] if others[1:] else _month_in(spelled)
+    return 1 <= month <= 12 and 1 <= others[-1] <= 31
+
+
+def _short_spans(text: str) -> Iterator[TypedDate]:
+    for found in re.finditer(_SHORT_SPAN, text):
+        first, last = found.groups()
+        if re.fullmatch(DATE, last):
+            ends = days_meant(last)
+        else:  # `Jan 15-17, 2027`
+            day, year = _numbers_in(last)
+            ends = _real_days([(year, _month_in(first), day)])
+        if len(ends) != 1:
+            continue
+        end = date.fromisoformat(ends[0])
+        month = _month_in(first) if re.search(r"[^\W\d]{3}", first) else end.month
+        starts = _real_days([(end.year - (month > end.month), month, _numbers_in(first)[0])])
+        if starts and starts < ends:
+            yield TypedDate(*found.span(1), starts)
+            yield TypedDate(*found.span(2), ends, ends_a_span=True)
+
+
 def weekday_before(text: str, typed: TypedDate) -> re.Match[str] | None:
     """The name of a weekday right before a date, as its first group. It may be the wrong one."""
-    return re.compile(rf"\b({WEEKDAY})\.?,? \Z").search(text, max(typed.start - 13, 0), typed.start)
+    return re.compile(rf"\b({WEEKDAY})\.?,?{SPACE}\Z").search(
+        text, max(typed.start - 13, 0), typed.start
+    )
 
 
 def is_weekday_of(name: str, day: str) -> bool:
@@ -97,11 +144,10 @@ def is_weekday_of(name: str, day: str) -> bool:
 @functools.lru_cache(maxsize=16384)
 def days_meant(spelled: str) -> tuple[str, ...]:
     """Each day of the calendar that a match of DATE can be read as."""
-    numbers = [int(number) for number in re.findall(r"\d+", spelled)]
+    numbers = _numbers_in(spelled)
     if len(numbers) == 2:
         day, year = sorted(numbers)
-        name = max(re.findall(r"[^\s\d.,-]+", spelled), key=len)  # It is longer than "th" or "de".
-        readings = [(year, _months().get(fold(name), 0), day)]
+        readings = [(year, _month_in(spelled), day)]
     elif numbers[0] > 999:
         readings = [(numbers[0], numbers[1], numbers[2])]
     else:
@@ -109,6 +155,21 @@ def days_meant(spelled: str) -> tuple[str, ...]:
         readings = [(year, other, one)]
         if "." not in spelled:  # With dots, the day comes first in every country.
             readings.append((year, one, other))
+    return _real_days(readings)
+
+
+def _numbers_in(spelled: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", spelled)]
+
+
+def _month_in(spelled: str) -> int:
+    """By its name, which is longer than any "th" or "de" beside it; 0 if there is none."""
+    name = max(re.findall(r"[^\s\d.,-]+", spelled), key=len, default="")
+    return _months().get(fold(name), 0)
+
+
+def _real_days(readings: list[tuple[int, int, int]]) -> tuple[str, ...]:
+    """Of these years, months and days, those that the calendar has."""
     days = set()
     for reading in readings:
         with suppress(ValueError):
@@ -131,6 +192,19 @@ def read_time(spelled: str) -> str:
     if half := re.search("[ap]", spelled.lower()):
         hour = hour % 12 + (12 if half[0] == "p" else 0)
     return f"{hour:02}:{minute:02}"
+
+
+def time_in(text: str) -> str:
+    """The first time that a text names, as "19:00"; "" if it names none."""
+    if not (found := re.search(TIME_OR_HOURS, text)):
+        return ""
+    if found[0].isalpha():
+        return "12:00"
+    start, *ends = re.split(r" ?(?:[-–—]|to ) ?", found[0])
+    if ends and re.search(_HALF_DAY, ends[0]) and re.fullmatch(r"(?:\d|1[0-2])(?:\D\d\d)?", start):
+        in_the_afternoon = read_time(f"{start} pm")
+        return in_the_afternoon if in_the_afternoon <= read_time(ends[0]) else read_time(start)
+    return read_time(start)
 
 
 @functools.cache

@@ -5,17 +5,23 @@
 - eggs                          a list item, which is too
                                 the gap above the next note
 call Ann                        an undated note
-and Bob                         a plain line, which only such a note takes
+and Bob                         a plain line, which a dated note would not take
+# Trip                          a title at the margin, which begins a note in plain Markdown
+                                that has all that follows, blank lines too,
+- passport                      up to the next such title or stamp
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..errors import NotebookError
 from .dates import DATE, SPACE, TIME, read_date
+from .diff import line_hunks, rows_kept
+from .markup import fence_left_open
 from .note import Note
 from .strings import decode, encode
+from .titles import title_of
 
 BOM = b"\xef\xbb\xbf"
 
@@ -33,6 +39,11 @@ _ITEM = re.compile(rb"(?:[-*+]|\xe2\x80\xa2|\d{1,3}[.)])[ \t]")
 _LINE_END = re.compile(rb"\r\n?|\n")
 _LINE_BREAK = re.compile(rb"(?:\r\n?|\n)(?:(?: |\xc2\xa0){1,2}|\t)?")  # with the next indentation
 _BLANK = b" \t\r\n"
+_INDENTS = (b" ", b"\t", b"\xc2\xa0")
+_TITLE = re.compile(rb"#(?:[ \t]|\xc2\xa0|\xe3\x80\x80)++[^\r\n]")
+# Blank lines do not end a note in plain Markdown. If a change brings an undated note to stand
+# under one, this invisible mark keeps the two apart for as long as that lasts.
+_WALL = BOM * 2
 
 
 class Stamp(NamedTuple):
@@ -52,29 +63,87 @@ def stamp_of(raw: bytes) -> Stamp | None:
     return Stamp("", 0) if found[1] else None
 
 
-def parse(
-    data: bytes, day: str = "", stamp_of: Callable[[bytes], Stamp | None] = stamp_of
-) -> Iterator[Note]:
+class Block(NamedTuple):
+    """A line at the margin, with the indented ones under it."""
+
+    gap: bytes
+    lines: bytes
+
+
+def blocks(data: bytes) -> Iterator[Block]:
+    return (Block(*found.groups()) for found in _BLOCK.finditer(data) if found[2])
+
+
+def parse(data: bytes, day: str = "") -> Iterator[Note]:
     """Every note in `data`. `day` is that of the note above, if this is a part of a file."""
-    parts: list[bytes] = []  # of the note that is being read
-    note_gap, note_stamp = b"", None
-    for found in _BLOCK.finditer(data):
-        gap, block = found.groups(b"")
-        stamp = stamp_of(block)
-        goes_on = (not gap and _ITEM.match(block)) if note_stamp else not gap.replace(BOM, b"")
-        if parts and block and goes_on and not stamp:
-            parts += [gap, block]
+    draft = None
+    for block in blocks(data):
+        stamp = stamp_of(block.lines)
+        if draft and not stamp and draft.takes(block):
+            draft.add(block)
             continue
-        if parts:
-            raw, (date, size) = b"".join(parts), note_stamp or Stamp("", 0)
-            day = date[:10] or day
-            yield Note(date, _text(_body(raw, size)), raw, note_gap, "", day)
-        parts, note_gap, note_stamp = [block] if block else [], gap, stamp
+        if draft:
+            yield (note := draft.note(day))
+            day = note.day
+        draft = _Draft(block, stamp)
+    if draft:
+        yield draft.note(day)
+
+
+class _Draft:
+    """The note that is being read."""
+
+    def __init__(self, first: Block, stamp: Stamp | None) -> None:
+        self._first, self._stamp = first, stamp
+        self._parts = [first.lines]
+        self._is_markdown = not stamp and _is_a_title(first.lines)
+        self._fence = fence_left_open(decode(first.lines), "") if self._is_markdown else ""
+        self._has_a_spaced_list = False
+
+    def takes(self, block: Block) -> bool:
+        """Whether a block that has no stamp is more of this note."""
+        if self._stamp:
+            return is_an_item(block.lines) and (not block.gap or self._takes_a_list(block.gap))
+        if self._is_markdown:
+            return BOM not in block.gap and bool(self._fence or not _is_a_title(block.lines))
+        return not block.gap.replace(BOM, b"") and not _is_a_title(block.lines)
+
+    def _takes_a_list(self, gap: bytes) -> bool:
+        """After blank lines, which only a note that was just a title does."""
+        if BOM in gap:
+            return False
+        if not self._has_a_spaced_list and len(self._parts) == 1:
+            text = self.note("").text
+            return "\n" not in text and bool(title_of(text))
+        return self._has_a_spaced_list
+
+    def add(self, block: Block) -> None:
+        self._parts += block
+        self._has_a_spaced_list |= bool(block.gap)
+        if self._is_markdown:  # In code, `# ` begins a comment and not a note.
+            self._fence = fence_left_open(decode(block.lines), self._fence)
+
+    def note(self, day_above: str) -> Note:
+        raw, (date, size) = b"".join(self._parts), self._stamp or Stamp("", 0)
+        return Note(date, _text(raw, size), raw, self._first.gap, "", date[:10] or day_above)
+
+
+def is_an_item(line: bytes) -> bool:
+    return bool(_ITEM.match(line))
+
+
+def _is_a_title(line: bytes) -> bool:
+    return bool(_TITLE.match(line))
 
 
 def text_of(raw: bytes, date: str) -> str:
     """Of the note that has these lines and this date."""
-    return _text(_body(raw, _stamp_size(raw, date)))
+    return _text(raw, _stamp_size(raw, date))
+
+
+def unindented_text_of(raw: bytes, date: str) -> str:
+    """The same, if its further lines are taken to be indented as we write them."""
+    return _unindented(_body(raw, _stamp_size(raw, date)))
 
 
 def ends_a_note(data: bytes, offset: int) -> bool:
@@ -100,10 +169,37 @@ def _body(raw: bytes, stamp_size: int) -> bytes:
     return rest.strip(_BLANK)
 
 
-def _text(body: bytes) -> str:
+def _text(raw: bytes, stamp_size: int) -> str:
+    body = _body(raw, stamp_size)
+    if _stands_at_the_margin(raw):
+        return decode(b"\n".join(line for _, line in _lines_as_typed(body)))
+    return _unindented(body)
+
+
+def _unindented(body: bytes) -> str:
     lines = body.split(b"\n  ")  # For a long log, this is far quicker.
     is_as_we_write = len(lines) == body.count(b"\n") + 1 and b"\r" not in body
     return decode(b"\n".join(lines) if is_as_we_write else _LINE_BREAK.sub(b"\n", body))
+
+
+def _stands_at_the_margin(raw: bytes) -> bool:
+    """Whether a note is plain Markdown, in which all indentation is part of the text."""
+    if not _is_a_title(raw):
+        return False
+    further = [line for line in raw.splitlines()[1:] if line.strip(_BLANK)]
+    first = next((line for line in further if not _is_held_in(line)), None)
+    return not further if first is None else not first.startswith(_INDENTS)
+
+
+def _is_held_in(line: bytes) -> bool:
+    """Whether its first two spaces only keep a line from beginning a note, as an entry would."""
+    return line.startswith(b"  ") and bool(_is_a_title(line[2:]) or stamp_of(line.lstrip(b" ")))
+
+
+def _lines_as_typed(body: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Each line of plain Markdown, after the bytes that come between it and the line above."""
+    for end, line in zip([b"", *_LINE_END.findall(body)], _LINE_END.split(body), strict=True):
+        yield (end + b"  ", line[2:]) if _is_held_in(line) else (end, line)
 
 
 def check_encoding(name: str, data: bytes) -> None:
@@ -149,17 +245,47 @@ def compose(date: str, text: str, eol: bytes) -> bytes:
 
 
 def rewrite(note: Note, text: str, eol: bytes) -> bytes:
-    """The note's lines with another text. The lines that stay keep their bytes, if they can."""
+    """The note's lines with another text. Each keeps its indentation, if it can."""
     eol = line_end(note.raw, eol)
     if not (layout := layout_of(note)):
         return compose(note.date, text, eol)
     head, *breaks, tail = layout
-    kept = dict(zip(note.text.split("\n")[1:], breaks, strict=True))
-    breaks = [kept.get(line, eol + b"  ") for line in text.split("\n")[1:]]
-    raw = with_layout(note.date, text, [head, *breaks, tail])
-    if _reads_as(raw, note.date, text):
-        return raw
+    for new_breaks in _ways_to_lay_out(note, breaks, text, eol):
+        raw = with_layout(note.date, text, [head, *new_breaks, tail])
+        if _reads_as(raw, note.date, text):
+            return raw
     return compose(note.date, text, eol).removesuffix(eol) + tail
+
+
+def _ways_to_lay_out(note: Note, breaks: list[bytes], text: str, eol: bytes) -> list[list[bytes]]:
+    """For each further line of the text, what comes before it. The best way is first."""
+    old, new = note.text.split("\n")[1:], text.split("\n")[1:]
+    by_text = dict(zip(old, breaks, strict=True))
+    by_row = {now: breaks[was] for was, now in rows_kept(len(old), line_hunks(old, new))}
+    ours = eol + b"  "
+    if _stands_at_the_margin(note.raw):
+        like_the_rest = [
+            by_text.get(line) or (ours if _is_held_in(b"  " + encode(line)) else eol)
+            for line in new
+        ]
+    else:
+        like_the_rest = []
+        above = next((each for line, each in by_text.items() if line.strip()), ours)
+        for row, line in enumerate(new):
+            wanted = by_row.get(row) or by_text.get(line) or above
+            is_at_the_margin = ends_line(wanted) and line.strip()
+            if is_at_the_margin and not _can_stand_at_the_margin(encode(line), note):
+                wanted = ours
+            elif line.strip():
+                above = wanted
+            like_the_rest.append(wanted)
+    return [like_the_rest, [by_text.get(line, ours) for line in new]]
+
+
+def _can_stand_at_the_margin(line: bytes, note: Note) -> bool:
+    if line.startswith(_INDENTS) or stamp_of(line):
+        return False
+    return is_an_item(line) or not note.date
 
 
 def layout_of(note: Note) -> list[bytes]:
@@ -167,8 +293,12 @@ def layout_of(note: Note) -> list[bytes]:
     if note.date and note.raw == compose(note.date, note.text, b"\n"):
         return []
     body = _body(note.raw, _stamp_size(note.raw, note.date))
+    if _stands_at_the_margin(note.raw):
+        breaks = [before for before, _ in _lines_as_typed(body)][1:]
+    else:
+        breaks = _LINE_BREAK.findall(body)
     end = len(note.raw.rstrip(_BLANK))
-    return [note.raw[: end - len(body)], *_LINE_BREAK.findall(body), note.raw[end:]]
+    return [note.raw[: end - len(body)], *breaks, note.raw[end:]]
 
 
 def with_layout(date: str, text: str, layout: list[bytes]) -> bytes:
@@ -180,11 +310,12 @@ def with_layout(date: str, text: str, layout: list[bytes]) -> bytes:
 
 
 def gap_between(above: bytes, gap: bytes, below: bytes, eol: bytes) -> bytes:
-    """The gap, with any line ends that are needed to keep two notes from running together."""
+    """The gap, with whatever is needed to keep two notes from running together."""
     if ends_line(above + gap) and stamp_of(below) and BOM not in gap:
         return gap
     apart = [note.text for note in (*parse(above), *parse(below))]
-    for padded in (gap, gap + eol, gap + eol * 2, eol * 2 + gap):
+    gap = gap.removesuffix(_WALL)
+    for padded in (gap, gap + eol, gap + eol * 2, eol * 2 + gap, gap + _WALL):
         if [note.text for note in parse(above + padded + below)] == apart:
             return padded
     return eol * 2 + BOM  # Nothing else keeps an indented line out of the note above.

@@ -9,7 +9,12 @@ from .strings import LETTER, fold
 MAX_TAG = 200
 
 _FENCE = re.compile(r"^[ \t>]*(?:[-*+] +)?(```+(?=[^`\n]*$)|~~~+)(.*)", re.MULTILINE)
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->|%%.*?%%", re.DOTALL)
+# A comment that opens within a line, as in `100%% sure`, does not run on into an item or an entry.
+_UP_TO_AN_ITEM = r"(?:(?!<!--|\n[ \t]*[-*+\d](?!->)).)*?"
+_COMMENT = re.compile(
+    rf"^[ \t]*+(?:<!--(?:(?!<!--).)*?-->|%%.*?%%)|<!--{_UP_TO_AN_ITEM}-->|%%{_UP_TO_AN_ITEM}%%",
+    re.DOTALL | re.MULTILINE,
+)
 _FRONT_MATTER = re.compile(r"(?:# .*\n+)?(---[ \t]*\n[\w -]+:.*\n(?:.*\n){0,200}?---)[ \t]*$", re.M)
 _TAGS_FIELD = re.compile(r"^tags?:(.*(?:\n[ \t]*-(?!--).*)*)", re.MULTILINE | re.IGNORECASE)
 _NAME = rf"[{LETTER}]+(?:[-/][{LETTER}]+)*"
@@ -26,13 +31,15 @@ def prose(text: str) -> str:
         spans.append(front.span(1))
     if "```" in text or "~~~" in text:
         spans += _fenced(text, spans[0][1] if spans else 0)
-    text = _blanked(text, spans)
+    text = blanked(text, spans)
     if "<!--" in text or "%%" in text:
-        return _blanked(text, [comment.span() for comment in _COMMENT.finditer(text)])
+        return blanked(text, [comment.span() for comment in _COMMENT.finditer(text)])
     return text
 
 
-def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
+def blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    if not spans:
+        return text
     blanks = [Patch(start, end, re.sub(".", " ", text[start:end])) for start, end in spans]
     return patched(text, blanks)
 
@@ -43,10 +50,24 @@ def _fenced(text: str, start: int) -> list[tuple[int, int]]:
     for fence in _FENCE.finditer(text, start):
         if not opening:
             opening = fence
-        elif fence[1].startswith(opening[1]) and not fence[2].strip():
+        elif _closes(fence, opening[1]):
             spans.append((opening.start(), fence.end()))
             opening = None
     return spans
+
+
+def fence_left_open(text: str, opening: str) -> str:
+    """The marks of the fence that is open after this text, given those of one open before it."""
+    for fence in _FENCE.finditer(text) if "```" in text or "~~~" in text else ():
+        if not opening:
+            opening = fence[1]
+        elif _closes(fence, opening):
+            opening = ""
+    return opening
+
+
+def _closes(fence: re.Match[str], opening: str) -> bool:
+    return fence[1].startswith(opening) and not fence[2].strip()
 
 
 def tags_in(text: str) -> set[str]:

@@ -15,16 +15,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from .dates import DATE, DATE_ENDS, TIME, YEAR, as_a_moment, find_dates, read_date
-from .markup import prose
+from .markup import blanked, prose
 from .note import Note
 from .plans import Plan, due_plan, named_days, plans_in
 from .strings import fold, shorten
 from .titles import title_of
+from .unread import Unread, with_no_year
 
 OPEN, DONE, DROPPED = "open", "done", "dropped"
 # A line stands under the nearest one above that has a lower rank. `##` has rank 2, and each
 # space of indentation adds one to an item's.
 ENTRY, LABEL, ITEM, TITLE = 0, 7, 8, 10**9
+MOST_LEVELS = 20  # of a place. Lines that are nested deeper stand side by side there.
 LONG = 4000  # characters; what was read of a longer note is remembered
 
 _INDENT = r"[ \t\xa0>]*+"
@@ -40,6 +42,8 @@ _ENTRY = re.compile(
 )
 _HEADING = re.compile(r"(#{1,6}) +(.*)|\*\*([^*]+?):?\*\*:?|([^|]+)[:：]")
 _LEFT_EMPTY = re.compile(r"[(\[]+[ ,]*[)\]]+|(?<=\()[ ,]+")  # brackets, once a day is cut out
+_DIGIT = re.compile(r"\d")
+_STRUCK_PART = re.compile(r"~~[^~]+~~")
 _STRUCK = re.compile(r"~~[^~]+~~(?: +#\S+)*\W*")
 
 
@@ -59,7 +63,7 @@ class Line:
     done_on: str = ""  # the day after a `✅`
     words_start: int = 0  # in its text, if it has plans
     folded: str = ""  # the words of an item, as they are looked up
-    unclear: Sequence[str] = ()  # the days that dates such as 05/01/2027 could be
+    unread: Sequence[Unread] = ()  # what looks like a day, but is not read as one
     is_code: bool = False  # or front matter, or a comment
     rank: int = ITEM
     parent: "Line | None" = None
@@ -166,7 +170,7 @@ class Outline:
             elif line.date and line.indent and _is_loose_entry(line, above):
                 line.rank = ENTRY
             closes_all = line.date and line.rank < ITEM
-            while above and (closes_all or above[-1].rank >= line.rank):
+            while above and (closes_all or above[-1].rank >= line.rank or len(above) > MOST_LEVELS):
                 above.pop().end = self.content[-1].number + 1
             line.parent = above[-1] if above else None
             above.append(line)
@@ -223,7 +227,7 @@ class Outline:
     @functools.cached_property
     def marked(self) -> list[Line]:
         """The items, and any other lines that name a day."""
-        return [line for line in self.content if line.folded or line.plans or line.unclear]
+        return [line for line in self.content if line.folded or line.plans or line.unread]
 
     def under(self, line: Line) -> list[Line]:
         return self.lines[line.number + 1 : line.end]
@@ -286,7 +290,7 @@ def _read(number: int, text: str, visible: str, is_titled: bool) -> Line:
         line.state = DROPPED
     elif line.box and line.words:
         line.state = DONE if line.box in ("[x]", "[X]") else OPEN
-    if YEAR.search(visible, len(line.stamp) if line.date else 0) or "every" in visible.lower():
+    if _DIGIT.search(visible, len(line.stamp) if line.date else 0) or "every" in visible.lower():
         _read_days(line, visible)
     if line.is_todo or ((line.bullet or line.plans) and not (line.state or line.date)):
         line.folded = fold(line.words)
@@ -294,13 +298,20 @@ def _read(number: int, text: str, visible: str, is_titled: bool) -> Line:
 
 
 def _read_days(line: Line, visible: str) -> None:
-    dates = list(find_dates(visible))
+    line.words_start = visible.rfind(line.words)
+    visible = visible.replace("\xa0", " ").replace("\u202f", " ")
+    if "~~" in visible and line.state != DROPPED:  # A day that is crossed out has been replaced.
+        visible = blanked(visible, [struck.span() for struck in _STRUCK_PART.finditer(visible)])
+    dates = find_dates(visible)
     days = named_days(visible, dates)
     line.plans = [plan for plan in plans_in(visible, days) if _is_a_plan(plan, line)]
     line.due = due_plan(line.plans) if line.box else None
     line.done_on = next((day.first for day in days if day.mark == "done"), "")
-    line.unclear = [day for typed in dates if not typed.day for day in typed.could_be]
-    line.words_start = visible.rfind(line.words)
+    rest = blanked(visible, [(typed.start, typed.end) for typed in dates])[line.words_start :]
+    line.unread = [
+        *(Unread(visible[each.start : each.end], each.could_be) for each in dates if not each.day),
+        *with_no_year(rest, line.is_todo),
+    ]
 
 
 def _is_loose_entry(line: Line, above: list[Line]) -> bool:

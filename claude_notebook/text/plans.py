@@ -12,7 +12,7 @@ from .repeats import MASK, Repeat, find_rules, occurrences, read_rule
 
 # What may stand just before a date, by our own custom and that of Obsidian Tasks and todo.txt
 _MARKS = re.compile(
-    r"(?i)(?:(?P<due>\bdue|\bby|[📅📆🗓])|(?P<scheduled>⏳|\bscheduled:)|(?P<start>🛫|\bt:|\bstart:)"
+    r"(?i)(?:(?P<due>\bdue|\bby|\bdeadline|[📅📆🗓])|(?P<scheduled>⏳|\bscheduled:)|(?P<start>🛫|\bt:|\bstart:)"
     r"|(?P<done>✅|\bcompletion:)|(?P<past>[➕❌]|\bcreated|\(added)|\b(?:from|starting))"
     rf"[\ufe0f: \[]*(?:on )?(?:{WEEKDAY},? )?\Z"
 )
@@ -102,13 +102,8 @@ def _with_repeats(line: str, plans: list[Plan]) -> list[Plan]:
         if not near:
             continue
         owner = next((index for index in near if plans[index].mark == "due"), near[0])
-        until = between(*rule.span("until"))
-        exceptions = [n for n in between(*rule.span("endings")) if n not in until]
-        repeat = read_rule(rule)._replace(
-            until=plans[until[0]].last if until else str(date.max),
-            skipped=tuple((plans[n].first, plans[n].last) for n in exceptions),
-            said=line[rule.start() : rule.end()],
-        )
+        its_days = {starts[n]: (plans[n].first, plans[n].last) for n in between(*rule.span())}
+        repeat = read_rule(rule, its_days)._replace(said=line[rule.start() : rule.end()])
         plans[owner] = _repeating(plans[owner], repeat)
         parts_of_rules.update(between(*rule.span()))
     return [plan for index, plan in enumerate(plans) if index not in parts_of_rules]
@@ -125,6 +120,12 @@ def _repeating(plan: Plan, repeat: Repeat) -> Plan:
         extent = repeat._replace(until=plan.last, said=f"{repeat.said} until {plan.last}")
         return plan._replace(last=plan.first, dates=plan.dates[:1], repeat=extent)
     return plan._replace(repeat=repeat)
+
+
+def weekday_of(line: str, plan: Plan, typed: TypedDate) -> re.Match[str] | None:
+    """The weekday that is written before one of a plan's dates, unless it ends the plan's rule."""
+    weekday = weekday_before(line, typed)
+    return None if weekday and plan.repeat and weekday.end(1) == plan.repeat.end else weekday
 
 
 def due_plan(plans: Sequence[Plan]) -> Plan | None:

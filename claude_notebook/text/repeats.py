@@ -1,32 +1,43 @@
 """Repeats, in a closed English grammar, and the days on which they fall."""
 
+import bisect
 import itertools
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from .dates import ANY_TIME, WEEKDAY, WEEKDAYS, days_in_month
+from .dates import TIME_OR_HOURS, WEEKDAY, WEEKDAYS, days_in_month
+
+Span = tuple[str, str]  # its first and last day
 
 MASK = "\uffff"  # stands for each character of a date, so that the grammar need not spell dates
 LAST = 31  # "the 31st" is the last day of any shorter month
 
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
 _AND = r"(?:,? and |, ?| ?[&/] ?)"
-_SOME_WEEKDAYS = rf"{WEEKDAY}(?:{_AND}{WEEKDAY})*+"
+_THROUGH = r"(?: (?:to|through|thru) | ?[-–] ?)"
+_SOME_WEEKDAYS = rf"{WEEKDAY}(?:(?:{_AND}|{_THROUGH}){WEEKDAY})*+"
+_A_DAY = rf"(?:{WEEKDAY}\.?,? )?{MASK}+"
 _MONTH_DAY = r"(?:(?:[1-9]|[12]\d|3[01])(?:st|nd|rd|th)|last(?: day)?)\b"
 _NTH = rf"(?:[1-5](?:st|nd|rd|th)|{'|'.join(_ORDINALS)}|last)(?: last)?"
+# What may end a rule, in any order, and perhaps in brackets
+_ENDINGS = {
+    "time": rf"(?:at )?{TIME_OR_HOURS}",
+    "when_done": "when done",
+    "until": rf"(?:until|till) {_A_DAY}",
+    "except_days": rf"except (?:on )?{_A_DAY}(?:{_AND}{_A_DAY})*+",
+    "except_weekdays": rf"except (?:on )?{_SOME_WEEKDAYS}",
+}
+_ENDING = f"(?-x:{'|'.join(_ENDINGS.values())})"
+_NAMED_ENDING = "(?i)" + "|".join(f"(?P<{name}>{words})" for name, words in _ENDINGS.items())
 _RULE = rf"""(?ix) \b every [ ]+ (?: (?P<step> [1-9]\d{{0,2}} | other ) [ ]+ )?
     (?: (?P<unit> day | weekday | week | month | year ) s? \b | (?={WEEKDAY}) )
     (?: (?(unit) [ ]on[ ] ) (?P<weekdays> (?-x:{_SOME_WEEKDAYS}) )
       | [ ]on[ ]the[ ] (?P<nth> (?-x:{_NTH}) ) [ ] (?P<nth_weekday> {WEEKDAY} )
       | [ ]on[ ]the[ ] (?P<month_days> (?-x:{_MONTH_DAY}(?:{_AND}(?:the )?{_MONTH_DAY})*+) )
     )?+
-    (?P<endings> (?: ,?[ ]+ (?: (?P<time> (?-x:(?:at )?{ANY_TIME}(?: ?[-–] ?{ANY_TIME})?) )
-                 | (?P<when_done> when[ ]done )
-                 | (?: until | till ) [ ] (?P<until> {MASK}+ )
-                 | except [ ] (?: on[ ] )? (?-x:{MASK}+(?:{_AND}{MASK}+)*+)
-    ) )*+ )"""
+    (?P<endings> (?: ,?[ ]+ {_ENDING} | [ ]* \( {_ENDING} (?: ,?[ ]+ {_ENDING} )*+ \) )*+ )"""
 # What may follow a rule. Other words may be a part of it that the grammar lacks.
 _AFTER_A_RULE = (
     rf"(?i)(?![ ,(–-]*(?:(?:except|until|till|not|but)\b|for \d|{WEEKDAY}))"
@@ -44,14 +55,15 @@ class Repeat(NamedTuple):
     nth: int = 0  # of the weekday in its month: 2 is the second, and -1 the last
     when_done: bool = False  # whether it counts from the day of the tick
     until: str = str(date.max)
-    skipped: tuple[tuple[str, str], ...] = ()  # the first and last day of each exception
+    skipped: tuple[Span, ...] = ()  # the exceptions, in order
     time: str = ""  # as it is typed, if the rule has one: "at 19:30"
     said: str = ""  # the rule as it is typed
     start: int = 0  # where that stands in its line
     end: int = 0
 
     def skips(self, day: date) -> bool:
-        return any(first <= str(day) <= last for first, last in self.skipped)
+        begun = bisect.bisect_right(self.skipped, str(day), key=lambda span: span[0])
+        return begun > 0 and str(day) <= self.skipped[begun - 1][1]
 
 
 def find_rules(masked: str) -> Iterator[re.Match[str]]:
@@ -61,27 +73,74 @@ def find_rules(masked: str) -> Iterator[re.Match[str]]:
         is_monthly = bool(rule["nth"] or rule["month_days"])
         if (rule["weekdays"] and unit != "week") or (is_monthly and unit not in ("month", "year")):
             continue
+        if _left_out(rule) and not _weekdays_but_those_left_out(rule):
+            continue
         if re.compile(_AFTER_A_RULE).match(masked, rule.end()):
             yield rule
 
 
-def read_rule(rule: re.Match[str]) -> Repeat:
-    """All but its dates."""
+def read_rule(rule: re.Match[str], days: dict[int, Span]) -> Repeat:
+    """`days` has the days and spans that are masked in it, by where they start."""
     part = {name: words.lower() for name, words in rule.groupdict("").items()}
-    weekdays = re.findall(WEEKDAY, part["weekdays"] or part["nth_weekday"])
     month_days = re.findall(r"\d+|last", part["month_days"])
     nth = _ORDINALS.get(part["nth"].partition(" ")[0]) or int(re.sub(r"\D", "", part["nth"]) or 0)
-    return Repeat(
+    repeat = Repeat(
         step=2 if part["step"] == "other" else int(part["step"] or 1),
         unit=part["unit"] or "week",
-        weekdays=tuple(sorted({WEEKDAYS.index(name[:3]) for name in weekdays})),
+        weekdays=tuple(sorted(_weekdays_in(part["weekdays"] or part["nth_weekday"]))),
         month_days=tuple(LAST if day == "last" else int(day) for day in month_days),
         nth=-(nth or 1) if part["nth"].endswith("last") else nth,
-        when_done=bool(part["when_done"]),
-        time=rule["time"] or "",
         start=rule.start(),
         end=rule.end(),
     )
+    skipped = []
+    for ending in _endings(rule):
+        its_days = [days[at] for at in range(*ending.span()) if at in days]
+        if ending["time"]:
+            repeat = repeat._replace(time=ending[0])
+        elif ending["when_done"]:
+            repeat = repeat._replace(when_done=True)
+        elif ending["until"] and its_days:
+            repeat = repeat._replace(until=its_days[0][1])
+        elif ending["except_weekdays"]:
+            repeat = repeat._replace(unit="week", weekdays=_weekdays_but_those_left_out(rule))
+        else:
+            skipped += its_days
+    return repeat._replace(skipped=_without_overlaps(skipped))
+
+
+def _endings(rule: re.Match[str]) -> Iterator[re.Match[str]]:
+    return re.compile(_NAMED_ENDING).finditer(rule.string, *rule.span("endings"))
+
+
+def _weekdays_in(words: str) -> set[int]:
+    """`Friday to Monday` is four."""
+    numbers: set[int] = set()
+    for ends in re.findall(rf"({WEEKDAY})(?:(?i:{_THROUGH})({WEEKDAY}))?", words):
+        first, last = (WEEKDAYS.index((name or ends[0])[:3].lower()) for name in ends)
+        numbers.update((first + days) % 7 for days in range((last - first) % 7 + 1))
+    return numbers
+
+
+def _left_out(rule: re.Match[str]) -> set[int]:
+    return _weekdays_in(" ".join(ending["except_weekdays"] or "" for ending in _endings(rule)))
+
+
+def _weekdays_but_those_left_out(rule: re.Match[str]) -> tuple[int, ...]:
+    """`every day except Sunday` is every week on the other six. `every 3 days` has no weekdays."""
+    by_unit = {} if rule["step"] else {"day": range(7), "weekday": range(5)}
+    named = {*_weekdays_in(rule["weekdays"] or ""), *by_unit.get((rule["unit"] or "").lower(), ())}
+    return tuple(sorted(named - _left_out(rule)))
+
+
+def _without_overlaps(spans: list[Span]) -> tuple[Span, ...]:
+    joined: list[Span] = []
+    for first, last in sorted(spans):
+        if joined and first <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(last, joined[-1][1])
+        else:
+            joined.append((first, last))
+    return tuple(joined)
 
 
 def occurrences(first: date, repeat: Repeat, since: date) -> Iterator[date]:

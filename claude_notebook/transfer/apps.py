@@ -28,6 +28,7 @@ from .times import local, to_seconds
 Json = dict[str, Any]
 ODD_FIELD = (AttributeError, KeyError, OverflowError, TypeError, ValueError)  # what it raises
 
+_RICH_TEXT = "it is rich text, so it has HTML tags; change its note type in Standard Notes first"
 _DAY_ONE_MEDIA = ("photos", "videos", "audios", "pdfAttachments")
 _DAY_ONE_PHOTO = re.compile(r"!\[[^\]\n]{0,200}\]\(dayone-moment:[^)\n]{0,200}\)\n*|\u200b")
 # Day One puts a backslash before punctuation, even in "It rained\.", but not in code.
@@ -126,7 +127,9 @@ def _standard_notes(file: SourceFile, export: Json) -> Iterator[Content]:
         else:
             text = with_tags(_text(title, body, settings.get("archived")), tags[id])
             created, edited = to_seconds(item.get("created_at")), to_seconds(item.get("updated_at"))
-            yield _item(file, origin, f"standard notes {id}", text, created, edited)
+            imported = _item(file, origin, f"standard notes {id}", text, created, edited)
+            is_html = re.match(r"<[a-z][^>]*>", body) and body.endswith(">")
+            yield imported._replace(doubts=(_RICH_TEXT,)) if is_html else imported
 
 
 APPS = {

@@ -35,11 +35,12 @@ _BOXES |= {"DONE": "[x]", "CANCELED": "[-]", "CANCELLED": "[-]"}
 # Roam writes {{[[TODO]]}}.
 _BLOCK = re.compile(r"([ \t]*)[-*+](?: (?:\{\{\[\[)?([^\s\]]*)(?:\]\]\}\})? *(.*)|$)")
 _PLAN = re.compile(
-    rf"\s*(?P<kind>SCHEDULED|DEADLINE): <(?P<day>{_DAY})(?: [^\W\d]+\.?)?(?P<time> \d\d?:[-:\d]+)?"
-    r"(?: (?P<from>[.+]?)\+(?P<count>\d+)(?P<unit>[dwmy]))?(?: -\d+[dwmy])?>"
+    rf"\s*(?P<kind>SCHEDULED|DEADLINE): <(?P<day>{_DAY})(?: +[^\W\d]+\.?)?"
+    r" *?(?P<time> \d\d?:[-:\d]+)?"
+    r"(?: +(?P<from>[.+]?)\+(?P<count>\d+)(?P<unit>[dwmy]))?(?: +-\d+[dwmy])? *>"
 )
 _ORG_TAGS = re.compile(r"(?<!\s)\s++((?::[\w@]+)+):$")
-_REPEATER = re.compile(rf"<{_DAY} [^<>\n]{{0,20}}\+\d+[hdwmy]")
+_REPEATER = re.compile(rf"<{_DAY} [^<>\n]{{0,20}}\+\d+[hdwmy]|🔁|[\[(]repeat::")
 
 
 def is_todo_txt(file: SourceFile, text: str) -> bool:
@@ -59,14 +60,19 @@ def todo_txt(file: SourceFile, text: str) -> Iterator[Content]:
         if "h:1" in line.split():
             yield Skipped(f"{file.origin}, line {number}", "hidden by h:1")
         elif line.strip(" \t-=") and (task := _TODO_TXT.fullmatch(" ".join(line.split()))):
-            todos.append(task[0] if read_line(line).box else _todo(task))
+            todos.append(_with_own_tags(task[0] if read_line(line).box else _todo(task)))
             days += [read_date(day) for day in task.group("added", "finished") if day]
             doubts += _lost_repeat(todos[-1]) if re.search(r"\brec:\S", line) else []
     if todos:
         body, first = "\n".join(todos), min(filter(None, days), default="")
-        text = with_tags(with_title(file.stem, body), _LABEL.findall(body))
+        text = with_title(file.stem, body)
         date = first or file.changed()
         yield Item(file.origin, file.location, date, text, not first, tuple(doubts))
+
+
+def _with_own_tags(todo: str) -> str:
+    """On the line itself, so that they count for no other todo."""
+    return with_tags(todo, _LABEL.findall(todo)).replace("\n", " ")
 
 
 def _todo(task: re.Match[str]) -> str:
@@ -89,7 +95,7 @@ def _in_words(day: str) -> str:
 
 def with_todos(text: str, boxes: dict[str, str] = _BOXES) -> tuple[str, list[str]]:
     """The text with `- TODO a` as `- [ ] a` and its days, and the repeats that it cannot keep."""
-    if not any(word in text for word in (*boxes, "SCHEDULED: <", "DEADLINE: <")):
+    if not any(word in text for word in (*boxes, "SCHEDULED: <", "DEADLINE: <", "🔁", "repeat::")):
         return text, []
     lines: list[str] = []
     task = None  # the number of the one that we are in
@@ -99,7 +105,9 @@ def with_todos(text: str, boxes: dict[str, str] = _BOXES) -> tuple[str, list[str
             indent, state, words = block.groups()
             task = len(lines) if state in boxes and words else None
             line = line if task is None else f"{indent}- {boxes[state]} {words}"
-        if _REPEATER.search(visible):
+        if _REPEATER.search(visible) and (
+            "<" in visible or task is not None or read_line(line).box
+        ):
             repeating.append(len(lines) if task is None else task)
         if task is not None and task < len(lines) and _PLAN.search(visible):
             for plan in _PLAN.finditer(line):

@@ -159,6 +159,48 @@ def test_changes_to_text_that_now_reads_as_dated_are_all_undone(old_server, file
         old.call("add_note", text="refused")
 
 
+@pytest.mark.parametrize("commit", ["baf3cc2", "3ad75c3", "3105279"])
+def test_changes_to_notes_that_now_read_as_one_are_all_undone(old_server, file, commit):
+    file.write_bytes(
+        b"intro\n# Shopping\n\n- [ ] rice\n- [ ] eggs\n  - [ ] brown\n\n"
+        b"# Trip\n- [ ] visa\n  - photo\n\nAsk Ann.\n\n# Gone\n\nwords\n\nmore words\n\n"
+        b"2020-01-01 # Jobs\n\n- [ ] tax\nJanuary\xc2\xa08, 2020 snow\n\n# Last\n"
+    )
+    old, before = old_server(commit), []
+
+    def id_of(words):
+        return re.search(
+            rf"\[(\w+)\] undated  {re.escape(words)}", old.call("read_notes", last=50)
+        )[1]
+
+    def by_hand():
+        file.write_bytes(file.read_bytes().replace(b"Ask Ann.\n", b"Ask Ann.\n\nAnd Bo.\n"))
+        old.call("read_notes")
+
+    for step in [
+        lambda: old.call("delete_note", id=id_of("words")),
+        lambda: old.call("delete_note", title="Gone"),
+        lambda: old.call("edit_note", id=id_of("- [ ] rice"), old="[ ] eggs", new="[x] eggs"),
+        lambda: old.call("edit_note", title="Trip", old="visa", new="passport"),
+        by_hand,
+        lambda: old.call("edit_note", id=id_of("Ask Ann"), old="Ann", new="Cy"),
+        lambda: old.call("edit_note", id=id_of("- [ ] tax"), old="snow", new="rain"),
+        lambda: old.call("add_note", text="more", title="Last"),
+        lambda: old.call("add_note", text="plain"),
+    ]:
+        before.append(file.read_bytes())
+        step()
+    stored = file.read_bytes()
+    assert "rice" in (reply := read_note("Shopping")) and "Notice" not in reply
+    assert file.read_bytes() == stored and "change 10" not in browse_notes("changes")
+    for number, state in reversed(list(enumerate(before, 1))):
+        assert "Notice" not in undo(number)
+        if number > 2:
+            assert file.read_bytes() == state, number
+        else:  # The blank lines that a deletion left are by now a part of another note.
+            assert re.split(b"\n+", file.read_bytes()) == re.split(b"\n+", state), number
+
+
 @pytest.mark.parametrize(
     ("notes", "typed", "lost", "also_kept"),
     [

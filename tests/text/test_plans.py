@@ -100,12 +100,12 @@ def test_all_its_days_and_its_children_move_together(before, after):
     "rule",
     [
         *(", bring the bag I use every day", " every 3 months on Friday", " every week bis Juni"),
-        *(" every day except Sundays", " every week, until June", " every week in summer"),
+        *(" every 3 days except Sundays", " every week, until June", " every week in summer"),
         *(
             " every Monday and most Fridays",
             " every month on the 15th or 16th",
             " every weekend",
-            " every Mon-Fri",
+            " every Monday except Monday",
             " every day, not weekends",
         ),
     ],

@@ -219,3 +219,10 @@ def test_an_encrypted_standard_notes_backup_is_refused_with_the_way_in(export):
 def test_a_day_one_entry_with_no_date_gets_that_of_the_file(tmp_path):
     entry = {"text": "a", "creationDate": None, "timeZone": "Asia/Tokyo"}
     assert notes_of(tmp_path, "a.json", {"entries": [entry]}) == [(FILE_TIME, "a")]
+
+
+def test_rich_text_from_standard_notes_is_named(tmp_path):
+    note = standard_note("a")
+    note["content"] |= {"title": "Clay", "text": "<p>grog</p>"}
+    (item,) = read(write(tmp_path, {"a.json": {"items": [note]}}) / "a.json").items
+    assert "rich text" in item.doubts[0]

@@ -65,3 +65,11 @@ def test_a_notebook_is_not_taken_for_jrnl(tmp_path):
         ("2020-01-01 09:00", "ask @kim\nsoon"),
         ("", "loose"),
     ]
+
+
+def test_the_lines_of_a_memory_export_lose_their_dash(tmp_path):
+    lines = "[2026-03-01] - Likes tea\n[2026-03-02] - Has a dog"
+    assert notes_of(tmp_path, "memory.txt", lines) == [
+        ("2026-03-01", "Likes tea"),
+        ("2026-03-02", "Has a dog"),
+    ]

@@ -22,9 +22,9 @@ def test_todo_txt_becomes_a_list_in_which_only_due_days_are_dates(tmp_path, name
         "xylophone lesson\r\n"
     )
     text = (
-        f"# {name[:-4]}\n#house #town\n"
-        "- [ ] (A) call +house due:2026-01-09 (added 2 Jan 2026)\n"
-        "- [x] done @town (added 1 Jan 2026, ✅ 5 Jan 2026)\n"
+        f"# {name[:-4]}\n"
+        "- [ ] (A) call +house due:2026-01-09 (added 2 Jan 2026) #house\n"
+        "- [x] done @town (added 1 Jan 2026, ✅ 5 Jan 2026) #town\n"
         "- [ ] (B) bins t:2026-01-03 due:2026-01-04 every week\n"
         "- [ ] xylophone lesson"
     )
@@ -36,7 +36,7 @@ def test_todo_txt_becomes_a_list_in_which_only_due_days_are_dates(tmp_path, name
     [
         ("todo.txt", "milk\nx eggs", "- [ ] milk\n- [x] eggs"),
         ("todo.txt", "House\n=====\n- roof\n  before winter", None),
-        ("work.txt", "call +house due:2026-01-09", "#house\n- [ ] call +house due:2026-01-09"),
+        ("work.txt", "call +house due:2026-01-09", "- [ ] call +house due:2026-01-09 #house"),
         ("quiz.txt", "(A) red\n(B) blue", None),
     ],
 )
@@ -169,3 +169,24 @@ def test_an_org_file_keeps_its_todos_in_their_places(tmp_path):
 def test_a_todo_txt_that_is_read_as_free_text_is_named(run, tmp_path):
     folder = write(tmp_path / "a", {"todo.txt": "House\n=====\n- roof"})
     assert "Check todo.txt: it is laid out as free text" in run("import", folder)
+
+
+def test_a_context_tags_only_its_own_todo(run, tmp_path):
+    run("import", write(tmp_path, {"todo.txt": "glue @shop\nmow @home"}) / "todo.txt")
+    assert [todo["text"] for todo in run("todos", "--tag", "shop", "--json")] == [
+        "glue @shop #shop"
+    ]
+
+
+@pytest.mark.parametrize(
+    "todo", ["tax 🔁 every January on the 15th 📅 2027-01-15", "bins [repeat:: every week]"]
+)
+def test_a_repeat_that_is_not_followed_is_named(tmp_path, todo):
+    followed = "- [ ] mow 🔁 every week 📅 2027-01-05\nLoops 🔁"
+    (item,) = read(write(tmp_path, {"a.md": f"- [ ] {todo}\n{followed}"}) / "a.md").items
+    assert len(item.doubts) == 1 and todo in item.doubts[0]
+
+
+def test_an_org_repeater_may_have_two_spaces(tmp_path):
+    (todo,) = todos(tmp_path, "a.org", "* TODO pill\nSCHEDULED: <2027-01-05 Tue  .+1d>")
+    assert todo.words == "pill due:2027-01-05 every day when done"
