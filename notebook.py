@@ -74,16 +74,16 @@ def browse_notes(
 
 @tool("Save", always_loaded=True)
 def add_note(
-    text: Annotated[str, Field(description="May hold #tags, [[links]].")],
+    text: Annotated[str, Field(description="May hold Headings:, #tags, [[links]].")],
     title: Annotated[str, Field(description="Of a list or log, old or new.")] = "",
     date: Annotated[str, Field(description="If it happened earlier.")] = "",
     as_is: Annotated[bool, Field(description="Add no date or box.")] = False,
 ) -> str:
-    """Save a note, or add to a titled one unread. Todos (- [ ] x) join any "Heading:" given; other
-    text is dated. Add a new dose, price or weight beside the old one. Put days in the text:
-    Dentist 2026-12-08 15:30, DAY to DAY, - [ ] rent due DAY every month. Repeats are in English:
-    every 2 weeks, every Monday and Friday, every month on the last Friday; then any of: when done,
-    until DAY, except DAY. Nothing rings.
+    """Save a note, or add to a titled one unread. In a checklist every line becomes a todo, so
+    give a log its own title; other text is dated for you. Add a new dose or price beside the old.
+    Write plans as: Dentist 2026-12-08 15:30, DAY to DAY, - [ ] rent due DAY every month. Any day in
+    a todo makes it due. Repeats are in English: every 2 weeks, every Monday and Friday, every month
+    on the last Friday; then any of: when done, until DAY, except DAY. Nothing rings.
     """
     outcome = saves.add(notebook(), text, title, date, as_is)
     return saves.save_reply(outcome, "Saved", "Added to the note")

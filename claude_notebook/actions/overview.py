@@ -8,15 +8,15 @@ from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Snapshot
 from ..text.dates import Filter, this_minute
 from ..text.note import Note
-from ..text.outline import LONG, Outline, outline, read_line
+from ..text.outline import DONE, LONG, Outline, outline, written_in
 from ..text.strings import line_start, plural, shorten
-from ..text.titles import quoted_title
+from ..text.titles import body_of, quoted_title, title_of
 from .agenda import agenda, day_lines, overdue_lines
 from .replies import fitting, short_heading
 
 DAYS_AHEAD = 7
-MOST_OVERDUE, MOST_PLANNED, MOST_TITLES, MOST_OTHERS = 5, 20, 100, 5
-FEW_WORDS = 100  # characters about one note
+MOST_OVERDUE, MOST_PLANNED, MOST_TITLES, MOST_OTHERS = 5, 20, 100, 3
+FEW_WORDS = 140  # characters about one note
 # Characters. The titles get what the other parts leave.
 ROOM, ROOM_FOR_DAYS, ROOM_FOR_BARE_TITLES, ROOM_FOR_CALLS = 4000, 1300, 600, 300
 
@@ -64,28 +64,23 @@ def _titled_notes(snapshot: Snapshot, room: int) -> list[str]:
         lines.append(f"  {' '.join(bare).removesuffix(',')}")
     if left:
         lines.append(f"  ({left:,} more: {call('browse_notes', show='titles')})")
-    return ["Titled notes, last changed first:", *lines] if lines else []
+    heading = "Titled notes, last changed first. Each is whole but for done todos, unless cut by …"
+    return [heading, *lines] if lines else []
 
 
 def _what_it_holds(snapshot: Snapshot, note: Note) -> str:
-    """Its open todos, or else its newest entries, or else its first lines."""
-    count, numbers = snapshot.open_todos_in(note, 10)
-    if count:
+    """All of a short note but its done todos, so that it need not be read before an edit."""
+    ends, today = _both_ends(note), str(date.today())
+    count, numbers = snapshot.open_todos_in(note, 20)
+    if count and len(note.text) > LONG:
         texts = note.text.split("\n", numbers[-1] + 1)
-        todos = [read_line(texts[number]).words for number in numbers]
-        return f"{plural(count, 'open todo')}: {_few_words(todos)}"
-    ends = _both_ends(note)
-    today = str(date.today())
-    if entries := [entry for entry in ends.dated if entry.date[:10] <= today]:
-        newest_first = sorted(entries, key=lambda entry: (entry.date, entry.number), reverse=True)
-        texts = [
-            " ".join([entry.date[:10], *(line.words for line in [entry, *ends.under(entry)])])
-            for entry in newest_first[:5]
-        ]
-        return f"a log, newest first: {_few_words(texts)}"
-    if ends.todos:
-        return "no open todo"
-    return _few_words([line.text.removeprefix(line.bullet) for line in ends.body[:20]]) or "empty"
+        return f"{plural(count, 'open todo')}: {_few_words([texts[n] for n in numbers])}"
+    if entries := written_in(note._replace(text=ends.text), "", today) if ends.dated else []:
+        newest_first = sorted(reversed(entries), key=lambda entry: entry[0], reverse=True)
+        texts = [f"{day} {body_of(text)}" if title_of(text) else text for day, text in newest_first]
+        return f"a log, newest first: {_few_words(texts[:20])}"
+    texts = [line.text for line in ends.body if line.state != DONE]
+    return _few_words(texts[:50]) or ("all done" if ends.todos else "empty")
 
 
 def _both_ends(note: Note) -> Outline:

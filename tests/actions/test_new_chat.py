@@ -22,8 +22,8 @@ from notebook import (
 def test_the_overview_says_where_things_are(file):
     file.write_text(
         "2020-01-01 # Films\n  - Dune\n  - Emma\n2020-01-02 # Empty\n"
-        f"2020-01-03 # Weight\n  2020-02-01  81 kg\n  {day(-1)}  79 kg\n"
-        f"2020-01-04 # Bills\n  - [ ] gas {day(-2)}\n  - [ ] tax {day(30)}\n  - [x] rent\n"
+        f"2020-01-03 # Weight\n  83 kg\n  2020-02-01  81 kg\n  {day(-1)}  79 kg\n"
+        f"2020-01-04 # Bills\n  - [ ] gas {day(-2)}\n  - [ ] tax {day(30)}\n  - [x] rent\n  by post\n"
         f"2020-01-05 Dentist {day(7)}\n2020-01-06 Optician {day(8)}\n"
     )
     edit_note("Emma", "Up", "Films")
@@ -31,9 +31,9 @@ def test_the_overview_says_where_things_are(file):
     assert f" {day()} " in days.split("\n")[0] and "Optician" not in days
     assert days.index("Overdue") < days.index("gas") < days.index("Dentist")
     assert titles.splitlines() == [
-        '  "Films": Dune; Up',
-        f'  "Weight": a log, newest first: {day(-1)} 79 kg; 2020-02-01 81 kg',
-        f'  "Bills": 2 open todos: gas {day(-2)}; tax {day(30)}',
+        '  "Films": - Dune; - Up',
+        f'  "Weight": a log, newest first: {day(-1)} 79 kg; 2020-02-01 81 kg; 2020-01-03 83 kg',
+        f'  "Bills": - [ ] gas {day(-2)}; - [ ] tax {day(30)}; by post',
         '  "Empty": empty',
     ]
     assert re.findall(r"\] (.*)", others)[0] == f"2020-01-06  Optician {day(8)}"
@@ -46,6 +46,13 @@ def test_the_overview_keeps_to_its_size_and_names_the_calls_for_the_rest(file):
     reply = browse_notes()
     assert 3000 < len(reply) <= 4000 and "search_notes" in reply
     assert set(re.findall(r'show="(\w+)"', reply)) == {"todos", "agenda", "titles"}
+
+
+def test_the_overview_tells_what_a_long_note_holds():
+    write_note("Log", "\n".join(f"{day(n - 400)}  ran {n} km" for n in range(400)))
+    write_note("List", "\n".join(f"- [{'x' if n < 300 else ' '}] job {n}" for n in range(400)))
+    reply = browse_notes()
+    assert f"first: {day(-1)} ran 399 km;" in reply and "100 open todos: - [ ] job 300;" in reply
 
 
 def test_the_overview_of_nothing_and_with_a_filter():
