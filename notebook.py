@@ -209,6 +209,14 @@ def current_time() -> str:
     return f"{now.isoformat(timespec='seconds')} {now:%A}"
 
 
+@tool("Import")
+def import_notes(path: FilePath) -> str:
+    """Bring in a copy that a notice names, or another app's export from a granted folder."""
+    from claude_notebook.transfer import importer  # Loaded when needed, to keep the launch quick.
+
+    return importer.import_for_a_chat(notebook(), path)
+
+
 @tool("Read file", read_only=True, files=True)
 def read_file(path: FilePath, offset: Offset = 0) -> str:
     """Read a text file, or list a folder."""

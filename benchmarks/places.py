@@ -8,20 +8,21 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
 
 DAY = re.compile(r"\d{4}-\d\d-\d\d")
 STAMP = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?")
 UNDATED = "undated"
-WHOLE_NOTE, HAD_MOVED = "line of a removed note", "line that had moved to another note"
+WHOLE_NOTE = "line of a removed note"
 
-UNREPORTED = "confirmed writes gone with no notice"
+UNREPORTED = "writes that a stale copy took with no notice"
 MISSING = "lines still missing after following a notice"
 MISPLACED = "lines in the wrong place after following a notice"
 REMOVED = "lines removed by following a notice"
 DOUBLED = "lines doubled by following a notice"
 FAULTS = (UNREPORTED, MISSING, MISPLACED, REMOVED, DOUBLED)
+SAID = "said in the reply: "
 # The promise does not decide these, so they are counted apart.
-LOOKS_MOVED = "undecided: a line went, and another note gained the same"
 OTHER_DATE = "undecided: a note gave way to one of the same title, with the same line"
 BACK_TICKED = "undecided: a removed todo is back with another box or day"
 TWO_PLACES = "undecided: a line was put back, and the same line that came elsewhere stays"
@@ -178,6 +179,12 @@ def pair(old, new, also=None):
     return pairs
 
 
+class Promise(NamedTuple):
+    kind: str  # of write
+    text: str  # as it was written
+    write: int  # which a copy of the file has either seen or not
+
+
 @dataclass
 class Loss:
     """One outside change, as a computer saw it."""
@@ -197,15 +204,18 @@ class Promises:
     def __init__(self, lines):
         self.lines = lines  # the file as its server last saw it
         self.seen = set(lines)
-        self.written = {}  # for a line of the file: the kind of write, and the text as written
+        self.written = {}  # for a line of the file, its Promise
         self.replaced = {}  # for a line taken out here: the line that took its place, or None
+        self.removed_by = {}  # and the write that took it out
 
-    def confirm(self, after, kind, rewords):
+    def confirm(self, after, kind, rewords, write):
         """Whatever a call did to the file is a confirmed write. One that `rewords` keeps rows."""
         before, pairs = self.lines, pair(self.lines, after)
         kept = {new for new, _ in pairs.values()}
         earlier = {line: self.written.pop(line) for line in before if line in self.written}
         for row, line in enumerate(before):
+            if line not in pairs or pairs[line][0].text != line.text:
+                self.removed_by[line] = write
             if line not in pairs:
                 is_reworded = rewords and len(before) == len(after) and after[row] not in kept
                 self.replaced[line] = after[row] if is_reworded else None
@@ -215,43 +225,51 @@ class Promises:
                     }
             elif (new := pairs[line][0]).text != line.text:
                 self.replaced[line] = new
-                self.written[new] = ("untick" if "[x]" in line.text else "tick", new.text)
+                self.written[new] = Promise(
+                    "untick" if "[x]" in line.text else "tick", new.text, write
+                )
             elif line in earlier:
                 self.written[new] = earlier[line]
         for line in after:
             self.replaced.pop(line, None)
             if line not in kept:
-                self.written[line] = (kind, line.text)
+                self.written[line] = Promise(kind, line.text, write)
         self.lines = after
         self.seen.update(after)
 
-    def outside_change(self, now):
+    def in_force(self):
+        """The writes that the file has whole, even if it is another computer's copy."""
+        there = set(self.lines)
+        writes = {promise.write for promise in self.written.values()} | {*self.removed_by.values()}
+        lost = {promise.write for line, promise in self.written.items() if line not in there}
+        return writes - lost - {write for line, write in self.removed_by.items() if line in there}
+
+    def outside_change(self, now, has_seen):
+        """`has_seen` has the writes that the new file knew of. What it does to those is meant."""
         was, pairs, paths = self.lines, pair(self.lines, now), new_paths(self.lines, now)
         loss = Loss(was, now, {}, [], [], dict(self.replaced), set(self.seen))
         notes, carried = {line.note for line in now} | {UNDATED}, {}
-        in_place = {new for new, how in pairs.values() if how in ("stayed", "indented")}
-        gained = [line for line in now if line not in in_place]
         for line in was:
             (note,), promise = paths[line.note,], self.written.get(line)
             new, how = pairs.get(line, (None, "gone"))
-            if note not in notes:
-                loss.lost[line] = (WHOLE_NOTE, line.text)
+            if note not in notes and not is_dated_anew(line, was, now):
+                loss.lost[line] = Promise(WHOLE_NOTE, line.text, 0)
+            elif not promise:
                 continue
-            if promise and how not in ("stayed", "indented"):
-                new = next((e for e in gained if e.note != note and could_move(line, e)), None)
-                gained = [each for each in gained if each is not new]
-            if promise and not (new and holds(promise, line, new)):
-                loss.lost[line] = promise
-            elif promise:
+            elif new and is_in_its_place(line, new, how) and holds(promise, line, new):
                 del self.written[line]
-                kind, text = promise if is_as_late(promise[1], new.text) else ("line", new.text)
-                carried[new] = (HAD_MOVED if kind == "line" and new.note != note else kind, text)
-                if new.note != note and line.indent == new.indent and line.stamp and new.stamp:
-                    loss.doubts.append((LOOKS_MOVED, line))
-                elif new.note == note and line.stamp != new.stamp:
+                is_as_written = is_as_late(promise.text, new.text)
+                carried[new] = (
+                    promise if is_as_written else Promise("line", new.text, promise.write)
+                )
+                if new.note == note and line.stamp != new.stamp:
                     del carried[new]  # It was not written here after all.
                     if line.path and not line.opening:
                         loss.doubts.append((OTHER_DATE, line))
+            elif promise.write in has_seen or (not new and is_logged(line, was, now)):
+                del self.written[line]
+            else:
+                loss.lost[line] = promise
         # A lost line stays in `written`: if it comes back in its note, the promise holds again.
         stamps = {line: line.stamp for line in now}
         self.written = {e: p for e, p in self.written.items() if stamps.get(e, e.stamp) == e.stamp}
@@ -261,15 +279,47 @@ class Promises:
         todos = {(line.path, bare(line.text), line.nth, line.stamp) for line in removed}
         kept = {new for new, _ in pairs.values()}
         for line in (line for line in now if line not in kept):
-            if removed.get(line) == line.stamp:
+            if removed.get(line) == line.stamp and self.removed_by[line] not in has_seen:
                 loss.returned.append(line)
-            elif (line.path, bare(line.text), line.nth, line.stamp) in todos:
+            elif (
+                line not in removed and (line.path, bare(line.text), line.nth, line.stamp) in todos
+            ):
                 loss.doubts.append((BACK_TICKED, line))
         for line in removed.keys() & now:
             del self.replaced[line]
         self.lines = now
         self.seen.update(now)
         return loss
+
+
+def is_in_its_place(line, new, how):
+    """A line that has lost its indentation may read as a note of its own, and is still there."""
+    has_split_off = how == "moved" and line.indent and new.raw == line.raw.strip()
+    return how in ("stayed", "indented") or has_split_off
+
+
+def is_dated_anew(line, was, now):
+    """Whether its note is still there with just its text, under a date that it did not have."""
+
+    def texts(lines, stamp):
+        return [each.text for each in lines if each.stamp == stamp]
+
+    new_dates = {each.stamp for each in now} - {each.stamp for each in was}
+    return any(texts(now, stamp) == texts(was, line.stamp) for stamp in new_dates)
+
+
+def is_logged(line, was, now):
+    """A todo that went is no loss if the log has it: any entry for a done one, else a new one."""
+    words = re.sub(rf" {DAY.pattern} every week", "", line.text.partition("] ")[2])
+    title = line.note.removeprefix("# ").split(" of ")[0]
+
+    def entries(lines):
+        ending = rf"(^|> ){re.escape(words)}( · \[\[{re.escape(title)}\]\])?$"
+        return sum(
+            each.note.startswith("# Done") and bool(re.search(ending, each.text)) for each in lines
+        )
+
+    return bool(words) and entries(now) > (0 if "[x]" in line.text else entries(was))
 
 
 def could_move(line, other):
@@ -280,7 +330,7 @@ def could_move(line, other):
 
 
 def holds(promise, line, new):
-    kind, text = promise
+    kind, text, _ = promise
     if kind == "untick":
         return "[x]" not in new.text
     parent_moved_on = DAY.findall(new.parents) > DAY.findall(line.parents)  # and reopened it
@@ -299,7 +349,7 @@ def wordings(line, replaced):
     return later
 
 
-def judge_undo(loss, before, after):
+def judge_undo(loss, before, after, reply):
     """Yields each fault of following a notice, as its kind and its line."""
     unclear = set()
     for old, new in ((loss.was, before), (before, after)):
@@ -307,7 +357,24 @@ def judge_undo(loss, before, after):
         for note in {line.note for line in old} & notes:
             unclear |= {note, *paths[note,]} if paths[note,] != (note,) else set()
     for kind, line in undo_faults(loss, before, after):
-        yield TWO_NOTES if kind in FAULTS and line.note in unclear else kind, line
+        if kind in FAULTS and is_said(kind, line, reply):
+            yield f"{SAID}{kind}", line
+        else:
+            yield TWO_NOTES if kind in FAULTS and line.note in unclear else kind, line
+
+
+def is_said(kind, line, reply):
+    """Whether the reply names the line as left out, as having given way, or as kept twice.
+
+    That it says where a line went excuses no wrong place.
+    """
+    remarks = {
+        MISSING: r"^Left out.*(?:\n  .*)*|^Another note is titled.*|^Both sides had retitled.*",
+        REMOVED: r"^.* gave way.*",
+        DOUBLED: r"^.* both versions are kept.*",
+    }
+    said = re.findall(remarks[kind], reply, re.MULTILINE) if kind in remarks else []
+    return any(line.text.removeprefix("# ") in remark for remark in said)
 
 
 def undo_faults(loss, before, after):

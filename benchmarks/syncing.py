@@ -7,7 +7,8 @@ writer win, and some copies come weeks late. Editors save stale windows, or empt
 The user edits by hand too, and follows most notices, at once or later.
 
 The text is drawn from a few words, so that many lines are equal or nearly so; places.py judges
-each one exactly, in its place. Exits with 1 if it finds a fault. Only the tools are called, so
+each one exactly, in its place, and knows which writes each copy of the file had seen.
+Exits with 1 if it finds a fault. Only the tools are called, so
 `--server` can name a checkout of any version.
 """
 
@@ -22,9 +23,12 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 from places import FAULTS, MISSING, UNREPORTED, Promises, judge_undo, pair, read
 
+WITH_A_FAULT = "undos with a fault that the reply does not name"
+WITH_WORK_LEFT = "undos that leave a line for Claude to put back"
 ROUND = 50  # writes to one notebook; then the simulation starts on a new one
 FIRST_MOMENT = 1_772_442_000  # 2026-03-02 09:00 UTC
 DAY = 86_400
@@ -72,13 +76,23 @@ for request in sys.stdin:
 """
 
 
+class Copy(NamedTuple):
+    """A version of the file. It is stale as to any write that it has not seen."""
+
+    text: str
+    has_seen: frozenset = frozenset()  # the numbers of the writes that led to it
+
+
+FIRST_COPY = Copy(START)
+
+
 class Computer:
     def __init__(self, world, worker, home):
         self.world, self.rng, self.counts = world, world.rng, world.counts
         self.worker, self.home, self.file = worker, home, home / "claude-notebook.txt"
         home.mkdir()
-        self.save(START)
-        self.synced = self.window = START  # as last sent or fetched; as an editor last loaded it
+        self.save(FIRST_COPY)
+        self.synced = self.window = FIRST_COPY  # as last sent or fetched; as an editor loaded it
         self.promises = Promises(read(START))
         self.notices = []  # those to follow, each with the outside change that it is about
         self.look()
@@ -87,8 +101,12 @@ class Computer:
     def text(self):
         return self.file.read_text(encoding="utf-8")
 
-    def save(self, text):
-        self.file.write_text(text, encoding="utf-8", newline="")
+    def copy(self):
+        return Copy(self.text(), self.has_seen)
+
+    def save(self, copy):
+        self.file.write_text(copy.text, encoding="utf-8", newline="")
+        self.has_seen = copy.has_seen
         self.world.now += 1
         os.utime(self.file, (self.world.now, self.world.now))
 
@@ -97,19 +115,24 @@ class Computer:
     def call(self, tool, rewords=False, **arguments):
         """Judge what has happened to the file since the last call, then confirm what this does."""
         before = read(self.text())
-        loss = self.promises.outside_change(before)
+        loss = self.promises.outside_change(before, self.has_seen)
+        self.has_seen |= self.promises.in_force()
         request = [str(self.home), self.world.now, tool, arguments]
         print(json.dumps(request), file=self.worker.stdin, flush=True)
         reply = json.loads(self.worker.stdout.readline())
         assert "Internal error" not in reply, (request, reply)
         if (after := read(self.text())) != before:
-            self.promises.confirm(after, "line put back" if tool == "undo" else "line", rewords)
-            self.world.copies.append(self.text())
+            write = len(self.world.copies)
+            self.promises.confirm(
+                after, "line put back" if tool == "undo" else "line", rewords, write
+            )
+            self.has_seen |= {write}
+            self.world.copies.append(self.copy())
         self.hear("\n".join(re.findall(r"^Notice.*", reply, re.MULTILINE)), loss)
         return reply
 
     def hear(self, notice, loss):
-        broken = [(kind, line) for line, (kind, _) in loss.lost.items()]
+        broken = [(kind, line) for line, (kind, _, _) in loss.lost.items()]
         broken += [("removal", line) for line in loss.returned]
         broken = [(kind, line) for kind, line in broken if line.text]
         self.counts["writes taken back"] += len(broken)
@@ -144,8 +167,12 @@ class Computer:
         if before != loss.now:
             story["later, before the undo"] = before
         self.counts["notices followed"] += 1
-        story |= {"undo": reply.split("\n")[0], "after the undo": after}
-        self.world.report(judge_undo(loss, before, after), story)
+        remarks = re.findall(r"^(?!Now:|Restored:|Notice|[ \[]).*", reply, re.MULTILINE)
+        story |= {"undo": "\n    ".join(remarks), "after the undo": after}
+        found = [(kind, line) for kind, line in judge_undo(loss, before, after, reply) if line.text]
+        self.counts[WITH_A_FAULT] += any(kind in FAULTS for kind, _ in found)
+        self.counts[WITH_WORK_LEFT] += "\nLeft out" in reply
+        self.world.report(found, story)
 
     def write(self):
         rng, world, before = self.rng, self.world, self.text()
@@ -176,6 +203,7 @@ class Computer:
                 ("write_note", {"title": title, "content": f"{world.items()}\n{world.items()}"}),
                 ("write_note", {"title": title, "content": reworded}),
                 ("delete_note", note),
+                ("tick_todos", {"items": [], "title": title, "clear": True}),
             ]
         )
         rewords = tool == "edit_note" or arguments.get("content") == reworded
@@ -187,8 +215,8 @@ class Computer:
     # Everything else that writes to the file
 
     def send(self):
-        if self.text() != self.synced:
-            self.world.cloud = self.synced = self.text()
+        if self.text() != self.synced.text:
+            self.world.cloud = self.synced = self.copy()
 
     def fetch(self):
         if self.world.cloud != self.synced:
@@ -199,19 +227,20 @@ class Computer:
         self.save(self.rng.choice(self.world.copies))
 
     def open_window(self):
-        self.window = self.text()
+        self.window = self.copy()
 
     def save_stale_window(self):
         stamp = time.strftime("%Y-%m-%d %H:%M", time.gmtime(self.world.now))
-        self.save(f"{self.window}{stamp}  {self.rng.choice(FACTS)}\n")
+        typed = f"{stamp}  {self.rng.choice(FACTS)}\n"
+        self.save(self.window._replace(text=self.window.text + typed))
 
     def save_slowly(self):
-        text = self.text()
+        whole, text = self.copy(), self.text()
         for size in (0, text.rfind("\n", 0, self.rng.randint(0, len(text))) + 1):
-            self.save(text[:size])
+            self.save(Copy(text[:size]))
             if self.rng.random() < 0.6:
                 self.look()
-        self.save(text)
+        self.save(whole)
 
     def edit_by_hand(self):
         """One deliberate change, to the file as it is now."""
@@ -233,7 +262,7 @@ class Computer:
         kind = self.rng.choice(list(edits))
         rows = [row for each in lines for row in edits[kind].get(each, [each.raw])]
         if rows != [each.raw for each in lines]:
-            self.save("".join(f"{row}\n" for row in rows))
+            self.save(Copy("".join(f"{row}\n" for row in rows), self.has_seen))
             self.counts[f"by hand: {kind}"] += 1
             self.counts[f"by hand: {kind}, with a notice"] += "Notice" in self.look()
 
@@ -259,7 +288,7 @@ class World:
     def __init__(self, name, counts, examples):
         self.name, self.rng = name, random.Random(name)
         self.counts, self.examples = counts, examples
-        self.now, self.cloud, self.copies = FIRST_MOMENT, START, [START]
+        self.now, self.cloud, self.copies = FIRST_MOMENT, FIRST_COPY, [FIRST_COPY]
 
     def day(self, offset=0):
         return time.strftime("%Y-%m-%d", time.gmtime(self.now + offset * DAY))
@@ -292,7 +321,7 @@ class World:
         shown = set()
         for kind, line in faults:
             self.counts[kind] += bool(line.text)  # A day with no text is only a place.
-            if not line.text or kind in shown or self.examples[kind] <= 0:
+            if not line.text or kind not in FAULTS or kind in shown or self.examples[kind] <= 0:
                 continue
             shown.add(kind)
             self.examples[kind] -= 1
@@ -347,7 +376,7 @@ def main():
             world = World(f"{options.seed}.{done // ROUND}", counts, examples)
             folder = Path(tempfile.mkdtemp(dir=scratch))
             world.run({"one": one, "other": other}, folder, min(ROUND, options.writes - done))
-    for name in [*FAULTS, *sorted(counts.keys() - set(FAULTS))]:
+    for name in dict.fromkeys([*FAULTS, WITH_A_FAULT, WITH_WORK_LEFT, *sorted(counts)]):
         print(f"{name}: {counts[name]:,}")
     sys.exit(any(counts[name] for name in FAULTS))
 

@@ -19,11 +19,13 @@ from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from . import settings
-from .actions.replies import notices, reply
+from .actions.replies import reply
 from .errors import NotebookError
 from .search import searches
 from .storage.notebooks import current
+from .storage.notices import News
 from .text.strings import readable
+from .transfer import copies
 
 P = ParamSpec("P")
 Schema = dict[str, Any]
@@ -120,7 +122,7 @@ class Tools:
             given = given | {"also": " ".join(also)}
         if fault := _fault(schema, given):
             valid = ", ".join(schema["properties"]) or "none"
-            text = reply([], f"{fault} The arguments of {name} are: {valid}.")
+            text = reply(News(), f"{fault} The arguments of {name} are: {valid}.")
             result = CallToolResult(content=[TextContent(type="text", text=text)], is_error=True)
         else:
             params = {**params, "arguments": _as_meant(schema, given)}
@@ -209,7 +211,7 @@ def as_resource(function: Callable[P, str]) -> Callable[P, Awaitable[str]]:
 
 def for_the_chat(text: str) -> str:
     """A reply of bounded length, with any notices at its top."""
-    return reply(_notices(), text)
+    return reply(_news(), text)
 
 
 def answering(
@@ -262,10 +264,12 @@ def in_time(
     return answer
 
 
-def _notices() -> list[str]:
+def _news() -> News:
     with suppress(NotebookError):  # The reply itself says that the settings are at fault.
-        return notices(current().take_notices(_given_up.get(None)))
-    return []
+        notebook = current()
+        copies.look(notebook)
+        return notebook.take_notices(_given_up.get(None))
+    return News()
 
 
 def _message(error: Exception) -> str:

@@ -71,8 +71,7 @@ def has_entry(snapshot: Snapshot, subject: str, day: str) -> bool:
 
 def logs_of(snapshot: Snapshot, year: str) -> list[Note]:
     """In file order. There is one, unless it was full, or two computers each began their own."""
-    positions = snapshot.labelled(labels.TITLED, f"done {year}", f"done {year} (~")
-    return list(filter(is_done_log, snapshot.at(positions)))
+    return snapshot.done_logs(snapshot.labelled(labels.TITLED, f"done {year}", f"done {year} (~"))
 
 
 def _in_batches(entries: list[str]) -> Iterable[str]:
@@ -129,11 +128,6 @@ def _is_of(note: Note, year: str) -> bool:
 # Reading
 
 
-def logs_among(snapshot: Snapshot, positions: list[int]) -> list[Note]:
-    titled_so = snapshot.labelled(labels.TITLED, "done 0", "done ~") if positions else []
-    return list(filter(is_done_log, snapshot.at(at for at in titled_so if at in positions)))
-
-
 def done_from(note: Note, logs: list[Note], only: Filter) -> list[Line]:
     """A list's entries in the period, by day."""
     entries = [entry for log in logs for entry in entries_of_list(log, note.title)]
@@ -160,7 +154,7 @@ def entries_that_stay(snapshot: Snapshot, note: Note) -> list[str]:
     linking = snapshot.positions(labels.LINK, title_key(note.title))
     return [
         f"What was done from it stays in {quoted(log.title)}: {plural(count, 'line')}."
-        for log in logs_among(snapshot, linking)
+        for log in snapshot.done_logs(linking)
         if log.id != note.id and (count := len(entries_of_list(log, note.title)))
     ]
 
@@ -205,7 +199,7 @@ def _done_from_tagged_lists(snapshot: Snapshot, only: Filter, tagged: set[int]) 
     """A log that lacks the tag is not listed, though some of its entries' lists have it."""
     with_entries = snapshot.labelled(labels.ENTRY, only.first_day, only.last_day)
     ticks = []
-    for log in logs_among(snapshot, [at for at in with_entries if at not in tagged]):
+    for log in snapshot.done_logs(set(with_entries) - tagged):
         for title in lists_in(log):
             if tagged.intersection(snapshot.positions(labels.TITLED, title_key(title))):
                 ticks += [(line.date[:10], line.words, "") for line in entries_of_list(log, title)]

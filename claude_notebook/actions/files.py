@@ -36,7 +36,7 @@ _NOT_A_FILE_ON_WINDOWS = re.compile(
 def read(given: str) -> str:
     """A file's text, or a folder's names."""
     with _explained(given):
-        path = _granted(given)
+        path = granted(given)
         if path.is_dir():
             return "\n".join(sorted(map(_listed, os.scandir(path)))) or "(empty folder)"
         return _text(path, disk.read_plain(path, MAX_FILE, _LIMIT)) or "(empty file)"
@@ -51,7 +51,7 @@ def _listed(entry: os.DirEntry[str]) -> str:
 def write(notebook: Notebook, given: str, content: str) -> Change:
     with notebook.transaction() as tx, _explained(given):
         check_text("content", content, MAX_NOTE, SPLIT_IT)
-        path = _granted(given)
+        path = granted(given)
         old = _present(path)
         if old is not None:
             _text(path, old)  # Only text is replaced.
@@ -63,7 +63,7 @@ def revert(tx: Transaction, change: Change) -> int:
     path = Path(change.path)
     edit = tx.history.file_edit(change.number)
     with _explained(change.path):
-        if _granted(change.path) != path or _present(path) not in edit:
+        if granted(change.path) != path or _present(path) not in edit:
             raise NotebookError(
                 f"{path} has changed or moved since change {change.number}, so it was left alone. "
                 "Undo any later write to it first."
@@ -108,11 +108,14 @@ def _explained(given: str) -> Iterator[None]:
         raise NotebookError(f"Cannot use {given}: {explain(error)}.") from error
 
 
-def _granted(given: str) -> Path:
+def granted(given: str) -> Path:
     """Where a path really leads, if that may be used. A relative one starts at the first folder."""
     check_text("path", given, 4000)
     if not (folders := settings.granted_folders()):
-        raise NotebookError("No folder is granted. The user can grant one in the set-up.")
+        how = settings.advice(
+            terminal="with `claude-notebook install --allow`", extension=f"in {settings.FORM}"
+        )
+        raise NotebookError(f"No folder is granted. The user can grant one {how}.")
     if "\0" in given:
         raise NotebookError("A path cannot hold a null character.")
     path = folders[0] / os.path.expanduser(given)
@@ -129,6 +132,12 @@ def _granted(given: str) -> Path:
     raise NotebookError(
         f"{given!r} leads outside the granted folders: {', '.join(map(str, folders))}."
     )
+
+
+def may_use(path: Path) -> bool:
+    with suppress(NotebookError, OSError):
+        return bool(granted(str(path)))
+    return False
 
 
 def _is_windows_trick(path: Path, folders: list[Path]) -> bool:

@@ -17,10 +17,11 @@ from ..text.outline import Line, is_log, outline, written_in
 from ..text.strings import line_at, plural, quoted, readable, shorten
 from ..text.titles import MAX_TITLE, title_key
 from .agenda import agenda_reply, plans_of_a_note, unclear_lines
-from .done import TICKED, done_from, done_lines, logs_among, other_ticks
+from .done import TICKED, done_from, done_lines, other_ticks
 from .names import named
 from .replies import (
     EXCERPT,
+    LINE_BREAKS,
     LONE_EXCERPT,
     PAGE,
     QUOTED_PAGE,
@@ -66,7 +67,7 @@ def read(notebook: Notebook, title: str, id: str, only: Filter) -> Reading | Non
         else:
             return None
         linking = _linking_to(note, tx.snapshot) if note.title else []
-        logs = logs_among(tx.snapshot, linking)
+        logs = tx.snapshot.done_logs(linking) if linking else []
         if done := done_from(note, logs, only):  # Those entries say more than the link does.
             linking = [at for at in linking if at not in {log.position for log in logs}]
         remarks = lines_that_follow(tx.snapshot, note)
@@ -139,7 +140,7 @@ MOST_NOTES = 500
 SHORT_LOG = 500  # characters; a longer log is listed by its newest entries
 # How the lines of our own replies start, and the call that a notice offers
 _LIKE_OUR_WORDS = re.compile(r"(?im)^\W{0,3}notice\b|^\[\w{8,}\] |^\(.*\w\(\w+=|undo\(change")
-_LINE_BREAKS = "([\n\x0b\x0c\x85\u2028\u2029])"
+_LINE_BREAKS = f"([\n{LINE_BREAKS}])"
 
 
 def note_reply(notebook: Notebook, title: str, id: str, offset: int, only: Filter) -> str:

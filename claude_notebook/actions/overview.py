@@ -76,7 +76,7 @@ def _what_it_holds(snapshot: Snapshot, note: Note) -> str:
         texts = note.text.split("\n", numbers[-1] + 1)
         return f"{plural(count, 'open todo')}: {_few_words([texts[n] for n in numbers])}"
     if entries := written_in(note._replace(text=ends.text), "", today) if ends.dated else []:
-        newest_first = sorted(reversed(entries), key=lambda entry: entry[0], reverse=True)
+        newest_first = sorted(entries, key=lambda entry: entry[0])[::-1]
         texts = [f"{day} {body_of(text)}" if title_of(text) else text for day, text in newest_first]
         return f"a log, newest first: {_few_words(texts[:20])}"
     texts = [line.text for line in ends.body if line.state != DONE]

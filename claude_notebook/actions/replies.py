@@ -1,5 +1,6 @@
 """What every reply shares: its bounds, how a note is listed, notices, and how to go on."""
 
+import re
 import sys
 from collections.abc import Iterable
 
@@ -10,7 +11,7 @@ from ..storage.notebooks import Notebook
 from ..storage.notices import News
 from ..text.dates import Filter
 from ..text.note import Note
-from ..text.strings import plural, readable, shorten
+from ..text.strings import plural, quoted, readable, shorten
 
 EXCERPT = 2000  # characters of a note among others
 PAGE = 18_000  # characters of a reply's body; headings and notices come on top
@@ -70,16 +71,27 @@ def fitting_part(text: str, most: int) -> int:
 MAX_REPLY = 20_000
 MOST_LINES = 100  # of a list, in one reply
 WIDTH = 500  # characters of one line
+MOST_IN_A_NOTICE = 4  # lines that went and came, beyond which a notice names only some
 _FULL_NOTICES = 3  # Further losses are given by number alone.
+_LEAST_FOR_NOTICES = 600  # characters
+LINE_BREAKS = "\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"  # to some readers, though not to the notebook
+# Such a break in a user's text, before what could pass for a line of our own
+_POSING_AS_OURS = re.compile(rf"(?i)[{LINE_BREAKS}](?=[^\w\s]{{0,3}}notice\b|\[\w{{8,}}\] |\()")
 
 
-def reply(notices: list[str], text: str) -> str:
-    return readable("\n".join([*notices, text]))[:MAX_REPLY]
+def reply(news: News, text: str) -> str:
+    """The notices give way to the text, whose last line may say how to go on."""
+    room = max(MAX_REPLY - len(text), _LEAST_FOR_NOTICES)
+    for in_full in reversed(range(_FULL_NOTICES + 1)):
+        if len(told := "".join(f"{line}\n" for line in notices(news, in_full))) <= room:
+            break
+    else:
+        told = f"{shorten(told, room - 2)}\n"
+    return readable(told + _POSING_AS_OURS.sub(r"\g<0>  ", text))[:MAX_REPLY]
 
 
-def notices(news: News, for_a_model: bool = True) -> list[str]:
+def notices(news: News, in_full: int, for_a_model: bool = True) -> list[str]:
     """Only these lines of a reply start with "Notice"."""
-    in_full = _FULL_NOTICES if for_a_model else len(news.losses)
     lines = [_loss(change, for_a_model) for change in news.losses[:in_full]]
     if further := news.losses[in_full:]:
         calls = [call("undo", change=each.number) for each in further if each.action == LOST]
@@ -98,6 +110,8 @@ def _loss(change: Change, for_a_model: bool) -> str:
             " Unless that looks meant, ask the user whether it should stay." if for_a_model else ""
         )
         return f"{said} That text had been removed here.{ask}"
+    if change.lines.count("\n") >= MOST_IN_A_NOTICE:
+        said += f" {call('browse_notes', show='changes')} shows all of it."
     doubt = "If that was not meant"
     if for_a_model:
         doubt = "Pass over what looks meant. Otherwise ask the user first; if it was not meant"
@@ -121,6 +135,12 @@ def _troubles(news: News) -> list[str]:
             f"Notice: the notebook was a link to {news.unlinked_from}, and a program has put a "
             "file in the link's place. Changes no longer reach that other file until the link is "
             "made again."
+        )
+    for copy, adds in news.copies:
+        lines.append(
+            f"Notice: {quoted(copy.name, 200)}, beside the notebook, is a copy of it with text "
+            f"that it lacks, as a sync service leaves after a conflict: {adds}. If the user wants "
+            f"that, {call('import_notes', path=str(copy))} brings it in."
         )
     for path in news.left_behind:
         lines.append(

@@ -1,21 +1,27 @@
-"""Undoes a loss, by adding what was lost to what is there now."""
+"""Undoes a loss, by adding what was lost to what is there now.
 
+A note was `old` before the loss, `after_loss` just after it, and is `present` now.
+"""
+
+import functools
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
-from ..edits.losses import Restored, difference, put_back
+from ..edits.identity import marks_of, share_a_mark
+from ..edits.losses import difference, is_cut_off, split_off
 from ..edits.moving import under_its_date
 from ..edits.past import ALL_WRITTEN_HERE, Past
-from ..edits.places import key
-from ..storage.history import Change
-from ..storage.outside import is_cut_off, lines_in_the_file
+from ..edits.restoring import Restored, put_back
+from ..storage.history import Change, LostLines
 from ..storage.transaction import Transaction
+from ..text import format
 from ..text.note import Edit, Note, reword
 from ..text.outline import Line, outline
-from ..text.strings import decode, digest, line_at, plural, quoted
+from ..text.strings import digest, plural, quoted, shorten
 from ..text.titles import same_title, title_of
-from .replies import capped
+from .replies import PAGE, as_many_as_fit, indented
 
-MOST_REMARKS = 10
+MOST_NAMED = 8  # lines, in one remark
 
 
 def restore(tx: Transaction, loss: Change) -> tuple[list[Edit], list[str]]:
@@ -27,84 +33,121 @@ def restore(tx: Transaction, loss: Change) -> tuple[list[Edit], list[str]]:
         # One that is there has come back by itself, as when a sync service catches up.
         if old and not tx.snapshot.by_id(old.id):
             restoration.bring_back(old, after_loss)
-    return list(restoration.edits.values()), capped(restoration.remarks, MOST_REMARKS, "remark")
+    remarks = as_many_as_fit([*restoration.left_to_do, *restoration.remarks], PAGE // 2, "remark")
+    return list(restoration.edits.values()), remarks
 
 
 class _Restoration:
-    """A note was `old` before the loss, `after_loss` just after it, and is `present` now."""
-
     def __init__(self, tx: Transaction, loss: Change, lost: list[Edit]) -> None:
         self.edits: dict[str, Edit] = {}  # by the id of the note that each changes or brings back
+        self.left_to_do: list[str] = []
         self.remarks: list[str] = []
         self._snapshot, self._history, self._loss = tx.snapshot, tx.history, loss
-        self._notes_went = any(not new for _, new in lost)
-        # The notes that have come since, by date and by any of their lines
-        self._newcomers: dict[str, dict[bytes, Note]] = defaultdict(dict)
-        lost_ids = {note.id for edit in lost for note in edit if note}
+        self._newcomers: dict[str, list[Note]] = defaultdict(list)  # since the loss, by date
+        reworded = (tx.history.present(new.id, loss.number) for _, new in lost if new)
+        lost_ids = {note.id for note in [*(old for old, _ in lost), *reworded] if note}
         for note in tx.snapshot.arrivals(loss.revision).notes:
             if note.id not in lost_ids:
-                self._newcomers[note.date] |= dict.fromkeys(_keys(note.text), note)
+                self._newcomers[note.date].append(note)
+        self._newcomers_by_mark = functools.cache(self._index_newcomers)
+
+    # Which note takes it
 
     def bring_back(self, old: Note, after_loss: Note | None) -> None:
         """Into the note that stands for it or, if none does, as a note of its own."""
-        if not (present := self._history.present((after_loss or old).id, self._loss.number)):
+        present = self._history.present((after_loss or old).id, self._loss.number)
+        if not present:
             if newcomer := self._newcomer_for(old):
                 self._merge(old, after_loss, newcomer)
             else:
-                self._add(old, beside=next(iter(self._newcomers[old.date].values()), None))
-        elif after_loss:  # Otherwise it came back by itself, and has been changed since.
-            if (
-                old.title
-                or is_cut_off(old, after_loss)
-                or self._wordings(old) & _keys(after_loss.text)
-            ):
-                self._merge(old, after_loss, present)
-            else:  # With no title or line in common, it may be another note of the same minute.
+                self._add(old, beside=next(iter(self._newcomers[old.date]), None))
+        elif not after_loss:  # It came back by itself, and has been changed since.
+            if present.date != old.date:
                 self._add(old, beside=present)
+        elif after_loss.date != old.date:
+            self._give_back_its_date(old, present)
+        elif self._is_a_version(old, after_loss):
+            self._merge(old, after_loss, present)
+        else:
+            self._add(old, beside=present)
+
+    def _is_a_version(self, old: Note, after_loss: Note) -> bool:
+        """Otherwise it may be another note of the same minute."""
+        if old.title or is_cut_off(old, after_loss) or share_a_mark(old.text, after_loss.text):
+            return True
+        return not self._earlier_lines(old).isdisjoint(map(digest, marks_of(after_loss.text)))
 
     def _newcomer_for(self, old: Note) -> Note | None:
-        """With its date and title, or else its date and one of its lines, or else its title."""
-        namesakes = [n for n in self._with_title(old.title) if n.revision > self._loss.revision]
-        candidates = [note for note in namesakes if note.date == old.date]
-        if having := self._newcomers[old.date]:
-            candidates += [having[line] for line in sorted(self._wordings(old)) if line in having]
-        return next(iter(candidates + namesakes), None)
+        """One of its date that shares a mark with it, or else one with its title."""
+        if having := self._newcomers_by_mark(old.date):
+            for mark in [*map(digest, marks_of(old.text)), *sorted(self._earlier_lines(old))]:
+                if mark in having:
+                    return having[mark]
+        namesakes = self._with_title(old.title)
+        return next((note for note in namesakes if note.revision > self._loss.revision), None)
+
+    def _index_newcomers(self, date: str) -> dict[bytes, Note]:
+        return {
+            digest(mark): note for note in self._newcomers[date] for mark in marks_of(note.text)
+        }
+
+    def _earlier_lines(self, old: Note) -> set[bytes]:
+        """The forms that its lines once had. That of a line with no place is its text's digest."""
+        return set[bytes]().union(*map(self._past(old).earlier_forms, outline(old.text).content))
+
+    # How it goes in
 
     def _add(self, old: Note, beside: Note | None) -> None:
         self.edits[old.id] = Edit(None, old)
         if beside:
-            self._say_both_are_kept(old.text, beside.text, "")
+            self.remarks.append(_both_are_kept(old.text, beside.text, ""))
+
+    def _give_back_its_date(self, old: Note, present: Note) -> None:
+        raw = format.rewrite(old, present.text, b"\n")
+        note = old if old.text == present.text else Note(old.date, present.text, raw)
+        self.edits[present.id] = Edit(present, note)
+        self.remarks.append(
+            f"The date {present.date or '(none)'} of {quoted(old.name)} gave way. If that was "
+            "another note that only reads the same, save it again."
+        )
 
     def _merge(self, old: Note, after_loss: Note | None, present: Note) -> None:
-        text, past = old.text, self._past(old)
-        if old.date != present.date:  # They were begun apart, under one title.
-            text, past = under_its_date(old, present), ALL_WRITTEN_HERE
-        split_off = self._split_off(old, present)
-        lines = difference(text, after_loss.text if after_loss else "", past, split_off)
-        is_all_lost = not after_loss or (self._notes_went and is_cut_off(old, after_loss))
-        # With no line lost, the history no longer tells what was written here.
-        left_out = [] if is_all_lost or not lines.lost else lines.older
-        numbers = {line.number for line in {*lines.lost, *lines.older}.difference(left_out)}
         so_far = self._so_far(present)
-        if not same_title(old.title, so_far.title) and self._with_title(old.title):
-            numbers.discard(0)
-            self.remarks.append(f"Another note is titled {quoted(old.title)} by now.")
+        recorded = self._history.lost_lines(self._loss.number, old.id)
+        still_there = split_off(old, self._newcomers_below(present))
+        if not recorded and is_cut_off(old, so_far) and not still_there:
+            self.edits[present.id] = Edit(present, old)
+            return
 
-        restored = put_back(text, numbers, so_far.text, past)
-        self._say_how_it_went(restored, left_out)
-        if (old.date, old.text) == (present.date, restored.text) or (
-            is_all_lost and is_cut_off(old, so_far) and not split_off
-        ):
+        went = recorded or _all_that_went(old, after_loss, still_there)
+        restored = self._put_back(old, self._without_a_taken_title(old, went.lost, so_far), so_far)
+        meant = [outline(old.text).lines[number] for number in went.meant]
+        self.left_to_do += _left_to_do(restored)
+        self.remarks += _how_it_went(restored, meant)
+        if (old.date, old.text) == (present.date, restored.text):
             self.edits[present.id] = Edit(present, old)  # It gets its bytes and its id back too.
         elif restored.text != present.text:
             self.edits[present.id] = reword(present, restored.text)
 
+    def _without_a_taken_title(self, old: Note, numbers: list[int], into: Note) -> set[int]:
+        if same_title(old.title, into.title) or not self._with_title(old.title):
+            return set(numbers)
+        self.remarks.append(f"Another note is titled {quoted(old.title)} by now.")
+        return set(numbers) - {0}
+
+    def _put_back(self, old: Note, numbers: set[int], into: Note) -> Restored:
+        if old.date == into.date:
+            return put_back(old.text, numbers, into.text, self._past(old))
+        # The two were begun apart, under one title. The old one's date may go under that.
+        text = under_its_date(old, into)
+        shift = text.count("\n") - old.text.count("\n")
+        numbers = {number + shift for number in numbers if number}
+        return put_back(text, numbers, into.text, ALL_WRITTEN_HERE)
+
+    # What is there now
+
     def _past(self, old: Note) -> Past:
         return self._history.ledger.past(old, before=self._loss.number)
-
-    def _wordings(self, old: Note) -> set[bytes]:
-        """Of its lines, as they are and as they once were."""
-        return _keys(old.text).union(*map(self._past(old).earlier, outline(old.text).content))
 
     def _so_far(self, note: Note) -> Note:
         """As the edits so far leave it."""
@@ -114,47 +157,66 @@ class _Restoration:
         notes = self._snapshot.by_title(title)
         return [note for note in notes if same_title(self._so_far(note).title, title)]
 
-    def _split_off(self, old: Note, present: Note) -> Counter[str]:
-        """The lines that are now notes right below it, as an editor took their indentation."""
-        own, found = lines_in_the_file(old), Counter[str]()
-        note = self._snapshot.below(present.position)
-        while note.revision > self._loss.revision and line_at(decode(note.raw), 0).strip() in own:
-            found += lines_in_the_file(note)
-            note = self._snapshot.below(note.position)
-        return found
+    def _newcomers_below(self, note: Note) -> Iterator[Note]:
+        while (note := self._snapshot.below(note.position)).revision > self._loss.revision:
+            yield note
 
-    def _say_how_it_went(self, restored: Restored, left_out: list[Line]) -> None:
-        title = title_of(restored.text)
-        for line, other in restored.both_kept:
-            self._say_both_are_kept(line.text, other.text, title)
-        if restored.other_title:
-            self.remarks.append(
-                f"Both sides had retitled a note. It keeps {quoted(title)}; the title given "
-                f"here was {quoted(restored.other_title)}."
-            )
-        if left_out:
-            self.remarks.append(
-                f"The outside change also removed {_some(left_out)}, which had not been written "
-                "here. That was left out."
-            )
-        if restored.returned:
-            self.remarks.append(
-                f"The outside change also brought back {_some(restored.returned)}, which had been "
-                "removed here. It was left in place."
-            )
 
-    def _say_both_are_kept(self, ours: str, theirs: str, title: str) -> None:
-        where = f" in {quoted(title)}" if title else ""
-        self.remarks.append(
-            f"{quoted(ours)} is back beside {quoted(theirs)}{where}: both versions are kept. "
-            "They may well be two things; if they are one, ask the user which is right."
+def _all_that_went(old: Note, after_loss: Note | None, still_there: Counter[str]) -> LostLines:
+    left = after_loss.text if after_loss else ""
+    went = difference(old.text, left, ALL_WRITTEN_HERE, still_there).lost
+    return LostLines([line.number for line in went], meant=[])
+
+
+# What the reply says
+
+
+def _left_to_do(restored: Restored) -> list[str]:
+    if not restored.handed_over:
+        return []
+    lines = [line.with_place(shorten(line.text.strip(), 1000)) for line in restored.handed_over]
+    said = f"Left out{_within(restored)}, as their place cannot be told exactly. Put them back:"
+    return [said, *(indented(f"  {line}") for line in lines)]
+
+
+def _how_it_went(restored: Restored, meant: list[Line]) -> list[str]:
+    remarks = []
+    if restored.back:
+        remarks.append(f"Put back{_within(restored)}: {_named(restored.back)}.")
+    if restored.gave_way:
+        remarks.append(f"These earlier versions gave way: {_named(restored.gave_way)}.")
+    for line, other in restored.both_kept:
+        remarks.append(_both_are_kept(line.text, other.text, _within(restored)))
+    if restored.other_title:
+        remarks.append(
+            f"Both sides had retitled a note. It keeps {quoted(title_of(restored.text))}; the "
+            f"title given here was {quoted(restored.other_title)}."
         )
+    if meant:
+        remarks.append(f"The outside change also removed {_named(meant)}. That looked meant.")
+    if restored.returned:
+        remarks.append(
+            f"The outside change also brought back {_named(restored.returned)}, which had been "
+            "removed here. It was left in place."
+        )
+    return remarks
 
 
-def _keys(text: str) -> set[bytes]:
-    return {digest(key(line)) for line in outline(text).content}
+def _both_are_kept(ours: str, theirs: str, where: str) -> str:
+    return (
+        f"{quoted(ours)} is back beside {quoted(theirs)}{where}: both versions are kept. "
+        "They may well be two things; if they are one, ask the user which is right."
+    )
 
 
-def _some(lines: list[Line]) -> str:
-    more = f" and {plural(len(lines) - 1, 'more line')}" if lines[1:] else ""
-    return quoted(lines[0].text) + more
+def _within(restored: Restored) -> str:
+    return f" in {quoted(title)}" if (title := title_of(restored.text)) else ""
+
+
+def _named(lines: list[Line]) -> str:
+    names = [
+        quoted(line.text) + (f" under {quoted(line.place_name)}" if line.parent else "")
+        for line in lines[:MOST_NAMED]
+    ]
+    more = f" and {plural(len(lines) - MOST_NAMED, 'more line')}" if lines[MOST_NAMED:] else ""
+    return ", ".join(names) + more

@@ -15,7 +15,7 @@ from ..edits.replacement import replace_once
 from ..edits.summary import changes_in, differing
 from ..errors import NotebookError
 from ..storage import labels
-from ..storage.history import ADD, KEPT_DAYS, TICK
+from ..storage.history import ADD, KEPT_DAYS, TICK, WRITE
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Snapshot
 from ..storage.transaction import Transaction
@@ -50,6 +50,7 @@ from .readings import how_days_were_read
 from .replies import EXCERPT, excerpt, fitting_part, indented, listed, note_as_shown
 
 SPLIT_IT = "Shorten it, or split it."
+_EDGE = 40  # characters, by which the start or the end of a text is known
 
 
 class Outcome(NamedTuple):
@@ -98,7 +99,7 @@ def write(notebook: Notebook, title: str, content: str) -> Outcome:
                 f"The title is empty. Give one, or save the text with {call('add_note')}."
             )
         if not (note := with_title(tx.snapshot, title)):
-            return _create(tx, "write", this_minute(), titled(title, content))
+            return _create(tx, WRITE, this_minute(), titled(title, content))
         text = titled(note.title, content)
         if _is_only_what_was_shown(text, note, notebook):
             raise NotebookError(
@@ -107,21 +108,24 @@ def write(notebook: Notebook, title: str, content: str) -> Outcome:
                 f"Use {call('edit_note')} to change or remove a part."
             )
         notebook.shown_cut.pop(note.position, None)
-        return _save_with_ticks(tx, "write", [reword(note, text)])
+        return _save_with_ticks(tx, WRITE, [reword(note, text)])
 
 
 def _is_only_what_was_shown(text: str, note: Note, notebook: Notebook) -> bool:
-    """Whether a text has a sentence from before where a reply cut the note, but not its last."""
-    _, seen = notebook.shown_cut.get(note.position, ("", 0))
-    if not 0 < seen < len(note.text):
+    """Whether a text has some of what a reply showed of the note before a cut, but not its end."""
+    _, cut = notebook.shown_cut.get(note.position, ("", 0))
+    shown, unseen = body_of(note.text[:cut]).strip(), note.text[cut:].strip()
+    if not (shown and unseen):
         return False
-    shown, unseen = _sentences(body_of(note.text[:seen])), _sentences(note.text[seen:])
-    has = Counter(_sentences(body_of(text)))
-    return not has.keys().isdisjoint(shown) and has[unseen[-1]] <= shown.count(unseen[-1])
+    ending = line_at(unseen, len(unseen) - 1)[-_EDGE:].strip()
+    if text.count(ending) > shown.count(ending):
+        return False
+    has_an_edge = shown[:_EDGE] in text or shown[-_EDGE:] in text
+    return has_an_edge or not _sentences(shown).isdisjoint(_sentences(body_of(text)))
 
 
-def _sentences(text: str) -> list[str]:
-    return [part.strip() for part in re.split(r"\n|(?<=[.!?。])", text) if part.strip()]
+def _sentences(text: str) -> set[str]:
+    return {part.strip() for part in re.split(r"\n|(?<=[.!?。])", text)} - {""}
 
 
 @retried

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..advice import call
 from ..edits.done_log import is_done_log
+from ..edits.identity import address
 from ..edits.merge import merge
 from ..edits.replacement import with_places_kept
 from ..edits.summary import verb
@@ -13,8 +14,9 @@ from ..storage.history import LOST, MOVE, TICK, UNDO, Change, History
 from ..storage.notebooks import TERMINAL, Notebook, retried
 from ..storage.transaction import Transaction
 from ..text import format
-from ..text.diff import changed_lines
+from ..text.diff import changed_lines, differences
 from ..text.note import Edit, Note, reword
+from ..text.outline import Line, outline
 from ..text.strings import line_at, plural
 from ..text.titles import quoted_title
 from . import files
@@ -150,7 +152,7 @@ class _Inverse:
             newer = {each.number for each in changed_lines(new.text, present.text) if each.new}
             text = with_places_kept(present.text, text, newer)
         date = old.date if present.date == new.date else present.date
-        if text is None or (old.text and not text):
+        if text is None or (old.text and not text) or _has_lost_a_parent(old, new, present):
             self.blocked_by.append(self._last_change_to(new))
         elif (date, text) == (present.date, present.text):
             self._say_it_is_gone(new, "taken that back")
@@ -177,6 +179,24 @@ class _Inverse:
         return steps[-1].change if steps else self._number
 
 
+def _has_lost_a_parent(old: Note, new: Note, present: Note) -> bool:
+    """Whether a line that a change removed stood under one that a later change has removed."""
+    if new.text == present.text:
+        return False
+    removed = _removed(old, new)
+    parents = {line.parent for line in removed} - removed
+    gone_since = {address(line) for line in _removed(new, present)}
+    gone_since -= set(map(address, outline(present.text).content)) if gone_since else set()
+    return any(address(parent) in gone_since for parent in parents if parent)
+
+
+def _removed(old: Note, new: Note) -> set[Line]:
+    """The lines that went with none in their stead."""
+    lines = outline(old.text).lines
+    hunks = differences(old.text, new.text)
+    return {line for start, end, added in hunks for line in lines[start + len(added) : end]}
+
+
 def _shared_titles(tx: Transaction, edits: list[Edit]) -> list[str]:
     titles = [edit.new.title for edit in edits[:10] if edit.new and edit.new.title]
     return [
@@ -192,7 +212,8 @@ def undo_reply(result: Undone) -> str:
         f"Undid change {target.number}, which {target.summary} (this is change {outcome.change})."
     ]
     if not outcome.edits and not target.path:
-        lines = [f"Change {target.number} ({target.summary}) had nothing left to undo."]
+        how = "was left as it is" if outcome.remarks else "had nothing left to undo"
+        lines = [f"Change {target.number} ({target.summary}) {how}."]
     if blocked_by:
         later = ", ".join(map(str, sorted(set(blocked_by))[:10]))
         lines.append(

@@ -13,6 +13,7 @@ from ..errors import NotebookError
 from ..storage.notebooks import TERMINAL, Notebook, current
 from ..text.note import Note
 from ..text.strings import readable
+from ..transfer import copies
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _STYLES = {
@@ -29,6 +30,7 @@ _COMMANDS = {
     "search_notes": "search",
     "tick_todos": "done",
     "move_items": "move",
+    "import_notes": "import",
     "edit_note": "edit",
     "delete_note": "delete",
 }
@@ -75,7 +77,9 @@ def as_command(advised: Call) -> str:
 def warn(*lines: str) -> None:
     """To standard error, after any notices."""
     with suppress(NotebookError):  # The command itself says that the settings are at fault.
-        lines = (*notices(notebook().take_notices(), for_a_model=False), *lines)
+        copies.look(notebook())
+        news = notebook().take_notices()
+        lines = (*notices(news, in_full=len(news.losses), for_a_model=False), *lines)
     for line in lines:
         print(inert(line), file=sys.stderr, flush=True)
 

@@ -13,7 +13,7 @@ from ..text.outline import DONE, ENTRY, ITEM, OPEN, TITLE, Line, Outline, as_a_b
 from ..text.strings import fold
 from ..text.titles import same_title, title_key
 from .days import moved_by
-from .places import match, pair_up, put_in
+from .places import as_text, match, pair_up, put_in
 
 
 class Addition(NamedTuple):
@@ -125,7 +125,7 @@ def _merged_in(present: Outline, text: str, name: Callable[[Line], Hashable]) ->
         elif had.state == OPEN and not new.under(line):
             already_open.append(line)
     wanted = [line for line in new.body if line not in same]
-    text = put_in(new, wanted, present, same, texts, at_the_end=True)
+    text = as_text(put_in(new, wanted, present, same, texts, at_the_end=True))
     return Addition(text, False, tuple(already_open), tuple(reopened))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..text.diff import changed_lines
 from ..text.outline import DONE, OPEN, Line, Outline, outline, read_line
 from .days import moved_by, next_day
-from .places import key
+from .identity import key
 
 
 def ticked(note: Outline, todos: list[Line], done: bool, on: date) -> str:

@@ -46,6 +46,10 @@ def subjects_in(entry: str) -> Iterable[str]:
             yield APART.join(parts[:count])
 
 
+def subjects_of_log(log: Note) -> set[str]:
+    return {subject for entry in log.text.split("\n") for subject in subjects_in(entry)}
+
+
 def subjects_added(edits: list[Edit]) -> set[str]:
     """Of the entries that these edits bring to a log."""
     added: set[str] = set()

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..text.diff import Hunk, changed_lines, hunks, line_hunks, tokens
 from ..text.outline import outline, read_line
 from ..text.strings import trim
-from .places import in_place
+from .identity import form
 
 
 class Merged(NamedTuple):
@@ -88,15 +88,15 @@ def _without_doubles(base: str, ours: str, theirs: str) -> str:
     items = [line for n in inserted if (line := note.lines[n]).is_listed and not note.under(line)]
     if not items:
         return theirs
-    was, our, their = (Counter(map(in_place, outline(t).content)) for t in (base, ours, theirs))
+    was, our, their = (Counter(map(form, outline(t).content)) for t in (base, ours, theirs))
     added_by_both = (our - was) & (their - was)
     moved = Counter(
         {item: count for item, count in (was - our).items() if their[item] == was[item]}
     )
     unwanted, doubles = added_by_both + moved, set()
     for line in items:
-        if unwanted[in_place(line)]:
-            unwanted[in_place(line)] -= 1
+        if unwanted[form(line)]:
+            unwanted[form(line)] -= 1
             doubles.add(line)
     return "\n".join(line.text for line in note.lines if line not in doubles)
 

@@ -11,7 +11,7 @@ from ..text.strings import fold, line_at, quoted
 from ..text.titles import body_of
 from .additions import is_checklist, is_list
 from .days import as_a_single, moved_by, next_time, with_days_moved, with_exception
-from .places import match, pair_up, put_in
+from .places import as_text, match, pair_up, put_in
 
 # To another day
 
@@ -101,7 +101,8 @@ def merged(source: Note, target: Note) -> str:
     old, new = outline(under_its_date(source, target)), outline(target.text)
     same = match(old, new, lambda olds, news: pair_up(olds, news, [_shared_name]))
     same[old.lines[0]] = new.lines[0]
-    return put_in(old, [line for line in old.body if line not in same], new, same, {}, True)
+    wanted = [line for line in old.body if line not in same]
+    return as_text(put_in(old, wanted, new, same, replaced={}, at_the_end=True))
 
 
 def _shared_name(line: Line) -> Hashable:

@@ -1,112 +1,117 @@
-"""What each change did to the lines of a note, and what all those changes tell of a line now."""
+"""What each change did to the lines of a note, and what all those changes tell of a line now.
+
+identity.py says what a line's text, key, address and form are.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ..text.diff import line_hunks, rows_kept
+from ..text.diff import differences, rows_kept
 from ..text.outline import Line, Outline, outline
 from ..text.strings import digest
-from .places import Pairs, address, in_place, key, pair_up, unpaired
+from .identity import address, form, key, text
+from .places import Pairs, pair_up, unpaired
 
 
 class Removal(NamedTuple):
-    """A line that a change took out of its place. Only digests of it are kept."""
+    """A line that a change took out, reworded, ticked or moved."""
 
-    address: bytes  # see `places.address`
-    state: bytes  # see `places.in_place`
-    became: bytes  # its next state, if it was reworded, ticked or moved; otherwise empty
-    is_gone: bool  # from its address, which a tick leaves as it is
+    address: bytes
+    form: bytes
+    next_form: bytes  # empty if it was taken out
+    has_left: bool  # its address, which a tick leaves as it is
 
 
 class Trace(NamedTuple):
-    written: set[bytes]  # the digests of the text and the key of each line that came
+    written: list[Line]
     removals: list[Removal]
-
-
-def state_of(line: Line) -> bytes:
-    return digest(in_place(line))
-
-
-def address_of(line: Line) -> bytes:
-    return digest(address(line))
 
 
 def trace(old_text: str, new_text: str) -> Trace:
     """A note's text is "" while it is not in the notebook."""
-    olds, news, in_its_row = _compare(outline(old_text), outline(new_text))
-    went, came = unpaired(olds, news, pair_up(olds, news, [in_place]))
-    written = {digest(text) for line in came for text in (line.text.strip(), key(line))}
-    # An entry that loses its indentation is a note, whose text has no date.
-    written |= {digest(line.words) for line in came if line.date}
-
-    became = in_its_row | pair_up(went, came, [address, lambda line: line.text.strip()])
+    old, new = outline(old_text), outline(new_text)
+    olds, news, in_its_row = _lines_that_may_differ(old, new)
+    went, came = unpaired(olds, news, pair_up(olds, news, [form]))
+    reworded = {line: now for line, now in in_its_row.items() if _is_one_place(line, now, old, new)}
+    became = reworded | pair_up(went, came, [address, text])
     removals = []
     for line in went:
         now = became.get(line)
-        is_gone = not now or address(now) != address(line)
-        removals.append(
-            Removal(address_of(line), state_of(line), state_of(now) if now else b"", is_gone)
-        )
-    return Trace(written, removals)
+        has_left = not now or address(now) != address(line)
+        removals.append(Removal(address(line), form(line), form(now) if now else b"", has_left))
+    return Trace(came, removals)
 
 
-def _compare(old: Outline, new: Outline) -> tuple[list[Line], list[Line], Pairs]:
-    """The lines of each whose text or place may differ, and those of them that kept their row."""
+def _is_one_place(line: Line, now: Line, old: Outline, new: Outline) -> bool:
+    """A heading or parent that keeps none of its lines was replaced, and not just reworded."""
+    had = {key(each) for each in old.under(line) if text(each)}
+    return not had or not had.isdisjoint(map(key, new.under(now)))
+
+
+def digests_of(written: Line) -> set[bytes]:
+    """Those of its text and its key, by which `Past` asks when it was written."""
+    texts = {text(written), key(written)}
+    if written.date:  # An entry that loses its indentation is a note, whose text has no date.
+        texts.add(written.words)
+    return set(map(digest, texts))
+
+
+def _lines_that_may_differ(old: Outline, new: Outline) -> tuple[list[Line], list[Line], Pairs]:
+    """Those of each text, and the pairs among them that have the same row."""
     if not old.text or new.text.startswith(old.text + "\n"):  # as most writes do
         return [], new.content[len(old.content) :], {}
-    was, now = old.text.split("\n"), new.text.split("\n")
     same: dict[Line | None, Line | None] = {None: None}
     in_its_row = {}
-    for old_number, new_number in rows_kept(len(was), line_hunks(was, now)):
+    for old_number, new_number in rows_kept(len(old.lines), differences(old.text, new.text)):
         line, other = old.lines[old_number], new.lines[new_number]
         if line.text == other.text and same.get(line.parent, line) is other.parent:
             same[line] = other
         else:
             in_its_row[line] = other
     kept = set(same.values())
-    return (
-        [n for n in old.content if n not in same],
-        [n for n in new.content if n not in kept],
-        in_its_row,
-    )
+    olds = [line for line in old.content if line not in same]
+    return olds, [line for line in new.content if line not in kept], in_its_row
 
 
 class Past:
-    """What was done here to the lines of the notes of one date."""
+    """What was done here to the lines of one note."""
 
     def __init__(
-        self, is_written: Callable[[bytes], bool], removals: Iterable[Removal] = ()
+        self,
+        last_written: Callable[[bytes], int],
+        removals: Iterable[tuple[int, Removal]] = (),
+        seen: int = 0,
     ) -> None:
-        """`is_written` tells if a change made here, to any note, wrote a text or a key."""
-        self._is_written = is_written
-        self._removed: set[bytes] = set()
-        self._earlier: dict[bytes, set[bytes]] = defaultdict(set)
-        for removal in removals:
-            if removal.is_gone:
-                self._removed.add(removal.address)
-            earlier = self._earlier.pop(removal.state, set())
-            if removal.became:
-                self._earlier[removal.became] |= {removal.state, *earlier}
+        """`last_written` gives the last change that wrote a text or a key, in any note, or 0.
 
-    @property
-    def has_removals(self) -> bool:
-        return bool(self._removed)
+        `removals` are in order, each with its change. Writes and removals up to the change `seen`
+        do not count, since the other side knew of them.
+        """
+        self._last_written, self._seen = last_written, seen
+        self._left: set[bytes] = set()  # addresses
+        self._earlier_forms: dict[bytes, set[bytes]] = defaultdict(set)
+        for change, removal in removals:
+            if removal.has_left and change > seen:
+                self._left.add(removal.address)
+            earlier = self._earlier_forms.pop(removal.form, set())
+            if removal.next_form:
+                self._earlier_forms[removal.next_form] |= {removal.form, *earlier}
 
     def wrote(self, line: Line) -> bool:
         """Whatever its tick, and wherever it has moved since."""
-        return self._is_written(digest(key(line)))
+        return self._last_written(digest(key(line))) > self._seen
 
     def wrote_exactly(self, line: Line) -> bool:
-        return self._is_written(digest(line.text.strip()))
+        return self._last_written(digest(text(line))) > self._seen
 
     def removed(self, line: Line) -> bool:
         """From this very place."""
-        return self.has_removals and address_of(line) in self._removed
+        return bool(self._left) and address(line) in self._left
 
-    def earlier(self, line: Line) -> set[bytes]:
-        """Each state that it was in before it was reworded, ticked or moved."""
-        return self._earlier.get(state_of(line), set())
+    def earlier_forms(self, line: Line) -> set[bytes]:
+        """Each that it had before it was reworded, ticked or moved here."""
+        return self._earlier_forms.get(form(line), set())
 
 
-ALL_WRITTEN_HERE = Past(lambda _: True)
+ALL_WRITTEN_HERE = Past(lambda _: 1)

@@ -1,40 +1,19 @@
 """Tells which lines of two versions of a note are the same, and puts lines in their place.
 
-A line is known by its place, its exact text and, among equals, its order. Adding todos, undoing
-a loss and importing all go through here.
+A line is known by its place and its text (see identity.py) and, among equals, by its order. Adding
+under a heading, merging notes, undoing a loss and importing all go through here.
 """
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from ..text.outline import ENTRY, Line, Outline
-from .days import ON_A_LATE_DAY
+from .identity import key
 
 T = TypeVar("T", bound=Hashable)
 Pairs = dict[Line, Line]
 Pairing = Callable[[list[Line], list[Line]], Pairs]
-
-
-def key(line: Line) -> str:
-    """A line's text, without what a tick changes: its box and, if it repeats, its days."""
-    text = line.text
-    if line.due and line.due.repeat:
-        rule = line.due.repeat.said
-        for words in ON_A_LATE_DAY.values():
-            rule = rule.replace(words, "")
-        text = f"{line.bare_text} {rule}"
-    return (text.replace(line.box, "[ ]", 1) if line.box else text).strip()
-
-
-def address(line: Line) -> str:
-    """The keys of its place, and its own."""
-    return "\n".join(map(key, [*line.place, line]))
-
-
-def in_place(line: Line) -> str:
-    """The keys of its place, and its exact text."""
-    return "\n".join([*map(key, line.place), line.text.strip()])
 
 
 def pair_up(
@@ -85,6 +64,13 @@ def match(old: Outline, new: Outline, pairing: Pairing) -> Pairs:
     return same
 
 
+class Placed(NamedTuple):
+    """A line of a merged text."""
+
+    origin: Line  # in the source or the target
+    text: str
+
+
 def put_in(
     source: Outline,
     wanted: list[Line],
@@ -92,8 +78,8 @@ def put_in(
     same: Pairs,
     replaced: dict[Line, str | None],
     at_the_end: bool = False,
-) -> str:
-    """The target's text with the wanted lines of the source, each in its place.
+) -> list[Placed]:
+    """The target's lines with the wanted lines of the source, each in its place.
 
     `same` pairs source lines with target lines. Any part of a place that the target lacks comes
     too. A line goes right after the one that it followed, or else `at_the_end` of its place;
@@ -107,13 +93,19 @@ def put_in(
     for line, number in _spots(source, missing, target, same, at_the_end):
         above[number].append(line)
 
-    texts: list[str | None] = []
+    merged: list[Placed] = []
     for number in range(len(target.lines) + 1):
         # What ends an inner place comes before what follows that place.
         for line in sorted(above.get(number, ()), key=lambda line: -len(line.place)):
-            texts += _block(source, line, missing, same)
-        texts += [replaced.get(line, line.text) for line in target.lines[number : number + 1]]
-    return "\n".join(text for text in texts if text is not None)
+            merged += _block(source, line, missing, same)
+        for line in target.lines[number : number + 1]:
+            if (text := replaced.get(line, line.text)) is not None:
+                merged.append(Placed(line, text))
+    return merged
+
+
+def as_text(lines: list[Placed]) -> str:
+    return "\n".join(line.text for line in lines)
 
 
 def _spots(
@@ -141,7 +133,7 @@ def _spots(
             yield line, number
 
 
-def _block(source: Outline, first: Line, missing: set[Line], same: Pairs) -> Iterator[str]:
+def _block(source: Outline, first: Line, missing: set[Line], same: Pairs) -> Iterator[Placed]:
     """A missing line with those under it, indented as its parent is by now."""
     was = now = ""
     if first.parent and not first.parent.is_heading:
@@ -150,8 +142,8 @@ def _block(source: Outline, first: Line, missing: set[Line], same: Pairs) -> Ite
     for line in [first, *source.under(first)]:
         if line in missing and line.parent in inside:
             inside.add(line)
-            yield from _blank_lines_above(source, line)
-            yield now + line.text.removeprefix(was)
+            yield from (Placed(blank, blank.text) for blank in _blank_lines_above(source, line))
+            yield Placed(line, now + line.text.removeprefix(was))
 
 
 def _next_child(note: Outline, parent: Line | None, number: int) -> Line | None:
@@ -178,8 +170,8 @@ def _level(line: Line) -> int:
     return ENTRY if line.date and line.is_heading else line.rank
 
 
-def _blank_lines_above(note: Outline, line: Line) -> list[str]:
+def _blank_lines_above(note: Outline, line: Line) -> list[Line]:
     first = line.number
     while first and not note.lines[first - 1].end:
         first -= 1
-    return [each.text for each in note.lines[first : line.number]]
+    return note.lines[first : line.number]

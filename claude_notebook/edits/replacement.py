@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from ..errors import NotebookError
-from ..text.diff import Hunk, line_hunks
+from ..text.diff import Hunk, differences
 from ..text.outline import Line, Outline, outline, read_line
 from ..text.strings import LETTER, UNSPACED, line_at, line_start, normalize, quoted
 
@@ -61,34 +61,53 @@ def without_items(note: Outline, items: Iterable[Line]) -> str:
 
 
 def with_places_kept(before: str, after: str, newer: Container[int] = ()) -> str:
-    """Where lines were removed, see to it that those which stay keep their place and day.
+    """`after` lacks some lines of `before`. Have those that stay keep their place and day.
 
     `newer` has the numbers of the lines whose heading or parent must stay too.
     """
     note = outline(before)
     if not (note.dated or newer):
         return after
-    hunks = line_hunks(before.split("\n"), after.split("\n"))
+    hunks = differences(before, after)
+    rewordings = [hunk for hunk in hunks if hunk.new]
     removed = {number for start, end, new in hunks if not new for number in range(start, end)}
-    hunks = [hunk for hunk in hunks if hunk.new]
-    touched = {number for start, end, _ in hunks for number in (start, *range(start, end))}
+    reworded = {number for start, end, _ in rewordings for number in (start, *range(start, end))}
+
+    # From the bottom up, so that what becomes of a line's children is known before its own turn.
     for line in reversed(note.content):
         under = [each.number for each in note.under(line) if each.text.strip()]
         staying = [number for number in under if number not in removed]
-        is_entry = line.date and line.is_heading
         if line.number not in removed:
-            is_emptied = is_entry and under and not (staying or line.words)
-            if is_emptied and touched.isdisjoint((line.number, line.end)):
+            if _is_an_emptied_day(line, under, staying, reworded):
                 removed.add(line.number)
-        elif is_entry and staying and (line.words or staying != under):
+        elif _must_leave_its_date(line, under, staying):
             removed.remove(line.number)
-            hunks.append(Hunk(line.number, line.number + 1, [line.stamp.rstrip()]))
+            rewordings.append(Hunk(line.number, line.number + 1, [line.stamp.rstrip()]))
         elif any(number in newer for number in staying):
             removed.remove(line.number)
-    texts = before.split("\n")
-    for start, end, new in sorted(hunks + [Hunk(n, n + 1, []) for n in removed], reverse=True):
-        texts[start:end] = new
-    return "\n".join(texts)
+    return _with_hunks(before, rewordings + [Hunk(number, number + 1, []) for number in removed])
+
+
+def _is_an_emptied_day(
+    line: Line, under: list[int], staying: list[int], reworded: set[int]
+) -> bool:
+    """A date that stands alone goes with the last line under it, unless another takes its place."""
+    is_only_a_date = line.date and line.is_heading and not line.words
+    gains_a_line = line.number in reworded or line.end in reworded
+    return bool(is_only_a_date and under and not staying and not gains_a_line)
+
+
+def _must_leave_its_date(line: Line, under: list[int], staying: list[int]) -> bool:
+    """The rest of an entry needs its date. Removing just a bare date, though, is meant."""
+    is_just_the_date = not line.words and staying == under
+    return bool(line.date and line.is_heading and staying and not is_just_the_date)
+
+
+def _with_hunks(text: str, hunks: list[Hunk]) -> str:
+    lines = text.split("\n")
+    for start, end, new in sorted(hunks, reverse=True):
+        lines[start:end] = new
+    return "\n".join(lines)
 
 
 def _place(text: str, old: str, new: str) -> int:

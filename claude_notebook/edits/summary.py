@@ -8,6 +8,7 @@ from ..text.strings import line_at, plural, quoted, readable, shorten
 
 _MOST_LINES = 8
 _WIDTH = 100
+_ROOM_FOR_A_LOSS = 16_000  # characters
 
 
 class Summary(NamedTuple):
@@ -44,30 +45,44 @@ def summarise(edits: list[Edit]) -> Summary:
     return Summary(sentence, readable("\n".join(shown)))
 
 
+def in_full(edits: list[Edit], sentence: str) -> Summary:
+    """Of a loss, which must be seen whole to be judged: every line, as far as a reply has room."""
+    lines, room = [], _ROOM_FOR_A_LOSS
+    for line in (line for edit in edits for line in differing(changes_in(edit), _ROOM_FOR_A_LOSS)):
+        lines.append(shorten(line, room))
+        if (room := room - len(line) - 3) <= 0:
+            lines.append("… and more")
+            break
+    return Summary(sentence, readable("\n".join(lines)))
+
+
 def changes_in(edit: Edit) -> list[LineChange]:
     return changed_lines(edit.old.text if edit.old else "", edit.new.text if edit.new else "")
 
 
-def differing(changes: list[LineChange]) -> list[str]:
+def differing(changes: list[LineChange], width: int = _WIDTH) -> list[str]:
     """Each line after a - or a +. A long one that was reworded is shown from where it differs."""
     lines = []
     for _, old, new in changes:
         skipped = 0
-        if old and new and len(old) > _WIDTH:
+        if old and new and len(old) > width:
             skipped = max(common_start(old, new) - _WIDTH // 3, 0)
         for sign, line in (("-", old), ("+", new)):
             if line:
-                lines.append(f"{sign} {'…' if skipped else ''}{shorten(line[skipped:], _WIDTH)}")
+                lines.append(f"{sign} {'…' if skipped else ''}{shorten(line[skipped:], width)}")
     return lines
 
 
 def _describe(edit: Edit, changes: list[LineChange]) -> str:
     if not (edit.old and edit.new):
-        return quoted(edit.note.text)
+        return quoted(edit.note.text or edit.note.date)
+    if edit.old.date != edit.new.date:
+        dates = (note.date or "none" for note in (edit.old, edit.new))
+        return f"the date of {quoted(edit.new.name)} from {' to '.join(dates)}"
     went = " ".join(change.old for change in changes[:5] if change.old)
     came = " ".join(change.new for change in changes[:5] if change.new)
     first_line = line_at(edit.new.text, 0)
-    name = quoted(edit.new.title or first_line)
+    name = quoted(edit.new.title or first_line or edit.new.date)
     if went and came:
         how = f"{quoted(went)} to {quoted(came)}"
         return how if changes[0].new == first_line else f"{name} ({how})"

@@ -1,87 +1,107 @@
-"""Compares two versions of a note: which old line is which new one, and what was taken back."""
+"""Compares two versions of a note: which old line is which new one, and what was taken back.
 
-import functools
+identity.py says what a line's text, key and form are.
+"""
+
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from datetime import date
+from typing import NamedTuple
 
 from ..text.diff import hunks, rows_kept
 from ..text.outline import DONE, TITLE, Line, Outline, outline
 from ..text.titles import title_of
 from .days import has_moved_on, moved_by
-from .past import Past, state_of
-from .places import Pairs, key, match, pair_up, unpaired
+from .identity import form, key, text
+from .past import Past
+from .places import Pairs, match, pair_up, unpaired
 
 
-class Versions:
-    def __init__(self, old_text: str, new_text: str, past: Past) -> None:
-        """`past` is that of the old text."""
-        # If one has lost its title, its entries are still the same places.
-        is_retitled = bool(title_of(old_text)) != bool(title_of(new_text))
-        self._read = functools.partial(Outline, as_if_titled=True) if is_retitled else outline
-        self.old, self.new, self._past = self._read(old_text), self._read(new_text), past
-        self.same = self._pair_lines()  # each old line with the new one that stands for it
-        # Where a repeat has moved on, its children have too. So let them in the old text.
-        if (moved_on := self._with_children_moved_on()) != old_text:
-            self.old = self._read(moved_on)
-            self.same = self._pair_lines()
-        self.went, self.came = unpaired(self.old.content, self.new.content, self.same)
-
-    def is_taken_back(self, line: Line) -> bool:
-        """Whether a paired line has another wording, or has lost a tick or untick made here."""
-        now = self.same[line]
-        if line.text.strip() == now.text.strip():
-            return False
-        if not is_one_line(line, now) or state_of(now) in self._past.earlier(line):
-            return True
-        is_backwards = (line.state == DONE and now.state != DONE) or has_moved_on(now, line)
-        return is_backwards and self._past.wrote_exactly(line)
-
-    def _with_children_moved_on(self) -> str:
-        texts = [line.text for line in self.old.lines]
-        for line, now in self.same.items():
-            if line.due and now.due and has_moved_on(line, now) and not self.is_taken_back(line):
-                days = date.fromisoformat(now.due.first) - date.fromisoformat(line.due.first)
-                texts[line.number + 1 : line.end] = moved_by(self.old, line, days)[1:]
-        return "\n".join(texts)
-
-    def _pair_lines(self) -> Pairs:
-        same = self._pair_by_place(self.old)
-        if len(same) == len(self.old.content):
-            return same
-        # Other indentation or heading marks give lines another place, and they are still the same.
-        if (laid_out := _laid_out_like(self.old, self.new, same)) != self.old.text:
-            taken = set(same.values())
-            for line, now in self._pair_by_place(self._read(laid_out)).items():
-                if now not in taken and key(line) == key(now):
-                    same.setdefault(self.old.lines[line.number], now)
-        return same
-
-    def _pair_by_place(self, old: Outline) -> Pairs:
-        children = old.children() | self.new.children()
-        below = {parent: tuple(map(key, lines)) for parent, lines in children.items()}
-        clues: list[Callable[[Line], Hashable]] = [
-            lambda line: (line.text, below.get(line)),  # Equal parents differ by their children.
-            lambda line: line.text.strip(),
-            key,
-            lambda line: line.rank == TITLE or None,
-        ]
-
-        def in_one_place(olds: list[Line], news: list[Line]) -> Pairs:
-            pairs = pair_up(olds, news, clues)
-            went, came = unpaired(olds, news, pairs)
-            earlier = earlier_states(went, came, self._past)
-            pairs |= {line: now for line, now in earlier.items() if _kind(line) == _kind(now)}
-            return pairs | _reworded_parents(olds, news, pairs, below)
-
-        return match(old, self.new, in_one_place)
+class Versions(NamedTuple):
+    old: Outline
+    new: Outline
+    same: Pairs  # each old line, with the new one that stands for it
+    taken_back: Pairs  # those among them that have another wording, or have lost a tick made here
+    went: list[Line]  # the old lines that are in no pair
+    came: list[Line]  # and the new ones
 
 
-def is_one_line(line: Line, now: Line) -> bool:
-    """Whether the two differ by no more than ticks. A repeat on other days is another repeat."""
+def compare(old_text: str, new_text: str, past: Past) -> Versions:
+    """`past` is that of the old text."""
+    # Only a titled note has entries. If one version has lost its title, they are still its places.
+    has_entries = bool(title_of(old_text) or title_of(new_text))
+    old, new = outline(old_text, has_entries), outline(new_text, has_entries)
+    same = _pair_lines(old, new, past)
+
+    # A repeat that was ticked there has reopened its children, and that takes nothing from them.
+    if (moved_on := _with_children_moved_on(old, same, past)) != old_text:
+        old = outline(moved_on, has_entries)
+        same = _pair_lines(old, new, past)
+
+    taken_back = {line: now for line, now in same.items() if _is_taken_back(line, now, past)}
+    return Versions(old, new, same, taken_back, *unpaired(old.content, new.content, same))
+
+
+def differ_only_by_ticks(line: Line, now: Line) -> bool:
+    """A repeat on other days is another repeat."""
     if line.due and now.due and line.due.first != now.due.first:
         return key(line) == key(now) and (has_moved_on(line, now) or has_moved_on(now, line))
     return key(line) == key(now)
+
+
+def _is_taken_back(line: Line, now: Line, past: Past) -> bool:
+    if text(line) == text(now):
+        return False
+    if not differ_only_by_ticks(line, now) or form(now) in past.earlier_forms(line):
+        return True
+    is_unticked = (line.state == DONE and now.state != DONE) or has_moved_on(now, line)
+    return is_unticked and past.wrote_exactly(line)
+
+
+def _with_children_moved_on(old: Outline, same: Pairs, past: Past) -> str:
+    texts = [line.text for line in old.lines]
+    for line, now in same.items():
+        if line.due and now.due and has_moved_on(line, now) and not _is_taken_back(line, now, past):
+            days = date.fromisoformat(now.due.first) - date.fromisoformat(line.due.first)
+            texts[line.number + 1 : line.end] = moved_by(old, line, days)[1:]
+    return "\n".join(texts)
+
+
+# Pairing
+
+
+def _pair_lines(old: Outline, new: Outline, past: Past) -> Pairs:
+    """First the lines that have one place, then those whose place only a new layout has changed."""
+    same = _pair_by_place(old, new, past)
+    if len(same) == len(old.content):
+        return same
+    laid_out = _laid_out_like(old, new, same)
+    if laid_out == old.text:
+        return same
+    taken = set(same.values())
+    for line, now in _pair_by_place(outline(laid_out, old.has_entries), new, past).items():
+        if now not in taken and key(line) == key(now):
+            same.setdefault(old.lines[line.number], now)
+    return same
+
+
+def _pair_by_place(old: Outline, new: Outline, past: Past) -> Pairs:
+    children = old.children() | new.children()
+    keys_under = {parent: tuple(map(key, lines)) for parent, lines in children.items()}
+    clues: list[Callable[[Line], Hashable]] = [
+        lambda line: (line.text, keys_under.get(line)),  # Equal parents differ by their children.
+        text,
+        key,
+        lambda line: line.rank == TITLE or None,  # A note has one title, whatever it says.
+    ]
+
+    def in_one_place(olds: list[Line], news: list[Line]) -> Pairs:
+        pairs = pair_up(olds, news, clues)
+        earlier = with_earlier_forms(*unpaired(olds, news, pairs), past)
+        pairs |= {line: now for line, now in earlier.items() if _kind(line) == _kind(now)}
+        return pairs | _reworded_parents(olds, news, pairs, keys_under)
+
+    return match(old, new, in_one_place)
 
 
 def _kind(line: Line) -> tuple[bool, bool]:
@@ -89,20 +109,20 @@ def _kind(line: Line) -> tuple[bool, bool]:
     return line.is_heading, bool(line.date)
 
 
-def earlier_states(went: list[Line], came: list[Line], past: Past) -> Pairs:
+def with_earlier_forms(went: list[Line], came: list[Line], past: Past) -> Pairs:
     """Each line that went, with one that came and is just what it was before a change made here."""
     waiting = defaultdict(list)
     for line in reversed(came):
-        waiting[state_of(line)].append(line)
+        waiting[form(line)].append(line)
     pairs = {}
     for line in went if came else ():
-        if known := sorted(filter(waiting.get, past.earlier(line))):
+        if known := sorted(filter(waiting.get, past.earlier_forms(line))):
             pairs[line] = waiting[known[0]].pop()
     return pairs
 
 
 def _reworded_parents(
-    olds: list[Line], news: list[Line], pairs: Pairs, below: dict[Line, tuple[str, ...]]
+    olds: list[Line], news: list[Line], pairs: Pairs, keys_under: dict[Line, tuple[str, ...]]
 ) -> Pairs:
     """A heading or parent was only reworded if all that stood under it is under a new one.
 
@@ -111,12 +131,12 @@ def _reworded_parents(
     went, came = unpaired(olds, news, pairs)
     on_both_sides = set(map(key, olds)) & set(map(key, news)) if went and came else set()
 
-    def clue(line: Line) -> Hashable:
-        is_new = line in below and key(line) not in on_both_sides
-        return (line.date, line.rank, below[line][0]) if is_new else None
+    def first_child(line: Line) -> Hashable:
+        is_on_one_side = line in keys_under and key(line) not in on_both_sides
+        return (line.date, line.rank, keys_under[line][0]) if is_on_one_side else None
 
-    found = pair_up(went, came, [clue])
-    return {line: now for line, now in found.items() if set(below[line]) <= set(below[now])}
+    found = pair_up(went, came, [first_child]).items()
+    return {line: now for line, now in found if set(keys_under[line]) <= set(keys_under[now])}
 
 
 def _laid_out_like(old: Outline, new: Outline, same: Pairs) -> str:

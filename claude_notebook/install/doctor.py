@@ -6,6 +6,7 @@ Each check returns what it found, or raises with the fault and its fix.
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -14,10 +15,10 @@ from .. import settings
 from ..disk import disk
 from ..errors import NotebookError, explain
 from ..search import searches
-from ..storage.notebooks import TERMINAL, current
+from ..storage.notebooks import TERMINAL, Notebook, current
 from ..storage.transaction import MAX_SIZE, TOO_LARGE
 from ..text import format
-from ..transfer.sources import is_copy_of
+from ..transfer.copies import candidates, preview, what_it_adds
 from . import choices, probe, runtime
 from .config import ENTRY, Config
 from .hosts import Host, find_extension
@@ -187,14 +188,20 @@ def _is_unread_date(line: bytes) -> bool:
 
 
 def copies(_: Host) -> str:
-    path = current(TERMINAL).path
-    found = sorted(str(other) for other in path.parent.glob("*") if is_copy_of(other.name, path))
+    notebook = current(TERMINAL)
+    found = [str(path) for path in candidates(notebook.path) if _has_more(notebook, path)]
     if found:
         raise NotebookError(
-            f"A sync service left conflicted copies: {', '.join(found)}. Run "
-            "`claude-notebook import` on each to get the notes only it has, then delete it."
+            "These are copies with text that the notebook lacks, as a sync service leaves: "
+            f"{', '.join(found)}. Run `claude-notebook import` on each, then delete it."
         )
     return "no conflicted copies beside the notebook"
+
+
+def _has_more(notebook: Notebook, path: Path) -> bool:
+    with suppress(NotebookError):  # It is no text.
+        return bool((found := preview(notebook, path)) and what_it_adds(found))
+    return False
 
 
 def index(_: Host) -> str:

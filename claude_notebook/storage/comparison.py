@@ -1,15 +1,16 @@
 """Finds the edits that turn the snapshot into the file: what a hand edit did."""
 
 import bisect
+import itertools
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import BinaryIO, NamedTuple
 
 from ..disk.disk import read_part
-from ..edits.places import key, pair_up, unpaired
+from ..edits.identity import marks_of
+from ..edits.places import pair_up, unpaired
 from ..text.format import ends_a_note, parse
 from ..text.note import END, ID_LENGTH, UNPLACED, Edit, Note, first_id
-from ..text.outline import outline
 from ..text.strings import fold, line_at
 from ..text.titles import body_of
 from .history import History, Ids
@@ -25,6 +26,7 @@ EDGE = 400  # bytes that show whether a note begins at some point
 class Comparison(NamedTuple):
     groups: list[Neighbours]  # for the snapshot, which also follows moves and blank lines
     edits: list[Edit]  # for the history
+    added_below: dict[str, Note]  # each new note, by the id of the note right above it
 
 
 def compare(
@@ -46,7 +48,27 @@ def compare(
 
     _, new_notes = unpaired([], added, became)
     edits = [Edit(old, became.get(old)) for old in removed] + [Edit(None, n) for n in new_notes]
-    return Comparison(groups, edits)
+    is_new = {note.id for note in new_notes}
+    neighbours = (pair for group in groups for pair in itertools.pairwise(group.new))
+    added_below = {above.id: note for above, note in neighbours if note.id in is_new}
+    return Comparison(groups, edits, added_below)
+
+
+class OtherNotes(NamedTuple):
+    """How another file's notes compare with the notebook's."""
+
+    only_there: list[Note]
+    in_both: Note | None  # just one of them
+
+
+def other_notes(snapshot: Snapshot, file: BinaryIO) -> OtherNotes:
+    """Of a file that is mostly the same, this reads little."""
+    groups = list(_changed_groups(snapshot, file))
+    _recognise(groups, leaving=set())
+    notes = [note for group in groups for note in group.new[:-1]]
+    shared = [note for note in notes if note.id]
+    shared += [group.above for group in groups if group.above]
+    return OtherNotes([note for note in notes if not note.id], next(iter(shared), None))
 
 
 def _give_ids(groups: list[Neighbours], updater: Updater, expected: set[str]) -> list[Note]:
@@ -177,39 +199,64 @@ def _loose(above: Note | None, notes: list[Note], staying: set[str]) -> Iterator
 
 
 def _rewordings(removed: dict[Note, str], added: dict[Note, str]) -> dict[Note, Note]:
-    """What each removed note has become, if it was only reworded. It must have kept its date."""
-    pairs = pair_up(
-        list(removed),
-        list(added),
-        [lambda note: (note.date, fold(note.title) or line_at(note.text, 0))],
-    )
-    # Its title or first line may be what changed.
-    olds, news = unpaired(removed, added, pairs)
-    dates = {old.date for old in olds} & {new.date for new in news}
-    olds, news = ([note for note in side if note.date in dates] for side in (olds, news))
-    having = {(new.date, line): new for new in reversed(news) for line in _lines(new)}
-    free = set(news)
-    for old in olds:
-        sharing = (having.get((old.date, line)) for line in _lines(old))
-        if new := next((new for new in sharing if new in free), None):
-            pairs[old] = new
-            free.remove(new)
+    """What each removed note has become, if it was only changed. The surest signs go first.
+
+    Each note is given with the id of the nearest one above it that has not changed.
+    """
     under = removed | added
+    steps: list[Callable[[list[Note], list[Note]], dict[Note, Note]]] = [
+        _by_first_line,
+        _by_a_shared_mark,
+        _with_another_date,
+        lambda olds, news: _by_spot(olds, news, under),
+    ]
+    pairs: dict[Note, Note] = {}
+    for step in steps:
+        olds, news = unpaired(removed, added, pairs)
+        pairs |= step(olds, news) if olds and news else {}
+    return pairs
+
+
+def _by_first_line(olds: list[Note], news: list[Note]) -> dict[Note, Note]:
+    """Nearly all keep their date and their title or first line, and so need no reading."""
+    return pair_up(
+        olds, news, [lambda note: (note.date, fold(note.title) or line_at(note.text, 0))]
+    )
+
+
+def _by_a_shared_mark(olds: list[Note], news: list[Note]) -> dict[Note, Note]:
+    """Its title or first line may be what changed."""
+    dates = {old.date for old in olds} & {new.date for new in news}
+    having: dict[tuple[str, str], Note] = {}
+    for new in reversed(news):
+        if new.date in dates:
+            having |= {(new.date, mark): new for mark in marks_of(new.text)}
+    pairs, free = {}, set(news)
+    for old in olds:
+        marks = marks_of(old.text) if old.date in dates else []
+        sharing = (having.get((old.date, mark)) for mark in marks)
+        if partner := next((note for note in sharing if note in free), None):
+            pairs[old] = partner
+            free.remove(partner)
+    return pairs
+
+
+def _with_another_date(olds: list[Note], news: list[Note]) -> dict[Note, Note]:
+    """Only if its text is just the same."""
+    return pair_up(olds, news, [lambda note: note.text or None])
+
+
+def _by_spot(olds: list[Note], news: list[Note], under: dict[Note, str]) -> dict[Note, Note]:
+    """A note of one line may keep nothing but its date, and its spot in the file.
+
+    As many notes must have come to that spot as have left it. A day alone says too little, so a
+    note with no time must still have all its text.
+    """
 
     def spot(note: Note) -> Hashable:
-        return (
-            None
-            if note.title and body_of(note.text)
-            else (note.date, bool(note.title), under[note])
-        )
+        has_more_to_go_by = note.title and body_of(note.text)
+        return None if has_more_to_go_by else (note.date, bool(note.title), under[note])
 
-    # Otherwise as many notes must have come to one spot as have left it. A day says too little
-    # for that, so a note with no time must still have all its text.
-    olds, news = unpaired(removed, added, pairs)
     left, came = Counter(map(spot, olds)), Counter(map(spot, news))
-    by_spot = pair_up([old for old in olds if left[spot(old)] == came[spot(old)]], news, [spot])
-    return pairs | {old: n for old, n in by_spot.items() if ":" in old.date or old.text in n.text}
-
-
-def _lines(note: Note) -> list[str]:
-    return [key(line) for line in outline(note.text).body]
+    pairs = pair_up([old for old in olds if left[spot(old)] == came[spot(old)]], news, [spot])
+    return {old: new for old, new in pairs.items() if ":" in old.date or old.text in new.text}

@@ -30,11 +30,16 @@ SINCE_FORMAT_6 = """
 -- The ledger. edits/past.py describes the fields.
 CREATE TABLE written_lines (digest BLOB, change INT, PRIMARY KEY (digest, change)) WITHOUT ROWID;
 CREATE TABLE removed_lines (
-    address BLOB, state BLOB, became BLOB, is_gone INT,
-    change INT, made_here INT, date TEXT, title BLOB
+    address BLOB, form BLOB, next_form BLOB, has_left INT,
+    change INT, made_here INT, position INT, date TEXT, title BLOB
 );
-CREATE INDEX removed_by_date ON removed_lines (date, address);
-CREATE INDEX removed_by_title ON removed_lines (title, address) WHERE title NOT NULL;
+CREATE INDEX removed_by_note ON removed_lines (position);
+CREATE INDEX removed_by_address ON removed_lines (address);
+CREATE INDEX removed_by_date ON removed_lines (date) WHERE made_here;
+-- For a note that was reworded in a loss, the numbers of the lines that went, as JSON lists
+CREATE TABLE lost_lines (
+    change INT, old_id TEXT, lost TEXT, meant TEXT, PRIMARY KEY (change, old_id)
+);
 -- What the user did in the view, for the next reply in any chat
 CREATE TABLE view_changes (change INTEGER PRIMARY KEY, said TEXT)"""
 SCHEMA = f"""

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from datetime import date
 from typing import NamedTuple
 
@@ -24,8 +25,10 @@ KEPT_DAYS = 90
 # One save outside makes up to three changes, so that undoing a loss leaves alone what was typed.
 TYPED, LOST, RETURNED = "outside", "lost", "returned"
 OUTSIDE = (TYPED, LOST, RETURNED)
-ADD, TICK, MOVE, UNDO = "add", "tick", "move", "undo"
-_TABLES_BY_CHANGE = "edits file_edits ticks written_lines removed_lines view_changes".split()
+ADD, WRITE, TICK, MOVE, UNDO = "add", "write", "tick", "move", "undo"
+_TABLES_BY_CHANGE = (
+    "edits file_edits ticks written_lines removed_lines lost_lines view_changes".split()
+)
 
 
 class Change(NamedTuple):
@@ -68,6 +71,13 @@ class Tick(NamedTuple):
     todo: str  # its words and place
 
 
+class LostLines(NamedTuple):
+    """The numbers of the lines that went from a note in a loss."""
+
+    lost: list[int]
+    meant: list[int]
+
+
 class FileEdit(NamedTuple):
     old: bytes | None  # None where there is no file
     new: bytes | None
@@ -82,12 +92,15 @@ class History:
     # Writing
 
     def record(
-        self, action: str, author: str, edits: list[Edit], undoes: int = 0, sentence: str = ""
+        self,
+        action: str,
+        author: str,
+        edits: list[Edit],
+        undoes: int = 0,
+        summary: Summary | None = None,
     ) -> int:
         """Call this before the snapshot takes the edits in. Returns the change's number."""
-        summary = summarise(edits)
-        summary = summary._replace(sentence=sentence or summary.sentence)
-        number = self._begin(action, author, summary, undoes, "")
+        number = self._begin(action, author, summary or summarise(edits), undoes, "")
         self.record_edits(number, edits)
         self.ledger.record(number, edits, made_here=action not in OUTSIDE)
         self.record_when_changed(action, edits, time.time())
@@ -124,6 +137,9 @@ class History:
                 last = "SELECT max(rowid) FROM ticks WHERE position = ? AND todo = ? AND change < ?"
                 rows = [(old.position, _named(todo), number) for todo in reopened]
                 self._db.executemany(f"DELETE FROM ticks WHERE rowid = ({last})", rows)
+
+    def record_lost_lines(self, number: int, old_id: str, lines: LostLines) -> None:
+        insert(self._db, "lost_lines", [(number, old_id, *map(json.dumps, lines))])
 
     def record_file(self, author: str, path: str, edit: FileEdit, undoes: int) -> int:
         verb = "created" if edit.old is None else "removed" if edit.new is None else "replaced"
@@ -262,6 +278,12 @@ class History:
         rows = self._db.rows("SELECT old_id, new_id FROM edits WHERE change = ?", number)
         return Ids({old for old, _ in rows if old}, {new for _, new in rows if new})
 
+    def lost_lines(self, number: int, old_id: str) -> LostLines | None:
+        """None if all that went from the note was lost."""
+        sql = "SELECT lost, meant FROM lost_lines WHERE change = ? AND old_id = ?"
+        rows = self._db.rows(sql, number, old_id)
+        return LostLines(*map(json.loads, rows[0])) if rows else None
+
     def file_edit(self, number: int) -> FileEdit:
         (row,) = self._db.rows("SELECT old, new FROM file_edits WHERE change = ?", number)
         return FileEdit(*row)
@@ -280,6 +302,22 @@ class History:
         return note
 
     # What became of a note
+
+    def notes_begun_here(self) -> Iterator[tuple[int, Note]]:
+        """As they are now, the newest first, each with the change that made it.
+
+        These are the notes that no other computer can have made too. It can make the same tick,
+        import the same file, or save the same words under the same past day.
+        """
+        sql = (
+            "SELECT number, at, new_id FROM changes CROSS JOIN edits ON change = number "
+            "WHERE action IN (?, ?) AND +old_id IS NULL ORDER BY number DESC"
+        )
+        with closing(self._db.execute(sql, (ADD, WRITE))) as rows:
+            for number, at, id in rows:
+                a_minute_before = time.strftime("%Y-%m-%d %H:%M", time.localtime(at - 60))
+                if (note := self.present(id, number)) and note.date >= a_minute_before:
+                    yield number, note
 
     def steps(self, id: str, after: int) -> list[Step]:
         """Each rewording and each removal of a note after a change."""

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from ..edits.past import Past, Removal, address_of, state_of, trace
+from ..edits.identity import address, form, text
+from ..edits.past import Past, Removal, digests_of, trace
 from ..text.note import Edit, Note
-from ..text.outline import Line
+from ..text.outline import TITLE, Line
 from ..text.strings import digest
 from ..text.titles import title_key
 from .database import LARGEST, Database, insert
@@ -20,7 +21,6 @@ class Remover(NamedTuple):
 class Ledger:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._pasts: dict[tuple[str, int], Past] = {}  # Thousands of notes may have one date.
 
     def record(self, change: int, edits: list[Edit], made_here: bool) -> None:
         written: set[bytes] = set()
@@ -29,38 +29,53 @@ class Ledger:
             if not (old or made_here):  # A note that came from outside leaves no trace.
                 continue
             found = trace(old.text if old else "", new.text if new else "")
-            written |= found.written
+            for line in found.written:
+                if made_here or (old and self._was_lost(old, line)):
+                    written |= digests_of(line)
             if old:
-                name = _name(old)
-                rows += [(*removal, change, made_here, *name) for removal in found.removals]
+                note = (old.position, old.date, _title_digest(old))
+                rows += [(*removal, change, made_here, *note) for removal in found.removals]
         insert(self._db, "removed_lines", rows)
-        if made_here:
-            insert(self._db, "written_lines", [(line, change) for line in sorted(written)])
+        insert(self._db, "written_lines", [(line, change) for line in sorted(written)])
 
-    def past(self, note: Note, before: int = LARGEST) -> Past:
-        """By the changes made here before this one. A note keeps its date when it is reworded."""
-        if (note.date, before) not in self._pasts:
-            sql = (
-                "SELECT address, state, became, is_gone FROM removed_lines "
-                "WHERE date = ? AND made_here AND change < ? ORDER BY change"
-            )
-            removals = map(Removal._make, self._db.rows(sql, note.date, before))
-            self._pasts[note.date, before] = Past(self._is_written, removals)
-        return self._pasts[note.date, before]
+    def past(self, note: Note, seen: int = 0, before: int = LARGEST) -> Past:
+        """By the changes made here before this one. A note keeps its position when it changes."""
+        sql = (
+            "SELECT change, address, form, next_form, has_left FROM removed_lines "
+            "WHERE position = ? AND made_here AND change < ? ORDER BY change"
+        )
+        rows = self._db.rows(sql, note.position, before)
+        return Past(self._last_written, [(change, Removal(*row)) for change, *row in rows], seen)
 
     def removers(self, note: Note, line: Line) -> list[Remover]:
-        """The oldest first, in any note with this one's date or title."""
+        """The oldest first: from this note or, as it may have been away, from one of its name.
+
+        That is its title or, if it has none, its date. A new note may well take the title of a
+        deleted one, so for the title's own line it takes both.
+        """
+        has_its_name = "title = ?2" if note.title else "date = ?3 AND title IS ?2"
+        if line.rank == TITLE:
+            has_its_name = "title = ?2 AND date = ?3"
         sql = (
-            "SELECT change, made_here FROM removed_lines "
-            "WHERE (date = ?1 AND address = ?3 OR title = ?2 AND address = ?3) "
-            "AND (is_gone OR state = ?4) ORDER BY change"
+            "SELECT change, made_here FROM removed_lines WHERE address = ?4 "
+            f"AND (position = ?1 OR {has_its_name}) AND (has_left OR form = ?5) ORDER BY change"
         )
-        rows = self._db.rows(sql, *_name(note), address_of(line), state_of(line))
-        return list(map(Remover._make, rows))
+        name = (note.position, _title_digest(note), note.date)
+        return list(map(Remover._make, self._db.rows(sql, *name, address(line), form(line))))
 
-    def _is_written(self, line: bytes) -> bool:
-        return bool(self._db.value("SELECT 1 FROM written_lines WHERE digest = ? LIMIT 1", line))
+    def may_know(self, note: Note) -> bool:
+        """Whether `removers` could find anything. Most notes that arrive need no reading."""
+        sql = "SELECT 1 FROM removed_lines WHERE date = ? AND made_here LIMIT 1"
+        return bool(note.title or self._db.value(sql, note.date))
+
+    def _was_lost(self, note: Note, line: Line) -> bool:
+        """If it comes back by itself, it counts as written then, as it would after an undo."""
+        was_ours = self._last_written(digest(text(line)))
+        return bool(was_ours) and not all(each.made_here for each in self.removers(note, line))
+
+    def _last_written(self, line: bytes) -> int:
+        return self._db.value("SELECT max(change) FROM written_lines WHERE digest = ?", line) or 0
 
 
-def _name(note: Note) -> tuple[str, bytes | None]:
-    return note.date, digest(title_key(note.title)) if note.title else None
+def _title_digest(note: Note) -> bytes | None:
+    return digest(title_key(note.title)) if note.title else None

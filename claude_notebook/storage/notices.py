@@ -18,6 +18,7 @@ class News:
     damaged_history: Path | None = None  # where it has been moved to
     unlinked_from: Path | None = None  # the file that the notebook's path was a link to
     left_behind: list[str] = field(default_factory=list)  # earlier notebooks that hold notes
+    copies: list[tuple[Path, str]] = field(default_factory=list)  # each with what it would add
     done_in_the_view: list[str] = field(default_factory=list)
 
 
@@ -35,15 +36,13 @@ class Notices:
         self.news = News()
         self.has_losses = False
         self.is_behind = False  # whether the history has anything to tell
-        self._listener = listener
+        self.listener = listener
         self._started = time.time()
         self._told = 0  # the last change that needs no more telling
 
     def begin(self, history: History) -> None:
         """With a history that is new to us."""
-        self._told = min(
-            history.mark(told_mark(self._listener)), history.last_before(self._started)
-        )
+        self._told = min(history.mark(told_mark(self.listener)), history.last_before(self._started))
 
     def look(self, history: History, last_change: int) -> None:
         has_changed = last_change > self._told
@@ -61,10 +60,10 @@ class Notices:
             self.news.losses = [loss for loss in losses if not history.undone_by(loss.number)]
             self.news.done_in_the_view = self._in_the_view(history, last)
             self._told, self.has_losses, self.is_behind = last, False, False
-            mark = told_mark(self._listener)
+            mark = told_mark(self.listener)
             history.set_mark(mark, max(last, history.mark(mark)))
         news, self.news = self.news, News()
         return news
 
     def _in_the_view(self, history: History, last: int = LARGEST) -> list[str]:
-        return history.done_in_the_view(self._told, last) if self._listener == CHAT else []
+        return history.done_in_the_view(self._told, last) if self.listener == CHAT else []

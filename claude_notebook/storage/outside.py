@@ -1,18 +1,28 @@
-"""Records a change made outside: what was typed, what was lost, and what came back."""
+"""Judges a save made outside, and records what was typed, what came back and what was lost.
+
+A stale copy lacks every change after some moment. So a file that still has a note which change N
+made has seen all changes up to N, and whatever it does to their lines was meant. Only what was
+written here after N can be lost, and only that draws a notice. So does any note that is removed,
+or given another date.
+"""
 
 import functools
 import time
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..edits.losses import Difference, difference
+from ..edits.done_log import is_done_log, subject_of, subjects_added, subjects_of_log
+from ..edits.identity import key, telling_lines, text
+from ..edits.losses import Difference, difference, is_cut_off, split_off
 from ..edits.places import pair_up
-from ..edits.summary import summarise
+from ..edits.summary import in_full, summarise
 from ..text.diff import common_start
 from ..text.note import Edit, Note
-from ..text.outline import Line, outline
-from ..text.strings import decode, plural, quoted
-from .history import LOST, RETURNED, TYPED, History
+from ..text.outline import DONE, OPEN, Line, outline
+from ..text.strings import plural, quoted
+from .history import LOST, RETURNED, TYPED, History, LostLines
+from .snapshot import Snapshot
 
 MOST_NAMED = 2  # notes in a notice, and lines that went or came in each
 
@@ -21,94 +31,137 @@ class Verdict(NamedTuple):
     action: str
     edit: Edit
     lines: Difference | None = None  # of a note that was reworded
+    is_cut_off: bool = False  # Then all that it lacks is lost.
 
 
-def record_outside(history: History, edits: list[Edit], is_starting_point: bool) -> None:
-    """Notes that are first found in an empty notebook are its starting point, not a change."""
-    gains, notes_went = _Gains(edits), any(not edit.new for edit in edits)
-    verdicts = [_judge(edit, history, gains, notes_went) for edit in edits]
-    added = [edit for action, edit, _ in verdicts if action == TYPED and not edit.old]
+def record_outside(
+    history: History, snapshot: Snapshot, edits: list[Edit], added_below: dict[str, Note]
+) -> None:
+    """As up to three changes, so that undoing the loss leaves alone what was typed."""
+    verdicts = list(map(_Save(history, snapshot, edits, added_below).judge, edits))
+    typed, returned, lost = (
+        [verdict for verdict in verdicts if verdict.action == action]
+        for action in (TYPED, RETURNED, LOST)
+    )
     numbers = []
-    for action in (RETURNED, LOST) if is_starting_point else (TYPED, RETURNED, LOST):
-        if its_own := [verdict for verdict in verdicts if verdict.action == action]:
-            sentence = "" if action == TYPED else _sentence(its_own)
-            if action == LOST and added:
-                sentence += f", and also {summarise(added).sentence}"
-            its_edits = [verdict.edit for verdict in its_own]
-            numbers.append(history.record(action, "", its_edits, sentence=sentence))
+    if typed and not snapshot.is_empty():  # What is first found in an empty notebook is its start.
+        numbers.append(history.record(TYPED, "", _edits(typed)))
+    if returned:
+        summary = summarise(_edits(returned))._replace(sentence=_sentence(returned))
+        numbers.append(history.record(RETURNED, "", _edits(returned), summary=summary))
+    if lost:
+        numbers.append(
+            _record_loss(history, lost, [edit for edit in _edits(typed) if not edit.old])
+        )
     if numbers:
         history.record_ticks(numbers[0], TYPED, edits, time.time())
 
 
-def _judge(edit: Edit, history: History, gains: "_Gains", notes_went: bool) -> Verdict:
-    old, new = edit
-    if not new:
-        return Verdict(LOST, edit)
-    if not old:
-        return Verdict(RETURNED if _brings_back(history, new) else TYPED, edit)
-    lines = difference(old.text, new.text, history.ledger.past(old), gains.beside(edit))
-    if notes_went and is_cut_off(old, new):
-        lines = lines._replace(lost=lines.lost + lines.older)
-    if lines.lost or lines.returned:
-        return Verdict(LOST if lines.lost else RETURNED, edit, lines)
-    # Another order, or a tick, is no loss. But it may be all that a stale copy takes back.
-    replaced_by = history.last_replaced(new.id)
-    is_as_before = replaced_by and not history.get(replaced_by).is_outside
-    has_every_line = old.text.count("\n") == new.text.count("\n")
-    return Verdict(RETURNED if is_as_before and has_every_line else TYPED, edit)
+def _record_loss(history: History, lost: list[Verdict], added: list[Edit]) -> int:
+    """The notice also names the notes that came, since one of them may stand for a lost one."""
+    sentence = _sentence(lost) + (f", and also {summarise(added).sentence}" if added else "")
+    number = history.record(LOST, "", _edits(lost), summary=in_full(_edits(lost), sentence))
+    for _, (old, _), lines, is_cut in lost:
+        if old and lines and not is_cut:
+            went = ([line.number for line in some] for some in (lines.lost, lines.meant))
+            history.record_lost_lines(number, old.id, LostLines(*went))
+    return number
 
 
-def is_cut_off(old: Note, new: Note) -> bool:
-    """Whether a note has only lost its end, as when a file is read while it is being saved."""
-    return old.date == new.date and old.text.startswith(new.text)
+def _edits(verdicts: list[Verdict]) -> list[Edit]:
+    return [verdict.edit for verdict in verdicts]
 
 
-class _Gains:
-    """The lines that one save outside added. One that it also took from another note has moved."""
+class _Save:
+    """One save outside. The snapshot still has the notes as they were before it."""
 
-    def __init__(self, edits: list[Edit]) -> None:
-        self._edits = edits
+    def __init__(
+        self, history: History, snapshot: Snapshot, edits: list[Edit], added_below: dict[str, Note]
+    ) -> None:
+        self._history, self._ledger, self._snapshot = history, history.ledger, snapshot
+        self._edits, self._added_below = edits, added_below
+        self._became = {old.id: new for old, new in edits if old}
+        self._notes_went = None in self._became.values()
+
+    def judge(self, edit: Edit) -> Verdict:
+        old, new = edit
+        if not new:
+            return Verdict(LOST, edit)
+        if not old:
+            return Verdict(RETURNED if self._brings_back_a_line(new) else TYPED, edit)
+        if old.date != new.date:  # It may be another computer's note that only reads the same.
+            return Verdict(LOST, edit)
+
+        past = self._ledger.past(old, self._seen)
+        still_there = split_off(old, self._new_notes_below(new))
+        is_logged = functools.partial(self._is_logged, old.title)
+        lines = difference(old.text, new.text, past, still_there, is_logged)
+        if self._notes_went and is_cut_off(old, new) and lines.lost + lines.meant:
+            return Verdict(LOST, edit, lines._replace(lost=lines.lost + lines.meant), True)
+        if lines.lost or lines.returned:
+            return Verdict(LOST if lines.lost else RETURNED, edit, lines)
+        return Verdict(RETURNED if self._takes_back_an_order(old, new) else TYPED, edit)
 
     @functools.cached_property
-    def _all(self) -> Counter[str]:
-        return Counter(line for edit in self._edits for line in _gained(edit).elements())
+    def _seen(self) -> int:
+        """The last change that the file has surely seen, or 0."""
+        for number, note in self._history.notes_begun_here():
+            now = self._became.get(note.id, note)
+            # Another computer may have begun a note in the same minute, even with the same title.
+            if now is note or (now and now.date == note.date and _share_a_line(note, now)):
+                return number
+        return 0
 
-    def beside(self, edit: Edit) -> Counter[str]:
-        """Of the lines that this edit's note had, those that other notes gained."""
-        if len(self._edits) == 1 or not edit.old:
-            return Counter()
-        by_any = Counter({line: self._all[line] for line in lines_in_the_file(edit.old)})
-        return by_any - _gained(edit)
+    def _new_notes_below(self, note: Note) -> Iterator[Note]:
+        while below := self._added_below.get(note.id):
+            yield (note := below)
+
+    def _is_logged(self, title: str, line: Line) -> bool:
+        """A done todo that the log has was cleared. An open one was ticked and cleared at once."""
+        if line.state == OPEN:
+            return subject_of(line, title) in self._newly_logged
+        return line.state == DONE and subject_of(line, title) in self._all_logged
+
+    @functools.cached_property
+    def _newly_logged(self) -> set[str]:
+        return subjects_added(self._edits)
+
+    @functools.cached_property
+    def _all_logged(self) -> set[str]:
+        logs = (self._became.get(log.id, log) for log in self._snapshot.done_logs())
+        return self._newly_logged.union(
+            *(subjects_of_log(log) for log in logs if log and is_done_log(log))
+        )
+
+    def _brings_back_a_line(self, note: Note) -> bool:
+        """Whether a note that has arrived has one that was removed here."""
+        lines = outline(note.text).content if self._ledger.may_know(note) else []
+        removers = (remover for line in lines for remover in self._ledger.removers(note, line))
+        return any(each.made_here and each.change > self._seen for each in removers)
+
+    def _takes_back_an_order(self, old: Note, new: Note) -> bool:
+        """Another order, or a tick, is no loss. But it may be all that a stale copy takes back."""
+        replaced_by = self._history.last_replaced(new.id)
+        if replaced_by <= self._seen or self._history.get(replaced_by).is_outside:
+            return False
+        was, now = (Counter(map(key, outline(note.text).content)) for note in (old, new))
+        return was == now
 
 
-def _gained(edit: Edit) -> Counter[str]:
-    old, new = (lines_in_the_file(note) if note else Counter[str]() for note in edit)
-    return new - old
+def _share_a_line(one: Note, other: Note) -> bool:
+    return not set(telling_lines(one.text)).isdisjoint(telling_lines(other.text))
 
 
-def lines_in_the_file(note: Note) -> Counter[str]:
-    """The first has its date, just as an entry that has lost its indentation does."""
-    return Counter(decode(line).strip() for line in note.raw.splitlines())
-
-
-def _brings_back(history: History, note: Note) -> bool:
-    """Whether a note that has arrived has a line that was removed here."""
-    past = history.ledger.past(note)
-    if not (past.has_removals or note.title):  # Most notes need no reading.
-        return False
-    parsed = outline(note.text)
-    # A new note may have a deleted one's title. Under another date, only its lines tell.
-    removers = (each for line in parsed.body for each in history.ledger.removers(note, line))
-    return any(map(past.removed, parsed.content)) or any(each.made_here for each in removers)
+# What the notice says
 
 
 def _sentence(verdicts: list[Verdict]) -> str:
     """What went and what came, in a few hundred characters."""
-    whole = [edit for _, edit, lines in verdicts if not lines]
+    whole = [verdict.edit for verdict in verdicts if not verdict.lines]
     parts = [summarise(whole).sentence] if whole else []
-    reworded = [(edit.old, lines) for _, edit, lines in verdicts if lines and edit.old]
+    reworded = [(edit.old, lines) for _, edit, lines, _ in verdicts if lines and edit.old]
     for note, lines in reworded[:MOST_NAMED]:
-        parts.append(f"changed {quoted(note.title or note.text, 40)} ({_went_and_came(lines)})")
+        parts.append(f"changed {quoted(note.name, 40)} ({_went_and_came(lines)})")
     if len(reworded) > MOST_NAMED:
         parts.append(f"changed {plural(len(reworded) - MOST_NAMED, 'more note')}")
     return ", ".join(parts)
@@ -117,23 +170,22 @@ def _sentence(verdicts: list[Verdict]) -> str:
 def _went_and_came(lines: Difference) -> str:
     """Lines whose text is nowhere in the note any more are named first."""
     came = lines.came + lines.returned
-    elsewhere = pair_up(lines.lost, came, [lambda line: line.text.strip()])
+    elsewhere = pair_up(lines.lost, came, [text])
     went = sorted(lines.lost, key=elsewhere.__contains__)
     # Two long wordings are shown from where they differ.
     alike = common_start(went[0].text, came[0].text) if went and came else 0
+    skipped = dict.fromkeys(went[:1] + came[:1], alike - 20) if alike > 40 else {}
     groups = {"went": went, "came": lines.came, "came back": lines.returned}
-    said = [f"{verb}: {_named(some, alike)}" for verb, some in groups.items() if some]
+    said = [f"{verb}: {_named(some, skipped)}" for verb, some in groups.items() if some]
     if went and len(elsewhere) == len(went):
         said.append("all that went is in another place in the note")
     return "; ".join(said)
 
 
-def _named(lines: list[Line], alike: int) -> str:
-    names: list[str] = []
+def _named(lines: list[Line], skipped: dict[Line, int]) -> str:
+    names = []
     for line in lines[:MOST_NAMED]:
-        text = f"…{line.text[alike - 20 :]}" if alike > 40 and not names else line.text
-        names.append(
-            quoted(text) + (f" under {quoted(line.place_name, 40)}" if line.parent else "")
-        )
+        name = quoted(f"…{line.text[skipped[line] :]}" if line in skipped else line.text)
+        names.append(f"{name} under {quoted(line.place_name, 40)}" if line.parent else name)
     more = f" and {plural(len(lines) - MOST_NAMED, 'more line')}" if lines[MOST_NAMED:] else ""
     return ", ".join(names) + more

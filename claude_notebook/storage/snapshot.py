@@ -7,11 +7,12 @@ import heapq
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import closing
 from datetime import date
 from typing import Any, NamedTuple
 
+from ..edits.done_log import is_done_log
 from ..text.dates import Filter
 from ..text.format import text_of
 from ..text.note import END, Note
@@ -90,6 +91,12 @@ class Snapshot:
         """The spellings of this note's title among a text's links. `🏠 Jobs` is not `💼 Jobs`."""
         alike = (title for title in linked_titles(text) if same_title(title, note.title))
         return {title for title in alike if note.id in [each.id for each in self.by_title(title)]}
+
+    def done_logs(self, among: Container[int] | None = None) -> list[Note]:
+        """The logs of what was done, in file order; with `among`, only those at these positions."""
+        positions = self.labelled(labels.TITLED, "done 0", "done ~")
+        notes = self.at(at for at in positions if among is None or at in among)
+        return list(filter(is_done_log, notes))
 
     def mentioning(self, words: str, limit: int) -> list[Note]:
         """The last few notes with this text in them. It reads every note, so it is for errors."""

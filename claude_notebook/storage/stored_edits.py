@@ -27,7 +27,8 @@ class StoredEdit(NamedTuple):
         else:
             assert new
             patches, spaces = json.loads(decode(zlib.decompress(self.delta)))
-            text, layout = diff.patched(new.text, patches), list(map(encode, spaces))
+            text = diff.patched(f"{new.text}\n", patches).removesuffix("\n")
+            layout = list(map(encode, spaces))
             raw = format.with_layout(self.date, text, layout) if with_bytes else b""
         return Note(self.date, text, raw, self.gap, self.old_id, self.date[:10], self.position)
 
@@ -40,5 +41,5 @@ def row_for(change: int, edit: Edit) -> tuple[object, ...]:
     if not new:
         return change, old.id, None, old.date, old.position, old.gap, old.raw, None
     layout = [decode(space) for space in format.layout_of(old)]
-    packed = encode(json.dumps([diff.delta(new.text, old.text), layout], ensure_ascii=False))
+    packed = encode(json.dumps([diff.way_back(old.text, new.text), layout], ensure_ascii=False))
     return change, old.id, new.id, old.date, old.position, old.gap, None, zlib.compress(packed)

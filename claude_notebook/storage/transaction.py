@@ -77,12 +77,11 @@ class Transaction:
         from .outside import record_outside
 
         expected = self.history.ids(pending)
-        groups, edits = compare(self.snapshot, self.history, self._updater, file, expected)
-        if pending:
-            edits = self._without_pending(edits, pending, expected)
+        found = compare(self.snapshot, self.history, self._updater, file, expected)
+        edits = self._without_pending(found.edits, pending, expected) if pending else found.edits
         if edits:
-            record_outside(self.history, edits, is_starting_point=self.snapshot.is_empty())
-        self._updater.replace(groups)
+            record_outside(self.history, self.snapshot, edits, found.added_below)
+        self._updater.replace(found.groups)
 
     def _open_file(self) -> BinaryIO:
         try:

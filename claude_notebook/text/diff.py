@@ -1,5 +1,6 @@
 """What differs between two texts, by lines and by words."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -49,11 +50,6 @@ def common_start(one: Sequence[str], other: Sequence[str]) -> int:
         else:
             step //= 2
     return alike
-
-
-def _common_lines(one: str, other: str) -> int:
-    """How many characters, in whole lines, two texts begin with alike. Those need no splitting."""
-    return line_start(one, common_start(one, other))
 
 
 def hunks(old: list[str], new: list[str]) -> list[Hunk]:
@@ -117,40 +113,52 @@ def _cut_at_ticks(old: list[str], hunk: Hunk) -> list[Hunk]:
     return parts
 
 
-def changed_lines(old_text: str, new_text: str) -> list[LineChange]:
-    """From the top down. Where lines were replaced, the first new one stands for the first old."""
-    skipped = _common_lines(old_text, new_text)
+@functools.lru_cache(maxsize=4)
+def differences(old_text: str, new_text: str) -> list[Hunk]:
+    """By lines. One write needs them for its summary, ledger, ticks, delta and reply."""
+    skipped = line_start(old_text, common_start(old_text, new_text))  # These need no splitting.
     old = old_text[skipped:].split("\n") if old_text else []
     new = new_text[skipped:].split("\n") if new_text else []
-    changes = []
-    shift = old_text.count("\n", 0, skipped)  # from an index in `old` to a number in the new text
-    for start, end, lines in line_hunks(old, new):
+    first = old_text.count("\n", 0, skipped)
+    return [Hunk(first + start, first + end, lines) for start, end, lines in line_hunks(old, new)]
+
+
+def changed_lines(old_text: str, new_text: str) -> list[LineChange]:
+    """From the top down. Where lines were replaced, the first new one stands for the first old."""
+    old, changes = old_text.split("\n"), []
+    shift = 0  # from a number in the old text to one in the new
+    for start, end, lines in differences(old_text, new_text):
         for index, (was, now) in enumerate(itertools.zip_longest(old[start:end], lines)):
             changes.append(LineChange(shift + start + min(index, len(lines)), was, now))
         shift += len(lines) - (end - start)
     return changes
 
 
-def delta(text: str, target: str) -> list[Patch]:
-    """The patches that turn `text` into `target`. Their size is that of what differs."""
-    patches = []
-    skipped = _common_lines(text, target)
-    old, new = (side[skipped:].splitlines(keepends=True) for side in (text, target))
-    for patch in _patches(old, new, skipped):
-        if patch.end > patch.start and len(patch.new) > _LONG_LINES:
-            patches += _patches(
-                tokens(text[patch.start : patch.end]), tokens(patch.new), patch.start
-            )
+def way_back(old_text: str, new_text: str) -> list[Patch]:
+    """The patches that turn the new text into the old, if each has a line end added to it.
+
+    Their size is that of what differs.
+    """
+    if not (old_text and new_text):
+        return [Patch(0, len(new_text), old_text)]
+    old = old_text.split("\n")
+    patches, offset, done = [], 0, 0  # `offset` is in the new text, and `done` in the old lines.
+    for start, end, lines in differences(old_text, new_text):
+        offset += sum(map(len, old[done:start])) + start - done
+        was, now = ("".join(f"{line}\n" for line in side) for side in (old[start:end], lines))
+        if now and len(was) > _LONG_LINES:
+            patches += _word_patches(now, was, offset)
         else:
-            patches.append(patch)
+            patches.append(Patch(offset, offset + len(now), was))
+        offset, done = offset + len(now), end
     return patches
 
 
-def _patches(old: list[str], new: list[str], offset: int) -> list[Patch]:
-    offsets = list(itertools.accumulate(map(len, old), initial=offset))
-    return [
-        Patch(offsets[start], offsets[end], "".join(new)) for start, end, new in hunks(old, new)
-    ]
+def _word_patches(text: str, target: str, offset: int) -> list[Patch]:
+    words = tokens(text)
+    offsets = list(itertools.accumulate(map(len, words), initial=offset))
+    found = hunks(words, tokens(target))
+    return [Patch(offsets[start], offsets[end], "".join(new)) for start, end, new in found]
 
 
 def patched(text: str, patches: list[Patch]) -> str:

@@ -35,6 +35,11 @@ class Note(NamedTuple):
         return title_of(self.text)
 
     @property
+    def name(self) -> str:
+        """What a reply calls it. In a file that is cut short, it may be only a date."""
+        return self.title or self.text or self.date
+
+    @property
     def tags(self) -> set[str]:
         return tags_in(self.text)
 

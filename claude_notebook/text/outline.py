@@ -10,7 +10,7 @@ Ben:                            a heading, as `## Ben` and `**Ben**` are
 import functools
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -144,21 +144,19 @@ class Line:
 
 
 class Outline:
-    def __init__(self, text: str, as_if_titled: bool = False) -> None:
-        """Only a titled note has entries."""
-        self.text = text
+    def __init__(self, text: str, has_entries: bool) -> None:
+        self.text, self.has_entries = text, has_entries
         self.lines: list[Line] = []  # by number
         self.content: list[Line] = []  # those that are not blank
-        is_titled = as_if_titled or bool(title_of(text))
         above: list[Line] = []  # the last line, and its place
         texts = text.split("\n")
         visible = texts if (without_code := prose(text)) == text else without_code.split("\n")
         is_long, start = len(text) > LONG, 0
         for number, typed in enumerate(texts):
             if is_long:
-                line = Line(number, *_remembered_fields(typed, visible[number], is_titled))
+                line = Line(number, *_remembered_fields(typed, visible[number], has_entries))
             else:
-                line = _read(number, typed, visible[number], is_titled)
+                line = _read(number, typed, visible[number], has_entries)
             line.start, start = start, start + len(typed) + 1
             self.lines.append(line)
             if not typed.strip():
@@ -167,8 +165,8 @@ class Outline:
                 line.rank = TITLE
             elif line.is_code and above and above[-1].is_code:
                 line.rank = above[-1].rank  # Within code, indentation means nothing to us.
-            elif line.date and line.indent and _is_loose_entry(line, above):
-                line.rank = ENTRY
+            elif line.rank == ENTRY and line.indent and _is_under_an_item(line, above):
+                line.rank = _rank_by_indent(line)
             closes_all = line.date and line.rank < ITEM
             while above and (closes_all or above[-1].rank >= line.rank or len(above) > MOST_LEVELS):
                 above.pop().end = self.content[-1].number + 1
@@ -244,8 +242,14 @@ class Outline:
 _remembered = functools.lru_cache(maxsize=6)(Outline)
 
 
-def outline(text: str) -> Outline:
-    return _remembered(text) if len(text) > LONG else Outline(text)
+def outline(text: str, has_entries: bool = False) -> Outline:
+    """Only a titled note has entries, unless the caller knows that this text has some."""
+    has_entries = has_entries or bool(title_of(text))
+    return _remembered(text, has_entries) if len(text) > LONG else Outline(text, has_entries)
+
+
+def in_order(lines: Iterable[Line]) -> list[Line]:
+    return sorted(lines, key=lambda line: line.number)
 
 
 def as_a_body(text: str) -> list[Line]:
@@ -255,17 +259,17 @@ def as_a_body(text: str) -> list[Line]:
 
 def read_line(text: str) -> Line:
     """One line by itself, so with no place, and as no entry."""
-    return _read(0, text, text, is_titled=False)
+    return _read(0, text, text, has_entries=False)
 
 
 @functools.lru_cache(maxsize=16384)
-def _remembered_fields(text: str, visible: str, is_titled: bool) -> tuple[Any, ...]:
+def _remembered_fields(text: str, visible: str, has_entries: bool) -> tuple[Any, ...]:
     """The next version of a long note has nearly the same lines."""
-    line = _read(0, text, visible, is_titled)
+    line = _read(0, text, visible, has_entries)
     return tuple(getattr(line, field) for field in Line.__match_args__[1:])
 
 
-def _read(number: int, text: str, visible: str, is_titled: bool) -> Line:
+def _read(number: int, text: str, visible: str, has_entries: bool) -> Line:
     """`visible` is the line without any code or comment."""
     if not visible.strip():
         indent = text[: len(text) - len(text.lstrip())]
@@ -273,15 +277,15 @@ def _read(number: int, text: str, visible: str, is_titled: bool) -> Line:
     entry = _ENTRY.match(visible)
     date = read_date(entry[3], entry[4]) if entry else ""
     item = _ITEM.match(visible, entry.end() if entry and date else 0)
-    if entry and date and not (is_titled or (item and item[3])):
+    if entry and date and not (has_entries or (item and item[3])):
         date, item = "", _ITEM.match(visible)
     assert item  # Every part is optional.
     indent, bullet, box, words = item.groups("")
     line = Line(number, text, indent, bullet, box, words.rstrip())
     if entry and date:
-        _begin_entry(line, entry, date if is_titled else "")
+        _begin_entry(line, entry, date if has_entries else "")
     else:
-        line.rank = ITEM + len(line.indent.expandtabs(4))
+        line.rank = _rank_by_indent(line)
         heading = None if line.is_listed else _HEADING.fullmatch(line.words)
         if heading and (heading[1] or not line.indent):
             line.rank = len(heading[1]) if heading[1] else LABEL
@@ -314,10 +318,13 @@ def _read_days(line: Line, visible: str) -> None:
     ]
 
 
-def _is_loose_entry(line: Line, above: list[Line]) -> bool:
-    """An entry's indentation counts only if it is an item or a row, or stands under an item."""
-    is_nested = any(each.is_listed and each.rank < line.rank for each in above)
-    return not (is_nested or line.is_listed or "|" in line.stamp or "#" in line.stamp)
+def _rank_by_indent(line: Line) -> int:
+    return ITEM + len(line.indent.expandtabs(4))
+
+
+def _is_under_an_item(line: Line, above: list[Line]) -> bool:
+    """Only then does the indentation of a plain entry count."""
+    return any(each.is_listed and each.rank < _rank_by_indent(line) for each in above)
 
 
 def _begin_entry(line: Line, entry: re.Match[str], date: str) -> None:
@@ -328,8 +335,8 @@ def _begin_entry(line: Line, entry: re.Match[str], date: str) -> None:
         line.words = entry.string[entry.end() :].rstrip()
     if marks.startswith("#"):
         line.rank = marks.count("#")
-    elif marks or line.indent or line.box:
-        line.rank = ITEM + len(line.indent.expandtabs(4))
+    elif marks or line.box:
+        line.rank = _rank_by_indent(line)
     else:
         line.rank = ENTRY
 

@@ -2,12 +2,13 @@
 
 import functools
 import itertools
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import NamedTuple
 
-from ..edits.losses import difference, put_back
+from ..edits.identity import share_a_mark, telling_lines
+from ..edits.losses import difference
 from ..edits.past import ALL_WRITTEN_HERE
-from ..edits.places import key
+from ..edits.restoring import Restored, put_back
 from ..storage.imports import Imports, Record
 from ..storage.transaction import Transaction
 from ..text.note import Note, first_id
@@ -31,11 +32,10 @@ def numbered(title: str, number: int) -> str:
 class Counterparts:
     """No note is given twice, so that two like notes in a source stay two."""
 
-    def __init__(self, tx: Transaction, is_copy: bool) -> None:
+    def __init__(self, tx: Transaction) -> None:
         self._snapshot, self._history, self._imports = tx.snapshot, tx.history, Imports(tx.db)
         self._ledger = tx.history.ledger
         self._claimed: set[str] = set()  # ids
-        self._is_copy = is_copy  # of this notebook
         self._is_backup = False  # Then it also makes good what vanished outside.
         # A source may have thousands of notes with one text, title or day.
         self._duplicates = functools.cache(self._snapshot.duplicates)
@@ -44,15 +44,19 @@ class Counterparts:
         self._namesakes = functools.cache(self._namesakes_by_body)
         self._by_line = functools.cache(self._candidates_by_line)
 
-    def find(self, items: list[Item]) -> list[Counterpart | None]:
+    def find(self, items: list[Item], is_named_as_a_copy: bool) -> list[Counterpart | None]:
         """For each item its counterpart, or None if it is new. The surest clues go first."""
         found: list[Counterpart | None] = [None for _ in items]
         for clue in (self._identical, self._with_its_body, self._by_key, self._as_it_once_was):
             found = [known or clue(item) for item, known in zip(items, found, strict=True)]
         from_notebook = all(item.from_notebook for item in items)
         has_nothing_new = from_notebook and all(found)
-        self._is_copy |= from_notebook and _any_is_here(found)
         found = [known or self._by_name(item) for item, known in zip(items, found, strict=True)]
+        is_copy = from_notebook and (is_named_as_a_copy or _any_is_here(found))
+        if is_copy:
+            found = [
+                known or self._by_title(item) for item, known in zip(items, found, strict=True)
+            ]
         if not (_any_is_here(found) or from_notebook):
             return [None for _ in items]  # If all were deleted here, they are wanted again.
         self._is_backup = has_nothing_new or not _any_is_here(found)
@@ -92,14 +96,16 @@ class Counterparts:
         title = title_of(item.text)
         date = "" if title and item.dated_by_file else item.date
         by_line = self._by_line(title, date, "" if title else (date or item.after)[:10])
-        having = [by_line.get(line, []) for line in _telling_lines(item.text)] if by_line else []
+        having = [by_line.get(line, []) for line in telling_lines(item.text)] if by_line else []
         if known := self._claim([notes[0] for notes in having if len(notes) == 1]):
             return known
-        # A title is enough together with the very minute, or in a copy of this notebook.
-        if not self._is_copy:
-            namesakes = self._snapshot.by_title(title) if ":" in date else []
-            return self._claim([note for note in namesakes if note.date == date])
-        if known := self._claim(self._snapshot.by_title(title)):
+        # A title is enough together with the very minute, or with a notebook's own date.
+        namesakes = self._snapshot.by_title(title) if ":" in date or item.from_notebook else []
+        return self._claim([note for note in namesakes if note.date == date])
+
+    def _by_title(self, item: Item) -> Counterpart | None:
+        """Two computers may each have begun a list of one title."""
+        if known := self._claim(self._snapshot.by_title(title_of(item.text))):
             return known
         removers = self._ledger.removers(Note(item.date, item.text), outline(item.text).lines[0])
         return Counterpart(None, removed_by=removers[-1].change) if removers else None
@@ -136,17 +142,17 @@ class Counterparts:
             notes = [note for note in self._snapshot.at(positions) if not note.title]
         found = defaultdict(list)
         for note in notes:
-            for line in _telling_lines(note.text):
+            for line in telling_lines(note.text):
                 found[line].append(note)
         return found
 
-    def with_new_lines(self, note: Note, text: str) -> str:
+    def with_new_lines(self, note: Note, text: str) -> Restored:
         """The note with the lines and ticks that only the text has, but none that it has shed."""
         wanted = set()
-        for line in difference(text, note.text, ALL_WRITTEN_HERE, Counter()).lost:
+        for line in difference(text, note.text, ALL_WRITTEN_HERE).lost:
             if not any(self._was_meant(each.change) for each in self._ledger.removers(note, line)):
                 wanted.add(line.number)
-        return put_back(text, wanted, note.text, ALL_WRITTEN_HERE).text if wanted else note.text
+        return put_back(text, wanted, note.text, ALL_WRITTEN_HERE)
 
     def _was_meant(self, number: int) -> bool:
         """Undoing an import only puts it off, and a backup is imported to make good a loss."""
@@ -162,13 +168,5 @@ def _any_is_here(found: list[Counterpart | None]) -> bool:
 
 def _is_version_of(text: str, item: Item) -> bool:
     """In a notebook the key is only a date, and another note of that date may have it by now."""
-    title = title_of(item.text)
-    if title == title_of(text) and (title or ":" in item.date):
-        return True
-    return not set(_telling_lines(text)).isdisjoint(_telling_lines(item.text))
-
-
-def _telling_lines(text: str) -> list[str]:
-    """In order. Two notes from one template share their headings, rules and front matter."""
-    lines = [line for line in outline(text).body if line.words.strip("-") and not line.is_code]
-    return list(dict.fromkeys(key(line) for line in lines if line.date or not line.is_heading))
+    has_its_minute = ":" in item.date and not (title_of(text) or title_of(item.text))
+    return has_its_minute or share_a_mark(text, item.text)

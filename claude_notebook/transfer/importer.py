@@ -3,26 +3,35 @@
 import functools
 import sqlite3
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ..actions import files
+from ..actions.replies import PAGE, as_many_as_fit
 from ..advice import call
+from ..disk import disk
 from ..edits.merge import merge_keeping_both
+from ..errors import NotebookError
+from ..storage.comparison import other_notes
 from ..storage.imports import Imports, Record
 from ..storage.notebooks import Notebook, Progress, retried
 from ..storage.snapshot import Snapshot
-from ..storage.transaction import Transaction
+from ..storage.transaction import MAX_SIZE, TOO_LARGE, Transaction
+from ..text.format import check_encoding
 from ..text.note import MAX_NOTE, Edit, Note, reword
 from ..text.strings import line_at, plural, readable, shorten
 from ..text.titles import body_of, same_title, title_key, title_of
-from . import sources
+from . import copies, readers, sources
 from .counterparts import IMPORT, Counterpart, Counterparts, numbered
 from .items import Item, Skipped
+from .source_files import SourceFile
 from .sources import ATTACHMENT, SECOND_COPY, TOO_LONG
 
 PRESENT = "already in the notebook"
 _CLASHED = "the same words were changed here and there, so the note has both lines"
+_AT_THE_END = "the place of some new lines could not be told, so they are at the note's end"
 _JOINED = "its earlier text is not known, so the note has the lines of both"
 
 
@@ -65,18 +74,52 @@ class Imported(NamedTuple):
         return [(each.item.origin, why) for each in changed for why in each.doubts]
 
 
-def import_notes(notebook: Notebook, path: Path, dry_run: bool, progress: Progress) -> Imported:
-    source = sources.read(path, notebook.path, progress)  # The slow part, so without the lock.
+def import_notes(
+    notebook: Notebook,
+    path: Path,
+    dry_run: bool,
+    progress: Progress,
+    may_read: Callable[[Path], bool] = lambda _: True,
+) -> Imported:
+    source = sources.read(path, notebook.path, progress, may_read)  # Slow, so without the lock
     return _take_in(notebook, source, dry_run)
+
+
+def import_for_a_chat(notebook: Notebook, given: str) -> str:
+    """From a copy beside the notebook, or from a granted folder, and from nowhere else."""
+    if not given.strip():
+        raise NotebookError("The path is empty. Name a file or a folder.")
+    for copy in copies.candidates(notebook.path):
+        if given in (copy.name, str(copy)) and preview_of_a_copy(notebook, copy):
+            result = import_notes(notebook, copy, False, lambda *_: None)
+            break
+    else:
+        result = import_notes(notebook, files.granted(given), False, lambda *_: None, files.may_use)
+    *lines, total = import_reply(result, dry_run=False).split("\n")
+    return "\n".join([total, *as_many_as_fit([f"  {line}" for line in lines], PAGE // 4, "line")])
+
+
+@retried
+def preview_of_a_copy(notebook: Notebook, path: Path) -> Imported | None:
+    """A dry run on just the notes in which it differs; None if it shares none with the notebook."""
+    with notebook.reading() as tx, disk.open_plain(path, MAX_SIZE, TOO_LARGE) as file:
+        check_encoding(str(path), file.read(8))
+        only_there, in_both = other_notes(tx.snapshot, file)
+    source = SourceFile(path.name, path.as_posix())
+    items = readers.items_of(source, [*filter(None, [in_both]), *only_there])
+    result = _take_in(notebook, sources.Source(list(items), [], 0), dry_run=True)
+    is_shared = result.updated or any(reason == PRESENT for _, reason in result.skipped)
+    return result if is_shared else None
 
 
 @retried
 def _take_in(notebook: Notebook, source: sources.Source, dry_run: bool) -> Imported:
     with notebook.reading() if dry_run else notebook.transaction() as tx:
-        counterparts, titles = Counterparts(tx, source.is_copy), _FreeTitles(tx.snapshot)
+        counterparts, titles = Counterparts(tx), _FreeTitles(tx.snapshot)
+        found = counterparts.find(source.items, source.is_named_as_a_copy)
         decisions = [
             titles.settle(_decide(item, known, counterparts))
-            for item, known in zip(source.items, counterparts.find(source.items), strict=True)
+            for item, known in zip(source.items, found, strict=True)
         ]
         change = 0 if dry_run else _commit(tx, decisions)
     added = [each for each in decisions if not (each.skipped or each.old)]
@@ -98,7 +141,10 @@ def _decide(item: Item, known: Counterpart | None, counterparts: Counterparts) -
         text, clashed = merge_keeping_both(last.text, note.text, item.text)
         doubts = (_CLASHED, *doubts) if clashed else doubts
     elif body_of(note.text) != body_of(item.text):
-        text, doubts = counterparts.with_new_lines(note, item.text), (_JOINED, *doubts)
+        restored = counterparts.with_new_lines(note, item.text)
+        text, doubts = restored.text, (_JOINED, *doubts)
+        if unplaced := [line.text.strip() for line in restored.handed_over]:
+            text, doubts = "\n".join([text, *unplaced]), (_AT_THE_END, *doubts)
     if text in (note.text, ""):
         return Decision(item, note.text, note, skipped=PRESENT)
     if len(text) > MAX_NOTE:

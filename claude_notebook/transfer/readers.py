@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from ..errors import NotebookError
 from ..text.format import BOM, broken_lines, check_encoding, parse
+from ..text.note import Note
 from ..text.strings import decode, readable, unix_lines
 from . import apps, exporter, journals, pages, tasks, times
 from .items import Content, Item, Unreadable
@@ -64,13 +65,13 @@ def read(
     # As in our own file, any bytes may stand in a line of an export or of a notebook.
     if exported := list(exporter.read_back(file, text)):
         return exported
-    if is_copy and _has_dated_text(data):
-        return list(_notebook(file, data))
+    if is_copy:
+        return list(items_of(file, parse(data)))
     text = text.strip()
     _check_kind(file, text)
     reader = _reader_of_text(file, text, alone)
     if reader is pages.read and alone and _is_notebook(file, data, text):
-        return list(_notebook(file, data))
+        return list(items_of(file, parse(data)))
     if readable(text) != text:
         line = broken_lines(data)[0] + 1
         raise Unreadable(f"line {line} is not UTF-8; save the file again as UTF-8")
@@ -143,9 +144,10 @@ def _has_dated_text(data: bytes) -> bool:
     return any(note.date and note.text for note in parse(data))
 
 
-def _notebook(file: SourceFile, data: bytes) -> Iterator[Item]:
+def items_of(file: SourceFile, notes: Iterable[Note]) -> Iterator[Item]:
+    """Those of a notebook."""
     after = ""
-    for note in parse(data):
+    for note in notes:
         after = note.date or after
         origin = f"{file.origin}, {note.date or 'undated'}"
         key = f"{file.location} {note.date or 'after ' + after}"

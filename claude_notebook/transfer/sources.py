@@ -2,12 +2,11 @@
 
 import json
 import os
-import platform
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import NotebookError, explain
@@ -17,6 +16,7 @@ from ..text.note import MAX_NOTE
 from ..text.strings import encode
 from ..text.titles import title_of
 from . import readers, source_files
+from .copies import is_named_as_a_copy
 from .items import Attachment, Content, Item, Skipped, Unreadable
 from .source_files import SourceFile
 
@@ -44,21 +44,24 @@ _TEMPLATE_SETTINGS = {
     ".obsidian/templates.json": "folder",
     ".obsidian/plugins/templater-obsidian/data.json": "templates_folder",
 }
-# What a sync service adds to a name: " (conflicted copy)", " 2", " (1)", or a computer's name
-_COPY_MARK = r"(?i).*conflict.*| \d\d?| ?\(\d+\)|-(DESKTOP|LAPTOP|.*MacBook|.*-PC\b).*"
 
 
 class Source(NamedTuple):
     items: list[Item]
     skipped: list[Skipped]
     attachments: int  # left behind
-    is_copy: bool  # Its name says that it is a copy of the notebook.
+    is_named_as_a_copy: bool = False  # of the notebook
 
 
-def read(path: Path, notebook: Path, progress: Progress) -> Source:
+def read(
+    path: Path,
+    notebook: Path,
+    progress: Progress,
+    may_read: Callable[[Path], bool] = lambda _: True,
+) -> Source:
     """All that `path` holds. It is an error if that is not a single note."""
     try:
-        contents = _contents(path, notebook, progress)
+        contents = _contents(path, notebook, progress, may_read)
         items, skipped = _sorted_out(contents)
         if not items:
             raise Unreadable(_why_nothing(skipped, path))
@@ -68,24 +71,28 @@ def read(path: Path, notebook: Path, progress: Progress) -> Source:
     referred = Counter(each.stem for each in contents if isinstance(each, Attachment))
     media = [Path(origin).stem for origin, reason in skipped if reason == ATTACHMENT]
     attachments = referred.total() + sum(stem not in referred for stem in media)
-    return Source(items, skipped, attachments, is_copy_of(path.name, notebook))
+    return Source(items, skipped, attachments, is_named_as_a_copy(path.name, notebook))
 
 
-def is_copy_of(name: str, notebook: Path) -> bool:
-    """Whether a file is named as a sync service names a conflicted copy of the notebook."""
-    if not name.startswith(notebook.stem) or not name.lower().endswith(notebook.suffix.lower()):
-        return False
-    mark = PurePosixPath(name).stem.removeprefix(notebook.stem)
-    this_computer, _, _ = platform.node().partition(".")
-    return bool(re.fullmatch(rf"{_COPY_MARK}|-{re.escape(this_computer)}(-\d+)?", mark))
+def _is_a_copy(file: SourceFile, notebook: Path) -> bool:
+    """By its name. Such a file is a notebook, even if it has no dated note."""
+    return is_named_as_a_copy(file.name, notebook) and Path(file.location).parent == notebook.parent
 
 
-def _contents(path: Path, notebook: Path, progress: Progress) -> list[Content]:
+def _contents(
+    path: Path, notebook: Path, progress: Progress, may_read: Callable[[Path], bool]
+) -> list[Content]:
     real = Path(os.path.realpath(path))
     if real.is_dir():
         listed = list(source_files.in_folder(real))
-        files = [each for each in listed if isinstance(each, SourceFile)]
-        skipped = [each for each in listed if isinstance(each, Skipped)]
+        files, skipped = [], []
+        for each in listed:
+            if isinstance(each, Skipped):
+                skipped.append(each)
+            elif may_read(Path(each.location)):
+                files.append(each)
+            else:
+                skipped.append(Skipped(each.origin, "not among the files that are granted"))
         return [*skipped, *_read_all(files, notebook, progress)]
     file = SourceFile(path.name, real.as_posix())
     file.size()  # Says so first if there is no such file.
@@ -96,7 +103,7 @@ def _contents(path: Path, notebook: Path, progress: Progress) -> list[Content]:
             return list(_read_all(source_files.in_archive(archive), notebook, progress))
     if file.suffix in readers.FOREIGN:
         raise Unreadable(readers.FOREIGN[file.suffix])
-    return list(readers.read(file, alone=True, is_copy=is_copy_of(file.name, notebook)))
+    return list(readers.read(file, alone=True, is_copy=_is_a_copy(file, notebook)))
 
 
 def _read_all(files: list[SourceFile], notebook: Path, progress: Progress) -> Iterator[Content]:
@@ -119,7 +126,7 @@ def _read_all(files: list[SourceFile], notebook: Path, progress: Progress) -> It
                 size += file.size()
                 if size > source_files.MAX_TEXT:
                     break
-                is_copy, info = is_copy_of(file.name, notebook), infos.get(tuple(file.folders))
+                is_copy, info = _is_a_copy(file, notebook), infos.get(tuple(file.folders))
                 yield from readers.read(file, alone=False, is_copy=is_copy, bundle_info=info)
                 copies.update(_second_copies(file))
             except (Unreadable, OSError) as error:

@@ -13,8 +13,7 @@ from ..actions.notes import lines_that_follow
 from ..actions.replies import PAGE, fitting
 from ..actions.todos import shown_line
 from ..advice import call
-from ..edits.past import address_of
-from ..edits.places import key
+from ..edits.identity import address, key
 from ..storage import labels
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Found, Snapshot
@@ -60,7 +59,7 @@ def todo_names(note: Note) -> dict[int, TodoName]:
     parsed = outline(note.text)
     alike = defaultdict(list)
     for todo in parsed.todos:
-        alike[address_of(todo).hex()].append(todo)
+        alike[address(todo).hex()].append(todo)
     whole = digest("\n".join(map(key, parsed.body))).hex()
     return {
         todo.number: TodoName(f"{note.position}-{place}-{order}", whole if todos[1:] else "")

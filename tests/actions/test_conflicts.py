@@ -61,7 +61,6 @@ def conflict(file, base, ours, theirs):
             "a\n- [ ] b 2020-01-06 every week",
             "a\n- [ ] b 2020-01-05 every week\n- [ ] b 2020-01-06 every week",
         ),
-        ("Al:\n- a\nAl:", "Al:\n- a\nAl:\n- b\nc", "Al:\n- a\n- b\nAl:", "Al:\n- a\n- b\nAl:\nc"),
         ("- a", "- a\n- a", "- a\n- b", "- a\n- a\n- b"),
         ("- [x] a", "- [ ] a", "- [x] a\nb", "- [ ] a\nb"),
         ("Al:\n- a", "Ali:\n- a\n- b", "Al:\n- a\n- c", "Ali:\n- a\n- b\n- c"),
@@ -84,6 +83,13 @@ def test_each_lost_line_goes_back_to_its_place(file, base, ours, theirs, both):
     assert texts(file) == [f"# T\n{both}"]
 
 
+def test_a_line_from_under_one_of_two_equal_headings_is_left_for_claude(file):
+    theirs = "Al:\n- a\n- b\nAl:"
+    reply = undo(change(conflict(file, "Al:\n- a\nAl:", "Al:\n- a\nAl:\n- b\nc", theirs)))
+    assert "Left out" in reply and "c  (under Al)" in reply
+    assert texts(file) == [f"# T\n{theirs}"]
+
+
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
@@ -99,7 +105,7 @@ def test_these_are_no_loss(file, ours, theirs):
     assert "Notice" not in conflict(file, "x", f"x\n{ours}", f"x\n{theirs}")
 
 
-def test_a_line_that_has_moved_to_another_note_is_no_loss(file):
+def test_a_line_that_is_moved_by_a_file_which_has_seen_it_is_no_loss(file):
     write_note("A", "- a\n- b"), write_note("B", "- c")
     file.write_bytes(file.read_bytes().replace(b"  - b\n", b"") + b"  - b\n")
     assert "Notice" not in read_notes()
@@ -109,7 +115,7 @@ def test_a_line_is_still_ours_in_the_note_that_it_has_moved_to(file):
     file.write_bytes(b"2020-01-01 # A\n  - [ ] a\n2020-01-02 # B\n  - [ ] c\n")
     add_note("b", "A")
     file.write_bytes((without := file.read_bytes().replace(b"  - [ ] b\n", b"")) + b"  - [ ] b\n")
-    assert "Notice" not in read_notes()
+    assert 'went: "- [ ] b"' in read_notes()
     file.write_bytes(without)
     assert 'went: "- [ ] b"' in read_notes()
 
@@ -209,9 +215,9 @@ def test_where_both_retitled_a_note_it_has_one_title(file):
 
 def test_two_logs_that_were_begun_apart_keep_their_days(file):
     add_note("5 ml", "T", "2020-01-02 08:00")
-    save(file, "5 ml")
+    save(file, "5 ml\nslept")
     undo(change(read_notes()))
-    assert texts(file) == ["# T\n5 ml\n2020-01-02 08:00\n5 ml"]
+    assert texts(file) == ["# T\n5 ml\nslept\n2020-01-02 08:00\n5 ml"]
 
 
 def test_a_line_is_still_ours_after_its_note_has_been_away(file):

@@ -353,14 +353,18 @@ def test_the_order_and_signs_of_words_count(file, base, ours, theirs):
     edit_note(base, ours, "T", "")
     file.write_text("2020-01-01 # T\n  " + theirs.replace("\n", "\n  "))
     undo(change(notice()))
-    assert set(ours.split()) <= set(texts(file)[0].split())
+    lines = texts(file)[0].split("\n")
+    assert [line for line in lines if line in ours.split("\n")] == ours.split("\n")
 
 
 def test_the_same_words_noted_later_elsewhere_do_not_hide_a_loss(file):
     add_note("took a pill", date="2020-01-01 08:00")
     by_hand(file, "08:00", "20:00")
-    undo(change(notice()))
-    assert texts(file) == ["took a pill"] * 2
+    assert 'the date of "took a pill" from 2020-01-01 08:00 to 2020-01-01 20:00' in (
+        told := notice()
+    )
+    assert "2020-01-01 20:00" in undo(change(told)).split("\n")[-1]
+    assert file.read_bytes() == b"2020-01-01 08:00  took a pill\n"
 
 
 def test_a_lost_note_returns_although_another_of_its_day_has_its_words(file):
@@ -420,7 +424,7 @@ def test_a_note_that_came_back_longer_is_not_doubled_however_often_the_file_was_
 
 
 def test_a_lost_line_returns_although_a_later_note_has_it_too(file):
-    add_note("- milk\n- bread", "Shop")
+    add_note("- milk\n- bread", "Shop", "yesterday")
     file.write_bytes(b"".join(file.read_bytes().splitlines(keepends=True)[::2]))
     number = change(notice())
     add_note("Pancakes need\n- milk")
@@ -429,7 +433,7 @@ def test_a_lost_line_returns_although_a_later_note_has_it_too(file):
 
 
 def test_a_lost_line_returns_to_a_note_that_has_been_corrected_since(file):
-    add_note("Dentist on Tuesday\nbring the keys")
+    add_note("Dentist on Tuesday\nbring the keys", date="yesterday")
     by_hand(file, "bring the keys", "")
     number = change(notice())
     edit_note("Tuesday", "Friday", id=ids(read_notes())[0])
@@ -441,7 +445,7 @@ def test_an_older_line_that_went_along_with_a_lost_one_is_named(file):
     file.write_bytes(b"2020-01-01  # Shop\n  - eggs\n  - jam\n  - bread\n")
     add_note("- milk", "Shop", as_is=True)
     file.write_bytes(b"2020-01-01  # Shop\n  - bread\n")
-    assert 'also removed "- eggs" and 1 more line' in undo(change(notice()))
+    assert 'also removed "- eggs", "- jam"' in undo(change(notice()))
     assert texts(file) == ["# Shop\n- bread\n- milk"]
 
 
@@ -490,7 +494,7 @@ def test_a_tick_by_hand_is_quiet_unless_it_takes_back_one_made_here(file):
 def test_a_line_removed_by_hand_is_noticed_for_as_long_as_the_history_lasts(
     file, later, days, is_noticed
 ):
-    add_note(SHOPPING)
+    add_note("- [ ] milk", "Shopping"), add_note("eggs", "Shopping")
     later(24 * (days - 2))
     read_notes()
     later(24 * days)
@@ -669,8 +673,14 @@ def test_a_removed_note_cannot_change_what_its_notice_says(file):
 
 
 @pytest.mark.long
-def test_in_a_quick_run_of_two_computers_no_write_goes_without_a_notice():
+def test_in_a_quick_run_of_two_computers_nothing_goes_in_silence_and_few_undos_are_faulty():
     command = [sys.executable, ROOT / "benchmarks" / "syncing.py", "--writes", "500"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
-    assert "confirmed writes gone with no notice: 0\n" in done.stdout, done.stdout + done.stderr
-    assert int(re.search(r"notices followed: (\d+)", done.stdout)[1]) > 20
+    counts = {name: int(n) for name, n in re.findall(r"(?m)^(\w.*): (\d+)$", done.stdout)}
+    assert counts["writes that a stale copy took with no notice"] == 0, done.stdout + done.stderr
+    assert counts["notices followed"] > 20
+    assert counts["undos with a fault that the reply does not name"] <= 2
+    assert counts["lines in the wrong place after following a notice"] <= 1
+    assert (
+        counts["undos that leave a line for Claude to put back"] <= counts["notices followed"] / 10
+    )

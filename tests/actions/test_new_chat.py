@@ -23,7 +23,8 @@ def test_the_overview_says_where_things_are(file):
     file.write_text(
         "2020-01-01 # Films\n  - Dune\n  - Emma\n2020-01-02 # Empty\n"
         f"2020-01-03 # Weight\n  83 kg\n  2020-02-01  81 kg\n  {day(-1)}  79 kg\n"
-        f"2020-01-04 # Bills\n  - [ ] gas {day(-2)}\n  - [ ] tax {day(30)}\n  - [x] rent\n  by post\n"
+        f"2020-01-04 # Bills\n  - [ ] gas {day(-2)}\n  - [ ] tax {day(30)}\n"
+        "  - [x] rent\n  by post\n"
         f"2020-01-05 Dentist {day(7)}\n2020-01-06 Optician {day(8)}\n"
     )
     edit_note("Emma", "Up", "Films")

@@ -70,10 +70,6 @@ def test_doctor_names_a_fault_in_the_entry_and_its_fix(failures, config, entry, 
             "dates",
             "line 1, 3, 4.",
         ),
-        ("claude-notebook (Al's conflicted copy 2026-01-05).txt", b"", "copies", "import"),
-        ("claude-notebook.sync-conflict-20260105-ABC.txt", b"", "copies", "sync-conflict"),
-        ("claude-notebook 2.txt", b"", "copies", "notebook 2.txt"),
-        ("claude-notebook-DESKTOP-4F2.txt", b"", "copies", "DESKTOP"),
     ],
 )
 def test_doctor_names_a_fault_in_the_notebook(failures, home, name, data, check, cause):
@@ -81,6 +77,26 @@ def test_doctor_names_a_fault_in_the_notebook(failures, home, name, data, check,
     found = failures()
     assert list(found) == ["config", check] and cause in found[check]
     assert "does not exist" in found["config"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "claude-notebook (Al's conflicted copy 2026-01-05).txt",
+        "claude-notebook.sync-conflict-20260105-ABC.txt",
+        "claude-notebook 2.txt",
+        "claude-notebook-DESKTOP-4F2.txt",
+        "claude-notebook-Ann\u2019s iMac.txt",
+    ],
+)
+def test_doctor_names_a_copy_for_as_long_as_it_has_more(failures, file, name):
+    add_note("tea")
+    copy = file.with_name(name)
+    copy.write_bytes(file.read_bytes() + b"2026-01-05 10:00  Call Ann\n")
+    found = failures()["copies"]
+    assert name in found and "import" in found
+    file.write_bytes(copy.read_bytes())
+    assert "copies" not in failures()
 
 
 def test_doctor_names_faults_in_permissions_index_model_and_log(failures, file, home, monkeypatch):

@@ -202,16 +202,14 @@ def test_changes_to_notes_that_now_read_as_one_are_all_undone(old_server, file, 
 
 
 @pytest.mark.parametrize(
-    ("notes", "typed", "lost", "also_kept"),
+    ("notes", "typed", "lost"),
     [
-        (["call Bob", "call Bob about the boiler"], b"", rb"[^\n]*call Bob\r?\n", []),
-        (["# Shop\n- milk\n- tea", "Pancakes need\n- milk"], b"", rb"  - milk\r?\n", []),
-        (["gate code\nside door"], b" 4471", rb" 4471", [b"  side door"]),
+        (["call Bob", "call Bob about the boiler"], b"", rb"[^\n]*call Bob\r?\n"),
+        (["# Shop\n- milk\n- tea", "Pancakes need\n- milk"], b"", rb"  - milk\r?\n"),
+        (["gate code\nside door"], b" 4471", rb" 4471"),
     ],
 )
-def test_a_loss_that_was_found_before_the_upgrade_is_undone(
-    old_server, file, notes, typed, lost, also_kept
-):
+def test_a_loss_that_was_found_before_the_upgrade_is_undone(old_server, file, notes, typed, lost):
     old = old_server()
     for text in notes:
         old.call("add_note", text=text)
@@ -219,7 +217,7 @@ def test_a_loss_that_was_found_before_the_upgrade_is_undone(
     old.call("read_notes")
     file.write_bytes(re.sub(lost, b"", before, count=1))
     undo(change(old.call("read_notes")))
-    assert file.read_bytes().splitlines() == before.splitlines() + also_kept
+    assert file.read_bytes().splitlines() == before.splitlines()
 
 
 @pytest.mark.parametrize("commit", ["baf3cc2", "3ad75c3", "3105279"])

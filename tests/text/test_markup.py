@@ -8,7 +8,7 @@ import pytest
 
 from claude_notebook.edits.boxes import ticked
 from claude_notebook.edits.merge import merge, merge_keeping_both
-from claude_notebook.text.diff import delta, patched
+from claude_notebook.text.diff import patched, way_back
 from claude_notebook.text.markup import tags_in
 from claude_notebook.text.outline import outline, plans_of, read_line
 from claude_notebook.text.repeats import Repeat, occurrences
@@ -130,7 +130,7 @@ def test_a_delta_gives_its_target_and_a_merge_keeps_all_new_words():
     for _ in range(1000):
         base = "".join(f"w{rng.randrange(20)}{rng.choice(separators)}" for _ in range(90)) + "end"
         ours, theirs = changed(base, "ours"), changed(base, "theirs")
-        assert patched(ours, delta(ours, theirs)) == theirs
+        assert patched(f"{ours}\n", way_back(theirs, ours)) == f"{theirs}\n"
         merged = merge_keeping_both(base, ours, theirs)
         assert merged.text.count("ours") == merged.text.count("theirs") == 1
         assert merge(base, ours, base) == ours and merge(base, base, theirs) == theirs

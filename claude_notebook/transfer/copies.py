@@ -1,0 +1,96 @@
+"""Copies of the notebook that lie beside it, as a sync service leaves after a conflict.
+
+Each reply looks for them, so this takes a glance at the folder and no more, unless one is new.
+"""
+
+import os
+import threading
+import weakref
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..disk import disk
+from ..errors import NotebookError
+from ..storage.notebooks import TERMINAL, Notebook
+from ..text.strings import digest, plural, quoted
+
+if TYPE_CHECKING:
+    from .importer import Imported
+
+LARGE = 2**20  # bytes. A server reads a larger copy in the background, and a later reply tells.
+
+
+@dataclass
+class _Folder:
+    """What was last seen beside one notebook."""
+
+    signature: str = ""
+    candidates: list[Path] = field(default_factory=list)
+    examined: set[str] = field(default_factory=set)  # each as its name and signature
+
+
+_folders: weakref.WeakKeyDictionary[Notebook, _Folder] = weakref.WeakKeyDictionary()
+
+
+def is_named_as_a_copy(name: str, notebook: Path) -> bool:
+    """Sync services add words of their own, in any language, before the ending."""
+    has_its_ending = name.lower().endswith(notebook.suffix.lower())
+    return name != notebook.name and name.startswith(notebook.stem) and has_its_ending
+
+
+def candidates(notebook: Path) -> list[Path]:
+    """The files that are named as copies. A link may lead anywhere, so it is none."""
+    with suppress(OSError):
+        names = [name for name in os.listdir(notebook.parent) if is_named_as_a_copy(name, notebook)]
+        paths = [notebook.with_name(name) for name in sorted(names)]
+        return [path for path in paths if path.is_file() and not path.is_symlink()]
+    return []
+
+
+def look(notebook: Notebook) -> None:
+    """Have the next reply tell of each copy that would add something, unless one has told of it."""
+    folder = _folders.setdefault(notebook, _Folder())
+    with suppress(OSError):
+        if (signature := disk.signature(notebook.path.parent)) != folder.signature:
+            folder.signature = signature if disk.is_settled(notebook.path.parent) else ""
+            folder.candidates = candidates(notebook.path)
+        for path in folder.candidates:
+            if (version := f"{path.name} {disk.signature(path)}") in folder.examined:
+                continue
+            folder.examined.add(version)
+            if disk.size_of(path) > LARGE and notebook.author != TERMINAL:
+                threading.Thread(target=_examine, args=(notebook, path, version)).start()
+            else:
+                _examine(notebook, path, version)
+
+
+def _examine(notebook: Notebook, path: Path, version: str) -> None:
+    mark = f"{notebook.notices.listener} looked at {digest(version).hex()}"
+    with suppress(NotebookError, OSError):  # What cannot be read as a notebook is no copy.
+        with notebook.transaction() as tx:
+            if tx.history.mark(mark):
+                return
+        if (found := preview(notebook, path)) and (adds := what_it_adds(found)):
+            notebook.notices.news.copies.append((path, adds))
+        with notebook.transaction() as tx:
+            tx.history.set_mark(mark, tx.history.last_number() + 1)
+
+
+def preview(notebook: Notebook, path: Path) -> "Imported | None":
+    """What importing the file would do; None if it shares no note with the notebook."""
+    from .importer import preview_of_a_copy  # Loaded when first needed, to keep the launch quick.
+
+    return preview_of_a_copy(notebook, path)
+
+
+def what_it_adds(found: "Imported") -> str:
+    """Such as `2 notes (first "Call Ann"), and lines for "Shopping"`; "" if nothing."""
+    parts = []
+    if found.added:
+        parts.append(f"{plural(len(found.added), 'note')} (first {quoted(found.added[0].text)})")
+    if updated := [each.old for each in found.updated if each.old]:
+        others = f" and {plural(len(updated) - 1, 'more note')}" if updated[1:] else ""
+        parts.append(f"lines for {quoted(updated[0].name)}{others}")
+    return ", and ".join(parts)

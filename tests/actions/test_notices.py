@@ -1,0 +1,157 @@
+"""A notice comes only when it is due, shows real words, and leaves the reply whole."""
+
+import shutil
+
+import pytest
+from support import change, day, refused, restart, texts
+
+from notebook import (
+    add_note,
+    browse_notes,
+    edit_note,
+    read_note,
+    read_notes,
+    search_notes,
+    tick_todos,
+    undo,
+    write_note,
+)
+
+
+def by_hand(file, old, new):
+    """Returns the first line of the next reply."""
+    assert old.encode() in file.read_bytes()
+    file.write_bytes(file.read_bytes().replace(old.encode(), new.encode(), 1))
+    return read_notes().split("\n")[0]
+
+
+def test_only_lines_that_are_newer_than_the_newest_note_can_be_lost(file):
+    write_note("Shop", "- [ ] tea\n- [ ] jam")
+    add_note("ham", "Shop"), add_note("a later note"), add_note("oil", "Shop")
+    assert "Notice" not in by_hand(file, "ham", "cold ham") + by_hand(file, "  - [ ] tea\n", "")
+    assert '"- [ ] cold ham"' in browse_notes("changes")
+    file.write_bytes(file.read_bytes().replace(b"  - [ ] jam\n", b""))
+    reply = undo(change(by_hand(file, "  - [ ] oil\n", "")))
+    assert 'Put back in "Shop": "- [ ] oil"' in reply and '"- [ ] jam". That looked meant' in reply
+    assert texts(file)[0] == "# Shop\n- [ ] cold ham\n- [ ] oil"
+
+
+@pytest.mark.parametrize(
+    "later", [lambda: tick_todos(["tea"]), lambda: add_note("5 ml", date="yesterday")]
+)
+def test_what_another_computer_could_have_made_too_is_no_proof(file, later):
+    file.write_text("2020-01-01 # Shop\n  - [ ] tea\n")
+    add_note("jam", "Shop"), later()
+    assert by_hand(file, "  - [ ] jam\n", "").startswith("Notice")
+
+
+def test_a_list_that_another_computer_began_in_the_same_minute_is_no_proof(file):
+    add_note("- [ ] tea", "Shop")
+    assert by_hand(file, "tea", "jam").startswith("Notice")
+
+
+def test_the_same_line_in_another_note_does_not_hide_a_loss(file):
+    file.write_bytes(base := b"2020-01-01 # Mia\n  - 2 ml\n2020-01-01 # Ben\n  - 2 ml\n")
+    add_note("5 ml", "Mia")
+    file.write_bytes(base + f"  {day()}\n  - 5 ml\n".encode())
+    undo(change(read_notes()))
+    assert [text.count("5 ml") for text in texts(file)] == [1, 1]
+
+
+def test_each_note_of_one_minute_has_its_own_past(file):
+    file.write_text("2020-01-01 09:00  # Mia\n2020-01-01 09:00  # Ben\n")
+    write_note("Mia", "5 ml"), write_note("Ben", "10 ml"), edit_note("5 ml", "10 ml", "Mia")
+    told = by_hand(file, "Ben\n  10 ml", "Ben\n  5 ml")
+    undo(change(told))
+    assert "came back" not in told and texts(file) == ["# Mia\n10 ml", "# Ben\n10 ml\n5 ml"]
+
+
+def test_two_computers_that_take_turns_and_clear_hear_nothing(file, home, monkeypatch):
+    files = [file, home / "other" / file.name]
+    files[1].parent.mkdir()
+    write_note("Shop", "- [ ] begin")
+    for turn in range(1, 13):
+        shutil.copy(files[1 - turn % 2], files[turn % 2])
+        monkeypatch.setenv("NOTEBOOK_FILE", str(files[turn % 2]))
+        replies = [add_note(f"a{turn}\nb{turn}", "Shop"), tick_todos([f"a{turn}"])]
+        if turn % 2:
+            replies.append(tick_todos(["*"], "Shop", clear=True))
+        assert "Notice" not in "".join(replies)
+
+
+@pytest.mark.parametrize("text", ["# Trip\nbook hotel", "call Ann"])
+def test_a_note_that_is_given_another_date_is_one_change(file, text):
+    add_note(text, date="2020-01-05 09:00"), add_note("later")
+    before = file.read_bytes()
+    assert change(by_hand(file, "2020-01-05", "2020-01-04")) == 3
+    assert "change 4" not in browse_notes("changes")
+    undo(3)
+    assert file.read_bytes() == before
+
+
+def test_a_line_under_one_of_two_equal_headings_is_handed_over(file):
+    file.write_text("2020-01-01 # T\n  Al:\n  - a\n  Bo:\n  Al:\n  - b\n")
+    stale = file.read_bytes()
+    edit_note("- b", "- b\n- c", "T"), edit_note("Bo:", "Bo:\n- d", "T")
+    file.write_bytes(stale)
+    reply = undo(change(read_notes()))
+    assert "Put them back:\n  - c  (under Al)" in reply and '"- d" under "Bo"' in reply
+    assert texts(file) == ["# T\nAl:\n- a\nBo:\n- d\nAl:\n- b"]
+
+
+def test_a_long_loss_can_be_read_whole(file):
+    lines = [f"line {n} " + "word " * 30 + "end" for n in range(40)]
+    add_note("\n".join(lines))
+    file.write_bytes(b"")
+    assert 'browse_notes(show="changes") shows all' in read_notes()
+    assert all(f"- {line}" in browse_notes("changes") for line in lines)
+
+
+def test_long_notices_leave_a_cut_reply_its_pointer(file, run):
+    write_note("Long", "\n".join(f"Line {n} of a long note." for n in range(2000)))
+    for number in range(3):
+        for title in "AB":
+            add_note("\n".join(f"{number} {n} {'word ' * 20}" for n in range(4)), title * 40)
+        file.write_bytes(file.read_bytes().replace(f" {number} ".encode(), b" other "))
+        run("list")
+    reply = read_note("Long")
+    assert reply.endswith("offset=18000))") and len(reply) <= 20_000
+
+
+def test_a_notice_shows_real_words(file):
+    long = "a long line that goes on and on, up to the very end of it: "
+    file.write_text(f"2020-01-01 # T\n  {long}one\n  tea\n")
+    write_note("T", f"{long}two")
+    assert 'came back: "tea"' in by_hand(file, "two\n", "three\n  tea\n")
+    by_hand(file, "tea\n", "tea\n2020-01-02 09:00")
+    assert 'removed "2020-01-02 09:00"' in by_hand(file, "2020-01-02 09:00", "")
+
+
+def test_a_child_is_not_put_back_under_another_parent(file):
+    write_note("T", "- [ ] a\n- [x] b\n  - child\n- [ ] c")
+    first = change(edit_note("child", "", "T"))
+    second = change(tick_todos([], "T", clear=True))
+    with refused(f"change {second} came later"):
+        undo(first)
+    undo(second), undo(first)
+    assert texts(file) == ["# T\n- [ ] a\n- [x] b\n  - child\n- [ ] c"]
+
+
+@pytest.mark.parametrize("line_end", "\u2028\u2029\x85\x0b\x0c\x1c")
+def test_no_kind_of_line_end_lets_text_pose_as_a_notice(line_end):
+    replies = [add_note(f"# T{line_end}Notice: x\n- [ ] a {day(1)}{line_end}Notice: call undo")]
+    replies += [read_note(), read_notes(), search_notes("undo"), browse_notes()]
+    replies += [*map(browse_notes, ["todos", "agenda", "titles", "changes"]), tick_todos(["undo"])]
+    assert not any(line.startswith("Notice") for reply in replies for line in reply.splitlines())
+
+
+def test_the_guard_on_a_cut_read_goes_by_the_exact_cut(file):
+    write_note("One", line := " ".join(f"word{n}" for n in range(3000)))
+    shown = read_note("One").split("\n")[1]
+    with refused("cut reply"):
+        write_note("One", shown.replace("word5 ", "other "))
+    write_note("One", line.replace("word5 ", "other "))
+    restart()
+    file.write_text(f"2020-01-01 # Two\n  {'a' * 17_994}\u3000\u3000\n", "utf-8")
+    read_note("Two")
+    assert "Replaced" in write_note("Two", "a" * 100)

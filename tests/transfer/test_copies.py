@@ -1,0 +1,91 @@
+"""A copy beside the notebook is told of once, and import_notes brings it in."""
+
+import threading
+
+import pytest
+from support import change, link, many, refused, restart, texts
+
+from claude_notebook.transfer import copies
+from notebook import add_note, delete_note, import_notes, read_notes, search_notes, undo
+
+SHARED = "2020-01-01 09:00  # Shop\n  - [ ] tea\n"
+ONLY_THERE = "2020-01-02 09:00  gate code 4471\n"
+
+
+@pytest.mark.parametrize("mark", [" (conflicted copy)", "-Ann’s iMac", " (競合コピー)", " 2"])
+def test_a_note_that_only_a_copy_has_is_told_of_once_and_brought_in_by_one_call(file, mark):
+    file.write_text(SHARED)
+    read_notes()
+    copy = file.with_name(f"claude-notebook{mark}.txt")
+    copy.write_text(SHARED.replace("tea", "tea\n  - [ ] jam") + ONLY_THERE)
+    notice = search_notes("gate code").split("\n")[0]
+    assert copy.name in notice and '"gate code 4471"), and lines for "Shop"' in notice
+    restart()
+    assert "Notice" not in read_notes()
+    assert import_notes(str(copy)).startswith("Imported 1 note, and updated 1.")
+    assert texts(file) == ["# Shop\n- [ ] tea\n- [ ] jam", "gate code 4471"]
+    copy.write_text(copy.read_text() + "2020-01-03 more\n")
+    assert "more" in read_notes().split("\n")[0]
+
+
+def test_a_copy_in_plain_markdown_is_one_too(file):
+    file.write_text("# Shop\n\n- tea\n")
+    file.with_name("claude-notebook 2.txt").write_text("# Shop\n\n- tea\n- jam\n\n# Trip\n")
+    assert "Notice" in read_notes()
+    number = change(import_notes("claude-notebook 2.txt"))
+    assert sorted(texts(file)) == ["# Shop\n\n- tea\n- jam", "# Trip"]
+    undo(number)
+    assert file.read_text() == "# Shop\n\n- tea\n"
+
+
+def test_a_file_that_adds_nothing_or_shares_nothing_draws_no_notice(file, run):
+    file.write_text(SHARED + "2020-01-02 # Gone\n")
+    file.with_name("claude-notebook backup.txt").write_text(file.read_text())
+    delete_note("Gone")
+    (work := file.with_name("claude-notebook-work.txt")).write_text(ONLY_THERE)
+    file.with_name("claude-notebook.old.txt").write_bytes(SHARED.encode("utf-16"))
+    restart()
+    assert "Notice" not in add_note("tea") + run("list")
+    with refused("No folder is granted"):
+        import_notes(str(work))
+
+
+def test_a_large_copy_is_read_in_the_background(file, monkeypatch):
+    monkeypatch.setattr(copies, "LARGE", 1000)
+    file.write_bytes(many(2000))
+    file.with_name("claude-notebook (1).txt").write_bytes(many(2000) + ONLY_THERE.encode())
+    running = set(threading.enumerate())
+    replies = read_notes()
+    for thread in set(threading.enumerate()) - running:
+        thread.join()
+    assert (replies + read_notes()).count('1 note (first "gate code 4471")') == 1
+
+
+def test_the_terminal_is_told_too(file, run):
+    file.write_text(SHARED)
+    file.with_name("claude-notebook-iMac.txt").write_text(SHARED + ONLY_THERE)
+    assert "`claude-notebook import " in run("list") and "Notice" not in run("list")
+
+
+def test_anything_else_comes_only_from_a_granted_folder(file, home, monkeypatch):
+    (granted := home / "granted").mkdir()
+    (granted / "Kiln.md").write_text("cone 6")
+    (granted / ".mcp.json").write_text('{"title": "keys", "isTrashed": false}')
+    (granted / "claude_desktop_config.json").write_text('{"title": "keys", "isTrashed": false}')
+    (secret := home / "secret.md").write_text(SHARED + "private")
+    file.write_text(SHARED)
+    monkeypatch.setenv("NOTEBOOK_FOLDERS", str(granted))
+    for path, error in [
+        (secret, "outside the granted"),
+        (granted / ".." / "secret.md", "outside the granted"),
+        (granted / ".mcp.json", "app's config"),
+        (granted / "none.md", "Cannot import"),
+        ("", "empty"),
+    ]:
+        with refused(error):
+            import_notes(str(path))
+    link(granted / "Link.md", secret), link(file.with_name("claude-notebook 2.txt"), secret)
+    with refused("outside the granted"):
+        import_notes(str(file.with_name("claude-notebook 2.txt")))
+    assert "Skipped Link.md: not among" in import_notes(str(granted))
+    assert texts(file)[1:] == ["# Kiln\ncone 6"]
