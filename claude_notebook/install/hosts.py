@@ -8,6 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 NAMES = ("desktop", "code", "codex", "gemini", "cursor", "vscode")
+UNTRUSTED_FOLDER = (
+    "Gemini CLI starts no server in a folder that it does not trust. "
+    'Choose "Trust folder" when it asks, or later with /permissions.'
+)
 
 
 class Host(NamedTuple):
@@ -20,6 +24,7 @@ class Host(NamedTuple):
     comments: bool = False  # whether its JSON may hold comments
     program: str = ""  # its own command, if that can add and remove servers
     log_folders: tuple[Path, ...] = ()
+    caveat: str = ""  # what else may keep it from starting the server, and the remedy
 
 
 class Extension(NamedTuple):
@@ -43,8 +48,8 @@ def find(client: str, system: str = sys.platform) -> Host:
             return Host(client, "Codex", config, restart, key="mcp_servers", program="codex")
         case "gemini":
             config = _folder("GEMINI_CLI_HOME", home) / ".gemini" / "settings.json"
-            restart = "Start Gemini CLI again."
-            return Host(client, "Gemini CLI", config, restart, comments=True, program="gemini")
+            host = Host(client, "Gemini CLI", config, "Start Gemini CLI again.", comments=True)
+            return host._replace(program="gemini", caveat=UNTRUSTED_FOLDER)
         case "cursor":
             config = home / ".cursor" / "mcp.json"
             return Host(client, "Cursor", config, "Quit Cursor and open it again.")

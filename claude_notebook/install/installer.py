@@ -77,7 +77,7 @@ def _connect(host: Host, chosen: dict[str, str], dry_run: bool) -> Iterator[str]
     yield from _save_settings(chosen, dry_run)
     if own := Config(host).own_notebook:
         yield f"But the entry has {host.name} use {own}. Give --file to have one notebook."
-    yield f"Next: {host.restart}"
+    yield f"Next: {host.restart} {host.caveat}".strip()
     yield "If the notebook does not show up, quit the app first and run this again."
 
 

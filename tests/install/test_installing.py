@@ -44,6 +44,12 @@ def test_without_its_command_a_host_s_config_is_written_in_its_form(run, client,
     assert entry.items() >= extra.items() and Path(entry["command"]).is_absolute()
 
 
+def test_install_says_that_gemini_cli_needs_a_trusted_folder(run):
+    said = run("install", "--client", "gemini")
+    assert "starts no server in a folder that it does not trust" in said and "/permissions" in said
+    assert "trust" not in run("install", "--client", "cursor").replace(os.environ["HOME"], "")
+
+
 def test_without_its_command_codex_s_config_is_left_alone(run, home):
     path = prepared("codex", 'model = "x"\n')
     said = run("install", "--client", "codex", "--file", home / "mine.txt", status=1)
