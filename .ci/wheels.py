@@ -1,6 +1,7 @@
 """Checks that no computer needs a compiler, by resolving the wheels that each would install.
 
-`uv run .ci/wheels.py BUNDLE` names any package that has none, and then exits with 1.
+`uv run .ci/wheels.py BUNDLE` names any package that has none, and then exits with 1. It also fails
+if the bundle's pinned versions are not those that pyproject.toml asks for.
 """
 
 import os
@@ -19,6 +20,8 @@ from claude_notebook.install.runtime import semantic_obstacle
 ROOT = Path(__file__).resolve().parent.parent
 PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")  # An installed wheel may meet any of these.
 MACOS = 13
+PINS = "bundle/requirements.txt"
+PIN = f"pip compile pyproject.toml --universal --python-version {PYTHONS[0]} --no-annotate"
 
 
 class Computer(NamedTuple):
@@ -80,9 +83,19 @@ def semantic_faults(computer: Computer, python: str, scratch: Path) -> Iterator[
             yield f"--semantic on Python {python}: we say {said!r}, but uv says {found!r}"
 
 
+def check_pins(scratch: Path) -> None:
+    """uv keeps the versions that its output has, so the file changes only if they will not do."""
+    renewed = Path(shutil.copy(ROOT / PINS, scratch))
+    command = f"uv {PIN} -o {PINS}"
+    fault = uv(*PIN.split(), "--custom-compile-command", command, "--output-file", renewed)
+    if fault or renewed.read_bytes() != (ROOT / PINS).read_bytes():
+        sys.exit(fault or f"{PINS} does not follow pyproject.toml. Run: {command}")
+
+
 def main(bundle: str) -> int:
     with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(bundle) as archive:
         scratch = Path(folder)
+        check_pins(scratch)
         archive.extractall(scratch / "bundle")
         # A copy, since our own uv.lock would keep versions that a new checkout does not get.
         shutil.copytree(ROOT / "claude_notebook", scratch / "checkout" / "claude_notebook")

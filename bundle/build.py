@@ -36,10 +36,19 @@ def _code() -> list[Path]:
 def _project() -> str:
     """Only what the server needs: the user's computer builds nothing, and fetches no test tools."""
     ours = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    project = {name: ours["project"][name] for name in ("name", "requires-python", "dependencies")}
-    project["version"] = __version__
-    uv = {"exclude-newer": ours["tool"]["uv"]["exclude-newer"], "package": False}
+    project = {name: ours["project"][name] for name in ("name", "requires-python")}
+    project |= {"version": __version__, "dependencies": _pinned_versions()}
+    # A firewall that inspects HTTPS signs with a certificate that only the system's store has.
+    # Newer versions of uv call this `system-certs`, but 0.9.7 ignores a table with that key, so
+    # the manifest gives it to them as a variable.
+    uv: dict[str, object] = {"native-tls": True, "package": False}
     return _table("project", project) + _table("tool.uv", uv)
+
+
+def _pinned_versions() -> list[str]:
+    """Our `exclude-newer` would not do, since a company's mirror may give no upload dates."""
+    lines = (HERE / "requirements.txt").read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
 
 
 def _table(name: str, values: dict[str, object]) -> str:

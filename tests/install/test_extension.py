@@ -7,15 +7,21 @@ import os
 import re
 import runpy
 import shutil
+import ssl
 import subprocess
 import sys
+import threading
+import tomllib
 import zipfile
 from contextlib import chdir, contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from unittest import mock
 
 import other_tools
 import pytest
+from packaging.requirements import Requirement
 from support import ROOT, link, refused, restart, texts
 
 from claude_notebook import __version__, settings
@@ -201,6 +207,25 @@ def test_the_bundle_pins_no_python(extension):
     assert "runtimes" not in json.loads((extension / "manifest.json").read_bytes())["compatibility"]
 
 
+def dependencies_of(folder):
+    project = tomllib.loads((folder / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    return [Requirement(each) for each in project["dependencies"]]
+
+
+def pinned_version(requirement):
+    (specifier,) = requirement.specifier
+    assert specifier.operator == "=="
+    return specifier.version
+
+
+def test_the_bundle_pins_each_library_and_says_nothing_of_where_to_get_it(extension):
+    pins = [(each.name, pinned_version(each)) for each in dependencies_of(extension)]
+    for needed in dependencies_of(ROOT):
+        assert any(name == needed.name and version in needed.specifier for name, version in pins)
+    assert "://" not in (extension / "pyproject.toml").read_text(encoding="utf-8")
+    assert not (extension / "uv.lock").exists()
+
+
 def test_no_reply_can_send_the_extension_s_user_to_a_terminal():
     """Outside the terminal's own code, a command is named only as `advice(terminal=...)`."""
     sources = [ROOT / "notebook.py", *(ROOT / "claude_notebook").rglob("*.py")]
@@ -264,13 +289,75 @@ def command_for(extension, form):
     return json.loads(subprocess.check_output(node))
 
 
+@pytest.fixture(params=["0.9.7", "the computer's"])
+def uv(request):
+    """Claude Desktop uses the computer's uv, or else downloads that version."""
+    old = other_tools.installed("old-uv/bin/uv")
+    return old if request.param == "0.9.7" else runtime.find_uv()
+
+
+def write_empty_wheel(packages, name, version):
+    stem = f"{name.replace('-', '_')}-{version}"
+    (packages / name).mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(packages / name / f"{stem}-py3-none-any.whl", "w") as wheel:
+        metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+        wheel.writestr(f"{stem}.dist-info/METADATA", metadata)
+        wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        wheel.writestr(f"{stem}.dist-info/RECORD", "")
+
+
+@pytest.fixture
+def office(extension, tmp_path):
+    """Variables that send uv to a mirror with no upload dates, and with a certificate of its own.
+
+    It has each pinned version, and a later one. On Linux, SSL_CERT_DIR is the system's store.
+    """
+    is_linux = sys.platform == "linux"
+    openssl = other_tools.require("OpenSSL on Linux", is_linux and shutil.which("openssl"))
+    packages, store, key = tmp_path / "packages", tmp_path / "store", tmp_path / "key.pem"
+    for requirement in dependencies_of(extension):
+        for version in (pinned_version(requirement), "9999"):
+            write_empty_wheel(packages, requirement.name, version)
+    store.mkdir()
+    options = (
+        "req -x509 -newkey rsa:2048 -nodes -subj /CN=office "
+        "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+    )
+    command = [openssl, *options.split(), "-keyout", key, "-out", store / "office.pem"]
+    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run([openssl, "rehash", store], check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(store / "office.pem", key)
+
+    handler = partial(SimpleHTTPRequestHandler, directory=packages)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as mirror:
+        mirror.socket = tls.wrap_socket(mirror.socket, server_side=True)
+        threading.Thread(target=mirror.serve_forever, daemon=True).start()
+        address = f"https://127.0.0.1:{mirror.server_port}"
+        yield {"UV_DEFAULT_INDEX": address, "SSL_CERT_DIR": str(store)}
+        mirror.shutdown()
+
+
 @pytest.mark.long
-@pytest.mark.parametrize("uv_version", ["0.9.7", "the computer's"])
+def test_the_bundle_installs_its_pinned_versions_from_an_office_s_mirror(
+    uv, extension, office, home
+):
+    command = [uv, "sync", "--no-cache", "--python", sys.executable]
+    variables = office | {"HOME": str(home), "PATH": other_tools.PATH}
+    done = subprocess.run(command, cwd=extension, env=variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert set(re.findall(r"(?m)^ \+ (.*)==(.*)", done.stderr)) == {
+        (each.name, pinned_version(each))
+        for each in dependencies_of(extension)
+        if not each.marker or each.marker.evaluate()
+    }
+
+
+@pytest.mark.long
 def test_the_bundle_is_valid_and_runs_as_its_manifest_says(
-    bundle, config, home, file, launch, run, monkeypatch, uv_version
+    bundle, config, home, file, launch, run, monkeypatch, uv
 ):
     mcpb = other_tools.from_npm("mcpb")
-    uv = other_tools.installed("old-uv/bin/uv") if uv_version == "0.9.7" else runtime.find_uv()
     monkeypatch.setenv("PATH", other_tools.PATH)
     extension = config.parent / "Claude Extensions" / ID
     subprocess.run([mcpb, "unpack", bundle, extension], check=True)
@@ -280,8 +367,8 @@ def test_the_bundle_is_valid_and_runs_as_its_manifest_says(
 
     def start(**form):
         entry = command_for(extension, form)
-        assert entry["command"] == "uv"
-        return launch([uv, *entry["args"]], UV_OFFLINE="1", **entry.get("env", {}))
+        assert entry["command"] == "uv" and entry["env"] == {"UV_SYSTEM_CERTS": "true"}
+        return launch([uv, *entry["args"]], UV_OFFLINE="1", **entry["env"])
 
     blank = start()
     blank.call("add_note", text="tea")
