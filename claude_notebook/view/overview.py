@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import groupby
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from ..actions.notes import lines_that_follow
 from ..actions.replies import PAGE, fitting
 from ..actions.todos import shown_line
 from ..advice import call
+from ..edits.days import next_day
+from ..edits.done_log import last_entries, subject_of
 from ..edits.identity import address, key
 from ..storage import labels
 from ..storage.notebooks import Notebook, retried
@@ -27,8 +29,8 @@ from ..text.titles import quoted_title
 MOST = {"overdue": 10, "day": 20, "list": 10, "lists": 12, "loose": 10, "whole": 200}
 
 
-class TodoName(NamedTuple):
-    """No tick changes it, nor does a change to any other line, unless the todo has a twin."""
+class LineName(NamedTuple):
+    """No tick changes it, nor does a change to any other line, unless the line has a twin."""
 
     key: str  # its note's position, its place and text, and its order among its twins
     twins: str  # if it has any, all the note's lines: only then does that order mean the same
@@ -38,7 +40,8 @@ class Pin(NamedTuple):
     """Holds a todo that was clicked or added in sight, where it was drawn."""
 
     when: str = ""  # see `ViewRow`
-    due: str = ""  # the day on which it was due then
+    due: date | None = None  # the day on which it was due then
+    is_ticked: bool = False  # of a repeat, whose box a tick leaves empty
 
 
 class ViewRow(NamedTuple):
@@ -51,37 +54,40 @@ class Section(NamedTuple):
     kind: str  # a key of MOST
     rows: list[ViewRow]
     has_more: bool = False
+    note: Note | None = None  # if it is a list
 
 
 @functools.lru_cache(maxsize=64)
-def todo_names(note: Note) -> dict[int, TodoName]:
+def line_names(note: Note) -> dict[int, LineName]:
     """By line number."""
     parsed = outline(note.text)
     alike = defaultdict(list)
-    for todo in parsed.todos:
-        alike[address(todo).hex()].append(todo)
+    for line in parsed.body:
+        alike[address(line).hex()].append(line)
     whole = digest("\n".join(map(key, parsed.body))).hex()
     return {
-        todo.number: TodoName(f"{note.position}-{place}-{order}", whole if todos[1:] else "")
-        for place, todos in alike.items()
-        for order, todo in enumerate(todos)
+        line.number: LineName(f"{note.position}-{place}-{order}", whole if lines[1:] else "")
+        for place, lines in alike.items()
+        for order, line in enumerate(lines)
     }
 
 
 class Overview:
-    """`pins` are by a todo's key; `extra` is what "Show more" has added to MOST."""
-
-    def __init__(self, pins: Mapping[str, Pin], extra: Mapping[str, int]) -> None:
-        self._pins = pins
-        self._pinned_notes = {int(todo_key.split("-")[0]) for todo_key in pins}
-        self._most = {kind: most + extra.get(kind, 0) for kind, most in MOST.items()}
+    def __init__(
+        self, pins: dict[str, Pin], most: dict[str, int], with_done: set[int], logs: list[Note]
+    ) -> None:
+        self._pins = pins  # by a todo's key
+        self._most = MOST | most  # A list may have a limit of its own, under its position.
+        self._with_done = with_done  # the positions of the lists whose done todos are wanted
+        self._logs = logs  # of what was done this year
+        self._pinned_notes = {int(todo_key.split("-")[0]) for todo_key in pins} | with_done
 
     def of_list(self, note: Note) -> Section:
         """All its lines. A long list leaves out the done ones, to make room for the open."""
         rows = [row for row in self._rows(note) if row.found.line.words]
-        if len(rows) > MOST["whole"]:
+        if len(rows) > self._most["whole"] and note.position not in self._with_done:
             rows = [row for row in rows if row.pin or row.found.line.state not in (DONE, DROPPED)]
-        return self._cut("whole", rows)
+        return self._cut("whole", rows, note)
 
     def of_all(self, notebook: Notebook) -> list[Section]:
         """A line has one row: under its next day if that is past or near, else in its list."""
@@ -125,18 +131,19 @@ class Overview:
             kind, so_far = ("lists", len(lists)) if position in titled else ("loose", len(loose))
             if so_far > self._most[kind] and position not in self._pinned_notes:
                 continue
+            states = (OPEN, DONE) if position in self._with_done else (OPEN,)
             rows = [
                 row
                 for note in snapshot.at([position])
                 for row in self._rows(note)
-                if (row.pin or row.found.line.state == OPEN) and _spot(row) not in shown
+                if (row.pin or row.found.line.state in states) and _spot(row) not in shown
             ]
             if kind == "loose":
                 loose += rows
             elif rows:
                 lists.append(rows)
         sections = [
-            self._cut("list", rows)
+            self._cut("list", rows, rows[0].found.note)
             for number, rows in enumerate(lists)
             if number < self._most["lists"] or any(row.pin for row in rows)
         ]
@@ -145,14 +152,30 @@ class Overview:
 
     def _rows(self, note: Note) -> list[ViewRow]:
         parsed = outline(note.text)
-        names = todo_names(note) if note.position in self._pinned_notes else {}
+        names = line_names(note) if note.position in self._pinned_notes else {}
         pins = {number: self._pins.get(name.key) for number, name in names.items()}
-        return [ViewRow(Found(note, parsed, n), "", pins.get(n.number)) for n in parsed.body]
+        lines = {line.number: Found(note, parsed, line) for line in parsed.body}
+        return [ViewRow(found, "", self._checked(pins.get(n), found)) for n, found in lines.items()]
 
-    def _cut(self, kind: str, rows: list[ViewRow]) -> Section:
+    def _checked(self, pin: Pin | None, found: Found) -> Pin | None:
+        """A repeat is ticked if the log has it today, and it is due when that tick would make it.
+
+        One that has come to another day in any other way is no longer held under its old one.
+        """
+        due, today = found.line.due, date.today()
+        if not (pin and pin.due and due and due.repeat):
+            return pin
+        subject = subject_of(found.line, found.note.title)
+        is_logged = any(last_entries(log, [subject], str(today)) for log in self._logs)
+        if is_logged and due.first == str(next_day(due._replace(first=str(pin.due)), today)):
+            return pin._replace(is_ticked=True)
+        return Pin(pin.when, pin.due) if due.first == str(pin.due) else Pin()
+
+    def _cut(self, kind: str, rows: list[ViewRow], note: Note | None = None) -> Section:
         """A ticked row still counts, so that no other comes in and shifts those below."""
-        kept = [row for number, row in enumerate(rows) if number < self._most[kind] or row.pin]
-        return Section(kind, kept, len(kept) < len(rows))
+        most = self._most.get(str(note.position) if note else kind, self._most[kind])
+        kept = [row for number, row in enumerate(rows) if number < most or row.pin]
+        return Section(kind, kept, len(kept) < len(rows), note)
 
 
 def _spot(row: ViewRow) -> tuple[str, int]:
@@ -163,11 +186,8 @@ def is_overdue(line: Line) -> bool:
     return bool(line.state == OPEN and line.due and line.due.last < str(date.today()))
 
 
-def count_open(snapshot: Snapshot, note: Note | None) -> int:
-    """In one list, or in all."""
-    if note:
-        return sum(todo.state == OPEN for todo in outline(note.text).todos)
-    return snapshot.count_open_todos(Filter())
+def count_todos(note: Note, state: str) -> int:
+    return sum(todo.state == state for todo in outline(note.text).todos)
 
 
 # The reply to show_todos
@@ -177,9 +197,9 @@ def count_open(snapshot: Snapshot, note: Note | None) -> int:
 def todos_reply(notebook: Notebook, title: str) -> str:
     with notebook.reading() as tx:
         note = named(tx, title, "") if title.strip() else None
-        total = count_open(tx.snapshot, note)
+        total = count_todos(note, OPEN) if note else tx.snapshot.count_open_todos(Filter())
         remarks = lines_that_follow(tx.snapshot, note) if note else []
-    overview = Overview(pins={}, extra={})
+    overview = Overview(pins={}, most={}, with_done=set(), logs=[])
     sections = [overview.of_list(note)] if note else overview.of_all(notebook)
     if note and not sections[0].rows:
         remarks.insert(0, f"The list {quoted_title(note.title)} is empty.")
@@ -194,7 +214,7 @@ def todos_reply(notebook: Notebook, title: str) -> str:
 
 
 def _text_lines(sections: Iterable[Section]) -> Iterator[str]:
-    for kind, rows, _ in sections:
+    for kind, rows, _, _ in sections:
         if kind in ("list", "whole"):
             yield f"List {quoted_title(rows[0].found.note.title)}:"
         elif kind == "day":

@@ -1,51 +1,56 @@
-"""Answers the requests of page.html. All that is worded here is for a person, not a model."""
+"""Answers the requests of the page. All that is worded here is for a person, not a model."""
 
 import functools
 import json
 from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from ..actions.done import logs_of
 from ..actions.names import called
 from ..actions.saves import save
 from ..actions.ticks import Tick, tick_found
 from ..actions.undo import revert
-from ..edits.additions import add_to
+from ..edits.additions import add_to, is_list
+from ..edits.boxes import clearing
 from ..edits.summary import changes_in
 from ..errors import NotebookError
 from ..storage import labels
-from ..storage.history import ADD
+from ..storage.history import ADD, TICK
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import ChangeId, Found, Snapshot
 from ..storage.transaction import Transaction
-from ..text.dates import this_minute
+from ..text.dates import Filter, this_minute
 from ..text.note import END, Edit, Note, reword
-from ..text.outline import DONE, DROPPED, OPEN, Line, outline, read_line
+from ..text.outline import DONE, OPEN, Line, outline, read_line
 from ..text.strings import fold, plural, quoted
 from ..text.titles import body_of, clean_title
-from .overview import Overview, Pin, Section, TodoName, ViewRow, count_open, is_overdue, todo_names
+from .overview import LineName, Overview, Pin, Section, ViewRow, count_todos, is_overdue, line_names
 
 URI = "ui://notebook/todos.html"
-MOST_OFFERED = 300  # of the newest lists, to add to
+SCRIPTS = ("host", "notebook", "actions", "drawing", "fitting", "start")  # in page/, in this order
+MOST_RECENT = 100  # titled notes that are read, to find the lists that have no todo
 
 Json = dict[str, Any]
 TodoKey = Annotated[str, Field(pattern=r"^[0-9]{1,19}-")]
+Count = Annotated[int, Field(ge=0, lt=END)]
 
 
 class DrawnNote(NamedTuple):
     """From these, the history tells what the note has become."""
 
     id: str
-    last_change: Annotated[int, Field(ge=0, lt=END)]
+    last_change: Count
 
 
 class Click(NamedTuple):
     note: DrawnNote
-    name: TodoName
-    due: str
+    name: LineName
+    due: date | None
     done: bool
 
 
@@ -60,22 +65,32 @@ class Request(NamedTuple):
     title: str = ""  # of the list that Claude asked for
     list: DrawnNote | None = None  # which stays the same list, whatever its title becomes
     pins: dict[TodoKey, Pin] = {}  # noqa: RUF012
-    extra: dict[str, Annotated[int, Field(ge=0)]] = {}  # noqa: RUF012
+    most: dict[str, Count] = {}  # noqa: RUF012  As in `Overview`, and "index" for `_lists`
+    with_done: set[Count] = set()  # noqa: RUF012
+    with_plain_lists: bool = False  # in the index
+    unless_version: str = ""  # of the page that is drawn; if that still holds, none is sent
     tick: Click | None = None
     add: NewTodo | None = None
     clear: DrawnNote | None = None
+    in_sight: tuple[LineName, ...] = ()  # for `clear`: its visible rows, but no open todo
     undo: ChangeId | None = None
 
 
 class Answer(NamedTuple):
     said: str = ""
     change: ChangeId | None = None  # that was made
-    added: str = ""  # the key of the todo
+    to_find: str = ""  # the key of a todo that is new, or is no longer where it was drawn
     is_refused: bool = False  # so trying again is of no use
 
 
 def html() -> str:
-    return Path(__file__).with_name("page.html").read_text(encoding="utf-8")
+    """A host takes one document, so the style and the scripts are put into it."""
+
+    def read(name: str) -> str:
+        return (Path(__file__).with_name("page") / name).read_text(encoding="utf-8")
+
+    script = "\n".join(read(f"{name}.js") for name in SCRIPTS)
+    return read("page.html").replace("/* style */", read("style.css")).replace("// script", script)
 
 
 @functools.cache
@@ -92,17 +107,26 @@ def answer(notebook: Notebook, text: str) -> str:
         raise NotebookError("This is only for the view. Use show_todos or tick_todos.") from None
     reply: Json = {}
     try:
-        made = _undo(notebook, request.undo) if request.undo else _change(notebook, request)
+        is_a_change = request.tick or request.add or request.clear or request.undo
+        made = _change(notebook, request) if is_a_change else Answer()
         reply |= made._asdict()
-        if made.added:
-            request.pins.setdefault(made.added, Pin())
+        if made.to_find:
+            request.pins[made.to_find] = Pin()
     except NotebookError as error:
         reply["problem"] = str(error)
     try:
         reply["page"] = _page(notebook, request)
     except NotebookError as error:
         reply["page_problem"] = str(error)
-    return json.dumps(reply, ensure_ascii=False)
+    return json.dumps(reply, ensure_ascii=False, default=date.isoformat)
+
+
+def _check_the_file(tx: Transaction) -> None:
+    """A missing file is no empty notebook, and a new todo must not begin another in its place."""
+    if tx.file_is_missing:
+        raise NotebookError(
+            f"The notebook's file is missing from {tx.path}. Put it back, or connect its drive."
+        )
 
 
 # Changes
@@ -110,12 +134,16 @@ def answer(notebook: Notebook, text: str) -> str:
 
 @retried
 def _change(notebook: Notebook, request: Request) -> Answer:
-    if not (request.tick or request.add or request.clear):
-        return Answer()
     with notebook.transaction() as tx:
+        _check_the_file(tx)
         if request.tick:
             return _told(tx, _tick(tx, request.tick))
-        return _told(tx, _add(tx, request.add) if request.add else _clear(tx, request.clear))
+        if request.add:
+            return _told(tx, _add(tx, request.add))
+        if request.clear:
+            return _told(tx, _clear(tx, request.clear, request.in_sight))
+        assert request.undo
+        return _told(tx, _undo(tx, request.undo))
 
 
 def _told(tx: Transaction, made: Answer) -> Answer:
@@ -132,23 +160,25 @@ def _present(tx: Transaction, drawn: DrawnNote | None) -> Note | None:
 
 def _tick(tx: Transaction, click: Click) -> Answer:
     note = _present(tx, click.note)
-    names = todo_names(note) if note else {}
-    number = next((number for number, name in names.items() if name == click.name), None)
-    if not note or number is None:
+    names = line_names(note) if note else {}
+    parsed = outline(note.text if note else "")
+    todo = next((todo for todo in parsed.todos if names[todo.number] == click.name), None)
+    if not (note and todo):
         return Answer("That todo had changed meanwhile, so nothing was done.", is_refused=True)
-    parsed = outline(note.text)
-    todo = parsed.lines[number]
     words = quoted(_words(todo))
     if _due(todo) != click.due:
-        said = f"{words} has already moved to {_long_day(_due(todo))}."
-        return Answer(said + " To take a tick back, use Undo." * (not click.done))
+        said = f"{words} has already moved to {_long_day(str(_due(todo)))}."
+        return Answer(said, to_find=click.name.key)
     if (todo.state == DONE) == click.done:
         return Answer(f"{words} was {todo.state} already.")
-    ((_, now),) = tick_found(tx, [Found(note, parsed, todo)], Tick(click.done), None).todos
+    ticked = tick_found(tx, [Found(note, parsed, todo)], Tick(click.done), None)
+    if not ticked.outcome.change:  # A repeat that counts from its tick takes one a day.
+        return Answer(f"{words} was done today already.", to_find=click.name.key)
+    ((_, now),) = ticked.todos
     under = f" under {quoted(_words(todo.parent))}" if todo.parent else ""
     said = f"{'Ticked' if click.done else 'Unticked'} {words}{under}{_in(note, 'in')}"
     if _due(now) != _due(todo):
-        said += f", next due on {_long_day(_due(now))}"
+        said += f", next due on {_long_day(str(_due(now)))}"
     return Answer(f"{said}.", tx.snapshot.last_change())
 
 
@@ -171,17 +201,27 @@ def _add(tx: Transaction, new: NewTodo) -> Answer:
     if not outcome.change:
         return Answer(f"{quoted(words)} is on the list already.")
     note = tx.snapshot.by_id(outcome.edits[0].note.id) or edit.note
-    names = todo_names(note)
+    names = line_names(note)
     keys = [names[line.number].key for line in changes_in(edit) if line.number in names]
     said = f"Added {quoted(words)}{_in(note, 'to')}."
-    return Answer(said, tx.snapshot.last_change(), added=keys[0] if keys else "")
+    return Answer(said, tx.snapshot.last_change(), to_find=keys[0] if keys else "")
 
 
-def _clear(tx: Transaction, drawn: DrawnNote | None) -> Answer:
+def _clear(tx: Transaction, drawn: DrawnNote, in_sight: tuple[LineName, ...]) -> Answer:
+    """A done todo goes only if the user could see it, and all that stands under it."""
     note = _present(tx, drawn)
-    removed = tick_found(tx, [], Tick(), note).cleared.removed if note else []
-    if not (note and removed):
-        return Answer("There was nothing left to clear.")
+    if not note:
+        return Answer("That list is gone.", is_refused=True)
+    parsed, visible = outline(note.text), set(in_sight)
+    seen = {number for number, name in line_names(note).items() if name in visible}
+    removed: set[Line] = set()
+    for todo in clearing(parsed).removed:
+        lines = [todo, *parsed.under(todo)]
+        if todo.state == DONE and all(line.number in seen for line in lines if line.text.strip()):
+            removed.update(lines)
+    if not removed:
+        return Answer("Nothing was cleared. A todo stays if anything under it is open or hidden.")
+    save(tx, TICK, [reword(note, "\n".join(n.text for n in parsed.lines if n not in removed))])
     done = sum(line.state == DONE for line in removed)
     said = f"Cleared {plural(done, 'done todo')}{_in(note, 'from')}"
     if under := len(removed) - done:
@@ -189,21 +229,19 @@ def _clear(tx: Transaction, drawn: DrawnNote | None) -> Answer:
     return Answer(f"{said}.", tx.snapshot.last_change())
 
 
-@retried
-def _undo(notebook: Notebook, change: ChangeId) -> Answer:
-    with notebook.transaction() as tx:
-        if not (change.number and tx.snapshot.has_passed(change)):
-            return Answer("That is no longer in the history, so it stays.", is_refused=True)
-        if tx.history.undone_by(change.number):
-            return Answer("That was undone already.")
-        try:
-            undone = revert(tx, tx.history.get(change.number))
-        except NotebookError:
-            return Answer("That has been changed since, so it stays. Ask Claude.", is_refused=True)
-        if not undone.outcome.edits:
-            return Answer("There was nothing left of that to undo.")
-        said = f"Undid the change that {undone.target.summary}."
-        return _told(tx, Answer(said, ChangeId(undone.outcome.change)))
+def _undo(tx: Transaction, change: ChangeId) -> Answer:
+    if not (change.number and tx.snapshot.has_passed(change)):
+        return Answer("That is no longer in the history, so it stays.", is_refused=True)
+    if tx.history.undone_by(change.number):
+        return Answer("That was undone already.")
+    try:
+        undone = revert(tx, tx.history.get(change.number))
+    except NotebookError:
+        return Answer("That has been changed since, so it stays. Ask Claude.", is_refused=True)
+    if not undone.outcome.edits:
+        return Answer("There was nothing left of that to undo.")
+    said = f"Undid the change that {undone.target.summary}."
+    return Answer(said, ChangeId(undone.outcome.change))
 
 
 def _in(note: Note, preposition: str) -> str:
@@ -214,52 +252,69 @@ def _in(note: Note, preposition: str) -> str:
 
 
 @retried
-def _page(notebook: Notebook, request: Request) -> Json:
+def _page(notebook: Notebook, request: Request) -> Json | None:
     """If the list that is asked for is not there, all lists are shown."""
     remark = "That list is gone." if request.list else ""
     with notebook.reading() as tx:
+        _check_the_file(tx)
+        version = f"{date.today()} {tx.snapshot.version()}"
+        if version == request.unless_version:
+            return None
         note, last_change = _present(tx, request.list), tx.history.last_number()
         if title := clean_title(request.title):
             titled = called(tx.snapshot, title)
             note = titled[0] if len(titled) == 1 else None
             remark = f"{'Several lists are' if titled else 'No list is'} called {quoted(title)}."
-        total, offered = count_open(tx.snapshot, note), [] if note else _lists(tx.snapshot)
-    overview = Overview(request.pins, request.extra)
+        total = count_todos(note, OPEN) if note else tx.snapshot.count_open_todos(Filter())
+        lists = _lists(tx.snapshot, request.with_plain_lists)
+        index = list(islice(lists, request.most.get("index", 0)))
+        logs = logs_of(tx.snapshot, str(date.today().year))
+    overview = Overview(request.pins, request.most, request.with_done, logs)
     sections = [overview.of_list(note)] if note else overview.of_all(notebook)
-    offered += [each.rows[0].found.note for each in sections if each.kind == "list"]
     return {
+        "version": version,
+        "today": date.today(),
         "list": note and _list(note, last_change),
         "open": total,
         "remark": "" if note else remark,
         "sections": [_section(section, last_change) for section in sections],
-        "lists": [_list(each, last_change) for each in dict.fromkeys(offered)],
+        "index": [_list(each, last_change) for each in index],
     }
 
 
-def _lists(snapshot: Snapshot) -> list[Note]:
-    """Also those in which all is done, or that have been cleared."""
+def _lists(snapshot: Snapshot, with_plain: bool) -> Iterator[Note]:
+    """Newest first: all that have a todo, open or done, and recent ones that are empty or plain."""
     with_todos = set(snapshot.with_todos_containing())
-    newest = snapshot.at(snapshot.last_labelled(labels.TITLED)[:MOST_OFFERED])
-    return [note for note in newest if note.position in with_todos or not body_of(note.text)]
+    recent = snapshot.at(snapshot.last_changed_titles(MOST_RECENT))
+    others = {
+        note.position
+        for note in recent
+        if not body_of(note.text) or (with_plain and is_list(outline(note.text).body))
+    }
+    for position in snapshot.last_labelled(labels.TITLED):
+        if position in with_todos or position in others:
+            yield from snapshot.at([position])
 
 
 def _list(note: Note, last_change: int) -> Json:
-    return {"key": str(note.position), "note": DrawnNote(note.id, last_change), "title": note.title}
+    return {
+        "key": str(note.position),
+        "note": DrawnNote(note.id, last_change),
+        "title": note.title,
+        "open": count_todos(note, OPEN),
+        "done": count_todos(note, DONE),
+    }
 
 
 def _section(section: Section, last_change: int) -> Json:
-    kind, rows, has_more = section
-    drawn: Json = {"kind": kind, "has_more": has_more, "rows": list(_rows(rows, last_change))}
-    if rows and kind in ("list", "whole"):
-        note, parsed, _ = rows[0].found
-        has_done = any(todo.state == DONE for todo in parsed.todos)
-        drawn |= {"list": _list(note, last_change), "has_done": has_done}
-    elif rows and kind == "day":
-        days_ahead = (date.fromisoformat(rows[0].when[:10]) - date.today()).days
-        drawn["heading"] = {0: "Today", 1: "Tomorrow"}.get(days_ahead) or _long_day(rows[0].when)
-    elif rows:
-        drawn["heading"] = "Overdue" if kind == "overdue" else "Not in a list"
-    return drawn
+    kind, rows, has_more, note = section
+    return {
+        "kind": kind,
+        "has_more": has_more,
+        "rows": list(_rows(rows, last_change)),
+        "list": note and _list(note, last_change),
+        "day": _day_name(rows[0].when[:10]) if rows and kind == "day" else "",
+    }
 
 
 def _rows(rows: list[ViewRow], last_change: int) -> Iterator[Json]:
@@ -269,17 +324,18 @@ def _rows(rows: list[ViewRow], last_change: int) -> Iterator[Json]:
         line = row.found.line
         for above in [] if row.when else line.place:
             if above not in drawn:
-                yield _plain_row(above)
+                yield _plain_row(row.found.note, above)
         drawn.update(line.place, [line])
-        yield _plain_row(line) | _details(row) | _box(row, last_change)
+        yield _plain_row(row.found.note, line) | _details(row) | _box(row, last_change)
 
 
-def _plain_row(line: Line) -> Json:
+def _plain_row(note: Note, line: Line) -> Json:
     return {
+        "name": line_names(note).get(line.number),
+        "state": line.state,
         "words": _words(line),
         "depth": sum(not above.is_heading for above in line.place),
         "is_heading": line.is_heading and not (line.date and line.words),
-        "is_struck": line.state in (DONE, DROPPED),
     }
 
 
@@ -290,7 +346,7 @@ def _details(row: ViewRow) -> Json:
     details = {"day": _day_beside(row), "repeat": "".join(repeats), "is_late": is_overdue(line)}
     if not row.when:
         return details
-    where = " › ".join(filter(None, [note.title, *map(_words, line.place)]))
+    where = list(filter(None, [note.title, *map(_words, line.place)]))
     # A date that stands alone, as in a heading, is shown by the line under it.
     worded = next((each for each in [line, *parsed.under(line)] if each.words), line)
     return details | {"words": _words(worded), "where": where, "depth": 0, "is_heading": False}
@@ -300,7 +356,7 @@ def _day_beside(row: ViewRow) -> str:
     """Under its day's heading, only a time or the end of a span is still to be said."""
     line, day = row.found.line, row.when[:10]
     plan = line.due or next(iter(line.plans), None)
-    if day >= str(date.today()) and not _has_moved_on(row):
+    if day >= str(date.today()) and not (row.pin and row.pin.is_ticked):
         spans = plan.spans_from(date.fromisoformat(day)) if plan else iter(())
         first, last = next(spans, (day, day))
         return f"until {_short_day(last)}" if first <= day < last else line.date[11:]
@@ -312,21 +368,17 @@ def _day_beside(row: ViewRow) -> str:
 def _box(row: ViewRow, last_change: int) -> Json:
     """A repeating todo that was ticked here is drawn as done, beside its next day."""
     note, _, line = row.found
-    if line.state not in (OPEN, DONE):
+    if not line.is_todo:
         return {}
-    pin = row.pin if row.pin and _has_moved_on(row) else Pin(row.when, _due(line))
-    done = line.state == DONE or _has_moved_on(row)
-    name = todo_names(note)[line.number]
+    pin = row.pin if row.pin and row.pin.is_ticked else Pin(row.when, _due(line))
+    done = line.state == DONE or pin.is_ticked
+    name = line_names(note)[line.number]
     click = Click(DrawnNote(note.id, last_change), name, pin.due, not done)
-    return {"key": name.key, "done": done, "is_struck": done, "pin": pin, "click": click}
+    return {"key": name.key, "done": done, "pin": pin, "click": click}
 
 
-def _has_moved_on(row: ViewRow) -> bool:
-    return bool(row.pin and "" < row.pin.due < _due(row.found.line))
-
-
-def _due(line: Line) -> str:
-    return line.due.first if line.due else ""
+def _due(line: Line) -> date | None:
+    return date.fromisoformat(line.due.first) if line.due else None
 
 
 def _words(line: Line) -> str:
@@ -336,6 +388,11 @@ def _words(line: Line) -> str:
     # With its day cut out, `Dentist on DAY at 15:30` would not read well, nor `DAY, or else DAY`.
     needs_its_day = line.around_its_days[0].endswith(" on ") or line.plans != line.own_plans
     return line.words if needs_its_day else line.bare_words
+
+
+def _day_name(day: str) -> str:
+    days_ahead = (date.fromisoformat(day) - date.today()).days
+    return {0: "Today", 1: "Tomorrow"}.get(days_ahead) or _long_day(day)
 
 
 def _long_day(day: str) -> str:

@@ -27,6 +27,7 @@ from support import ROOT, link, refused, restart, texts
 from claude_notebook import __version__, settings
 from claude_notebook.errors import NotebookError
 from claude_notebook.install import choices, hosts, runtime
+from claude_notebook.view import requests as view
 
 pytestmark = pytest.mark.usefixtures("small_server")
 
@@ -373,6 +374,7 @@ def test_the_bundle_is_valid_and_runs_as_its_manifest_says(
     blank = start()
     blank.call("add_note", text="tea")
     assert "tea" in blank.call("search_notes", query="teas") and texts(file) == ["tea"]
+    assert blank.request("resources/read", {"uri": view.URI})["contents"][0]["text"] == view.html()
     assert "read_file" not in tools_of(blank) | tools_of(start(folder="", granted=[]))
 
     for name in ("My notes", "a", "b", "relative"):

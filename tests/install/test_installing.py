@@ -14,6 +14,7 @@ from support import ROOT, link, posix_only, texts
 from claude_notebook import settings
 from claude_notebook.install import hosts, installer, probe, runtime
 from claude_notebook.install.config import Config
+from claude_notebook.view import requests as view
 
 pytestmark = pytest.mark.usefixtures("small_server")
 
@@ -226,7 +227,9 @@ def test_a_guarded_checkout_gives_the_app_a_copy_that_outlasts_it(home, launch):
 
     shutil.rmtree(checkout)
     entry = entry_of("desktop")
-    assert "tea" in launch([entry["command"], *entry["args"]]).call("add_note", text="tea")
+    copy = launch([entry["command"], *entry["args"]])
+    assert "tea" in copy.call("add_note", text="tea")
+    assert copy.request("resources/read", {"uri": view.URI})["contents"][0]["text"] == view.html()
 
 
 @pytest.mark.long

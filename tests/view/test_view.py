@@ -2,9 +2,10 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
-from support import change, day, refused, restart, texts
+from support import change, day, logged, refused, restart, texts
 from todo_samples import a_list, notebook_text
 
 from claude_notebook import __version__, settings
@@ -12,7 +13,10 @@ from claude_notebook.disk import disk
 from claude_notebook.view import requests as view
 from notebook import (
     add_note,
+    delete_note,
+    edit_note,
     mcp,
+    move_items,
     read_notes,
     show_todos,
     tick_todos,
@@ -42,6 +46,18 @@ def tick(row):
 
 def note(title):
     return ask(title=title)["page"]["list"]["note"]
+
+
+def clear(page):
+    """As the page does, when all its rows are in sight."""
+    drawn = next(each for each in page["page"]["sections"] if each["list"])
+    names = [row["name"] for row in drawn["rows"] if row["state"] != "open"]
+    return ask(clear=drawn["list"]["note"], in_sight=names)
+
+
+def index(**request):
+    lists = ask(most={"index": 50}, **request)["page"]["index"]
+    return [(each["title"], each["open"], each["done"]) for each in lists]
 
 
 def test_the_text_stands_alone_and_has_each_todo_once():
@@ -157,20 +173,114 @@ def test_undo_takes_no_change_of_another_history(file):
 def test_what_is_typed_becomes_one_todo_and_can_be_undone(file, typed, saved):
     added = ask(add={"words": typed, "to": note("Shopping")})
     assert texts(file)[-1].endswith(f"milk\n- [ ] {saved}")
-    assert added["added"] in [row.get("key") for row in rows(added)]
+    assert added["to_find"] in [row.get("key") for row in rows(added)]
     ask(undo=added["change"])
     assert file.read_bytes() == notebook_text()
 
 
-def test_a_list_that_has_been_cleared_is_still_offered():
+def test_the_index_has_every_list_and_counts_its_todos():
     tick_todos(["*"], "Shopping", clear=True)
-    assert [each["title"] for each in ask()["page"]["lists"]] == ["Shopping", "House"]
+    write_note("Bills", f"- [ ] rent {day(1)}")
+    write_note("Move", "- [x] van")
+    write_note("Books", "- Dune")
+    write_note("Poem", "So much depends")
+    with_todos = [("Move", 0, 1), ("Bills", 1, 0), ("Shopping", 0, 0), ("House", 3, 1)]
+    assert index() == with_todos
+    assert index(with_plain_lists=True) == [("Books", 0, 0), *with_todos]
+
+
+def test_done_todos_are_counted_and_shown_on_request():
+    write_note("Move", "\n".join(f"- [x] box {n}" for n in range(201)))
+    move = ask(title="Move")
+    assert not rows(move) and move["page"]["list"]["done"] == 201
+    key = move["page"]["list"]["key"]
+    for title in ("Move", ""):
+        assert len(rows(ask(title=title, with_done=[int(key)], most={key: 300}), "box")) == 201
 
 
 def test_clearing_says_what_went_with_the_done_todos():
     write_note("Trip", "- [x] Oslo\n  - hotel\n- [x] Rome\n  - [ ] pay")
-    said = ask(clear=note("Trip"))["said"]
+    said = clear(ask(title="Trip"))["said"]
     assert said == 'Cleared 1 done todo from "Trip", with 1 line underneath.'
+
+
+def test_clearing_leaves_what_was_not_drawn(file):
+    write_note("Trip", "- [x] Bergen\n- [ ] Oslo\n  - hotel\n- [ ] Rome\n- [ ] Nice")
+    assert not clear(ask())["change"]
+    oslo, rome = rows(ask(), "Oslo") + rows(ask(), "Rome")
+    tick(oslo)
+    drawn = ask(tick=rome["click"], pins={row["key"]: row["pin"] for row in (oslo, rome)})
+    tick_todos(["Nice"])
+    assert clear(drawn)["said"] == 'Cleared 1 done todo from "Trip".'
+    assert texts(file)[-1] == "# Trip\n- [x] Bergen\n- [x] Oslo\n  - hotel\n- [x] Nice"
+
+
+@pytest.mark.parametrize(
+    "now", ["- [x] Oslo\n  - hotel", "- [ ] Oslo", "- [x] Oslo\n- [x] Oslo", "A:\n- [x] Oslo"]
+)
+def test_clearing_leaves_a_todo_that_is_no_longer_as_it_was_drawn(file, now):
+    write_note("Trip", "- [x] Oslo")
+    drawn = ask(title="Trip")
+    write_note("Trip", now)
+    assert not clear(drawn)["change"] and texts(file)[-1] == f"# Trip\n{now}"
+
+
+@pytest.mark.parametrize("rule", ["every week", "every month", "every 3 days when done"])
+@pytest.mark.parametrize("due", [-9, 0, 3])
+def test_a_repeat_is_drawn_as_ticked_for_as_long_as_the_log_has_it(file, rule, due):
+    file.write_bytes(a_list("Jobs", [f"water {day(due)} {rule}"]))
+    (row,) = rows(ask())
+    (ticked,) = rows(tick(row))
+    assert ticked["done"] and ticked["pin"][0] == row["pin"][0] and len(logged(file)) == 1
+    delete_note(f"Done {day()[:4]}")
+    assert not rows(ask(pins={row["key"]: ticked["pin"]}))[0]["done"]
+
+
+@pytest.mark.parametrize("was_done_today", [False, True])
+@pytest.mark.parametrize("how", ["skipped", "reworded", "ticked"])
+def test_a_repeat_that_the_chat_moved_is_open_under_its_new_day(file, how, was_done_today):
+    file.write_bytes(a_list("Jobs", [f"bins {day(1 - was_done_today)} every day"]))
+    if was_done_today:
+        tick_todos(["bins"])
+    (row,) = rows(ask())
+    if how == "reworded":
+        edit_note(day(1), day(2), title="Jobs")
+    else:
+        tick_todos(["bins"]) if how == "ticked" else move_items(["bins"], day="next")
+    before, answer = file.read_bytes(), tick(row)
+    (moved,) = rows(answer)
+    assert not moved["done"] and moved["pin"][0].strip() == day(2)
+    assert file.read_bytes() == before and not answer["change"]
+
+
+def test_one_of_two_repeats_with_the_same_words_is_drawn_as_ticked(file):
+    file.write_bytes(a_list("Jobs", [f"bins {day(n)} every week" for n in (1, 4)]))
+    both = rows(ask())
+    after = ask(tick=both[1]["click"], pins={row["key"]: row["pin"] for row in both})
+    assert [row["done"] for row in rows(after)] == [False, True]
+
+
+def test_a_second_tick_that_saves_nothing_offers_no_change_to_undo(file):
+    file.write_bytes(a_list("Jobs", [f"water {day()} every 3 days when done"]))
+    tick_todos(["water"])
+    answer = tick(rows(ask())[0])
+    assert answer["said"] == '"water" was done today already.' and not answer["change"]
+    assert not rows(answer)[0]["done"] and len(logged(file)) == 1
+
+
+def test_no_page_is_sent_while_the_one_that_is_drawn_holds(file):
+    version = ask()["page"]["version"]
+    assert ask(unless_version=version)["page"] is None
+    file.write_bytes(notebook_text().replace(b"eggs", b"figs"))
+    assert rows(ask(unless_version=version), "figs")
+
+
+def test_a_missing_file_is_named_and_not_begun_anew(file):
+    version = ask()["page"]["version"]
+    file.unlink()
+    answer = ask(add={"words": "jam"}, unless_version=version)
+    assert f"missing from {file}" in answer["problem"] == answer["page_problem"]
+    assert "page" not in answer and not file.exists()
 
 
 @pytest.mark.parametrize(
@@ -196,7 +306,7 @@ def test_a_repeating_span_and_a_calendar_s_entry_show_what_is_ahead(file):
     write_note("Calendar", f"## {day(5)}\nHaircut")
     visit, haircut = rows(ask())
     assert visit["day"].startswith(f"until {int(day(3)[-2:])} ")
-    assert (haircut["words"], haircut["where"]) == ("Haircut", "Calendar")
+    assert (haircut["words"], haircut["where"]) == ("Haircut", ["Calendar"])
 
 
 def test_problems_are_worded_for_a_person(file):
@@ -259,6 +369,8 @@ def test_the_view_is_declared_and_served(launch):
     (page,) = server.request("resources/read", {"uri": view.URI})["contents"]
     assert page["mimeType"] == "text/html;profile=mcp-app" and page["text"] == view.html()
     assert re.search(r"(?s)<head>.*Content-Security-Policy.*<style>.*</head>", page["text"])
+    for part in Path(view.__file__).with_name("page").iterdir():
+        assert part.suffix == ".html" or part.read_text(encoding="utf-8") in page["text"]
 
 
 def test_a_chat_hears_of_a_tick_that_another_process_served(launch):

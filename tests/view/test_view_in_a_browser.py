@@ -1,102 +1,28 @@
-"""The view in Chromium: under the MCP Inspector, and under host.html, which can misbehave."""
+"""Ticking, adding and undoing in Chromium: under the MCP Inspector, and under host.html."""
 
-import importlib.util
 import os
 import re
 import signal
 import socket
 import subprocess
-from pathlib import Path
 
 import other_tools
 import pytest
-from support import SERVER, day, texts
+from chats import expect
+from support import SERVER, day, logged, texts
 from todo_samples import a_list, notebook_text
 
-from claude_notebook.view import requests as view
-from notebook import add_note, delete_note, edit_note, read_note, tick_todos, todo_view, write_note
+from notebook import (
+    add_note,
+    delete_note,
+    edit_note,
+    move_items,
+    read_note,
+    tick_todos,
+    write_note,
+)
 
 pytestmark = pytest.mark.long
-
-
-def expect(locator):
-    from playwright import sync_api
-
-    sync_api.expect.set_options(timeout=20_000)
-    return sync_api.expect(locator)
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    other_tools.require("Playwright", importlib.util.find_spec("playwright"))
-    chromium = other_tools.browser()
-    from playwright.sync_api import sync_playwright
-
-    variables = {"PATH": os.environ["PATH"], "HOME": str(tmp_path_factory.mktemp("browser"))}
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, env=variables)
-        yield browser
-        browser.close()
-
-
-@pytest.fixture
-def page(browser, file):
-    file.write_bytes(notebook_text())
-    page = browser.new_page(viewport={"width": 1300, "height": 1100}, color_scheme="light")
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    page.close()
-    assert not errors
-
-
-class Chat:
-    """The view under host.html."""
-
-    def __init__(self, page):
-        self.page = page
-        self.server = todo_view
-        page.expose_function("callTool", lambda request: self.server(request))
-        self.frame = page.frame_locator("iframe")
-        self.status = self.frame.get_by_role("status")
-        self.alert = self.frame.get_by_role("alert")
-        self.field = self.frame.get_by_label("New todo")
-        self.choice = self.frame.get_by_label("List to add it to")
-
-    def open(self, title="", **context):
-        self.page.set_content(Path(__file__).with_name("host.html").read_text(encoding="utf-8"))
-        self.page.evaluate("(given) => start(...given)", [view.html(), title, context])
-        expect(self.frame.locator("#count")).to_contain_text("open")
-
-    def behave(self, how):
-        """As host.html lists."""
-        self.page.evaluate("behave", how)
-
-    def box(self, words):
-        return self.frame.get_by_role("checkbox", name=words)
-
-    def button(self, name):
-        return self.frame.get_by_role("button", name=name, exact=True)
-
-    def add(self, words):
-        self.field.fill(words)
-        self.field.press("Enter")
-
-    def says(self, words):
-        expect(self.status).to_have_text(words)
-
-    def shows(self, *rows):
-        expect(self.frame.locator("li bdi")).to_have_text(list(rows))
-
-    def layout(self):
-        return self.frame.locator("li").evaluate_all(
-            "rows => rows.map(r => [r.querySelector('bdi').innerText, r.getBoundingClientRect().y])"
-        )
-
-
-@pytest.fixture
-def chat(page):
-    return Chat(page)
 
 
 @pytest.fixture
@@ -154,8 +80,7 @@ def test_ticking_adding_and_undoing_with_the_mouse(open_in_the_inspector, file):
     milk.click()
     expect(status).to_have_text('Unticked "milk" in "Shopping".')
 
-    frame.get_by_label("List to add it to").select_option("House")
-    frame.get_by_label("New todo").fill("oil the gate")
+    frame.get_by_label("New todo in House").fill("oil the gate")
     frame.get_by_role("button", name="Add").click()
     expect(frame.get_by_role("checkbox", name="oil the gate")).to_be_visible()
     assert texts(file)[0].endswith("- [ ] oil the gate")
@@ -190,7 +115,9 @@ def test_notes_are_only_text_and_fit_320_pixels_in_both_themes(open_in_the_inspe
         assert (paper > 200 and ink < 100) if is_bright else (paper < 60 and ink > 150)
         page.get_by_role("button", name="Toggle color scheme").click()
 
-    frame.get_by_role("button", name="Show all").click()
+    frame.get_by_role("button", name="Full screen").click()
+    frame.get_by_role("button", name="Lists", exact=True).click()
+    frame.get_by_role("button", name="WWW").click()
     expect(frame.get_by_role("checkbox")).to_have_count(12)
 
 
@@ -200,8 +127,9 @@ def test_notes_are_only_text_and_fit_320_pixels_in_both_themes(open_in_the_inspe
 def test_a_click_on_a_todo_that_is_gone_does_not_tick_its_namesake(chat, file):
     write_note("Trip", "Anna:\n- [ ] passport\nBen:\n- [ ] passport")
     chat.open("Trip")
-    write_note("Trip", "Anna:\nBen:\n- [ ] passport")
-    chat.box("passport").first.click()
+    with chat.out_of_date():
+        write_note("Trip", "Anna:\nBen:\n- [ ] passport")
+        chat.box("passport").first.click()
     chat.says("That todo had changed meanwhile, so nothing was done.")
     chat.shows("Anna", "Ben", "passport")
     assert "[x]" not in texts(file)[-1]
@@ -227,12 +155,13 @@ def test_after_an_insertion_the_clicked_row_is_ticked_and_stays_under_the_pointe
 
 def test_a_row_that_came_in_above_the_pointer_shows_once_that_leaves(chat):
     chat.open("Shopping")
-    edit_note("# Shopping", "# Shopping\n- [ ] jam\n- [ ] tea", title="Shopping")
     before = chat.box("eggs").bounding_box()
-    chat.box("eggs").click()
+    with chat.out_of_date():
+        edit_note("# Shopping", "# Shopping\n- [ ] jam\n- [ ] tea", title="Shopping")
+        chat.box("eggs").click()
     chat.says('Ticked "eggs" in "Shopping".')
     assert chat.box("eggs").bounding_box() == before
-    chat.field.hover()
+    chat.title.hover()
     expect(chat.box("jam")).to_be_in_viewport(ratio=1)
 
 
@@ -268,11 +197,39 @@ def test_a_double_click_moves_a_repeat_one_step_and_no_row(chat, file, title):
         expect(chat.status).to_contain_text('Ticked "put the bins out" in "House", next due on')
     expect(chat.box("bins")).to_be_checked()
     assert chat.layout() == before
-    chat.box("bins").click()
-    expect(chat.status).to_contain_text("has already moved")
-    assert file.read_bytes() == notebook_text().replace(day(1).encode(), day(8).encode())
+    assert texts(file)[0].count(day(8)) == 1 and len(logged(file)) == 1
     chat.button("Undo").click()
     expect(chat.box("bins")).not_to_be_checked()
+    assert file.read_bytes() == notebook_text()
+
+
+def test_a_double_click_on_undo_or_cancel_is_one_click(chat, file):
+    chat.open()
+    chat.tick("ring Ida", "eggs", "service the boiler")
+    chat.button("Undo").dblclick(delay=150)
+    chat.says('Undone: Ticked "service the boiler" in "House".')
+    file.chmod(0o400)
+    chat.add("jam", "Shopping")
+    chat.button("Cancel").hover()
+    chat.settle()
+    file.chmod(0o600)
+    chat.page.mouse.down()
+    chat.page.mouse.up()
+    chat.button("Undo").hover()  # Whatever has come under the pointer gets the second click.
+    chat.page.mouse.down(click_count=2)
+    chat.page.mouse.up(click_count=2)
+    assert sum("undo" in call for call in chat.calls()) == 1
+    assert [entry.split()[1] for entry in logged(file)] == ["ring", "eggs"]
+
+
+def test_a_key_that_is_held_on_undo_takes_back_one_change(chat, file):
+    chat.open()
+    chat.tick("ring Ida", "eggs")
+    chat.button("Undo").focus()
+    for _ in range(3):
+        chat.page.keyboard.down("Enter")
+        chat.settle()
+    assert logged(file) == [f"{day()}  ring Ida"]
 
 
 def test_a_double_click_does_not_take_its_own_tick_back(chat, file):
@@ -283,16 +240,18 @@ def test_a_double_click_does_not_take_its_own_tick_back(chat, file):
     assert "[x] eggs" in texts(file)[-1]
 
 
-def test_ticks_shift_nothing_in_sections_that_have_more(chat, file):
+@pytest.mark.parametrize("mode", ["card", "full screen"])
+def test_ticks_shift_nothing_in_sections_that_have_more(chat, file, mode):
     late = [f"late {n} {day(-n)}" for n in range(1, 15)]
     soon = [f"soon {n} {day(n % 5)} every week" for n in range(25)]
-    file.write_bytes(a_list("Jobs", [*late, *soon, *(f"job {n}" for n in range(15))]))
+    jobs = a_list("Jobs", [*(f"job {n}" for n in range(15)), *late, *soon])
+    file.write_bytes(jobs + a_list("Bills", [f"rent {day(-1)}"]))
     chat.open()
-    before = [words for words, _ in chat.layout()]
-    for words in ("late 2", "soon 5", "job 0"):
-        chat.box(words).click()
-        expect(chat.status).to_contain_text(f'Ticked "{words}"')
-    chat.shows(*before)
+    if mode == "full screen":
+        chat.go_full_screen()
+    before = chat.layout()
+    chat.tick("rent", "late 2", "soon 5", "job 0")
+    assert chat.layout() == before
 
 
 def test_a_reply_that_comes_during_a_press_does_not_swallow_the_click(chat):
@@ -317,10 +276,11 @@ def test_a_list_that_is_retitled_stays_open_and_one_that_is_deleted_says_so(chat
     chat.says('Ticked "eggs" in "Groceries".')
     expect(chat.box("eggs")).to_be_checked()
     expect(chat.frame.get_by_role("heading", level=1)).to_have_text("Groceries")
-    delete_note("Groceries")
-    chat.add("jam")
+    with chat.out_of_date():
+        delete_note("Groceries")
+        chat.add("jam", "Groceries")
     expect(chat.status).to_contain_text('"jam" was not added')
-    expect(chat.field).to_have_value("jam")
+    expect(chat.field("no list")).to_have_value("jam")
     expect(chat.frame.get_by_role("heading", level=1)).to_have_text("Todos")
     assert b"jam" not in file.read_bytes()
 
@@ -337,7 +297,8 @@ def test_an_undo_that_cannot_be_written_says_why_and_keeps_its_step(chat, file):
     chat.button("Undo").click()
     chat.says('Undone: Ticked "eggs" in "Shopping".')
     expect(chat.alert).to_be_hidden()
-    assert file.read_bytes() == notebook_text().replace(b"[ ] ring", b"[x] ring")
+    assert file.read_bytes().startswith(notebook_text().replace(b"[ ] ring", b"[x] ring"))
+    assert logged(file) == [f"{day()}  ring Ida"]
 
 
 def test_a_tick_outlasts_a_server_that_is_stopped(chat, launch, file):
@@ -377,32 +338,61 @@ def test_a_server_that_hangs_shows_as_waiting_then_as_failed_and_may_yet_answer(
 def test_the_words_of_adds_that_fail_are_kept(chat, file):
     chat.open("Shopping")
     chat.behave("down")
-    chat.add("jam")
-    chat.add("rye bread")
+    chat.add("jam", "Shopping")
+    chat.add("rye bread", "Shopping")
     expect(chat.alert).to_contain_text('adding "jam", adding "rye bread"')
     chat.behave("well")
     chat.button("Try again").click()
     chat.shows("milk", "eggs", "milk", "jam", "rye bread")
     file.chmod(0o400)
-    chat.add("tea")
+    chat.add("tea", "Shopping")
     chat.button("Cancel").click()
-    expect(chat.field).to_have_value("tea")
+    expect(chat.field("Shopping")).to_have_value("tea")
 
 
-@pytest.mark.parametrize("choice", ["Shopping", "No list"])
+@pytest.mark.parametrize("title", ["Shopping", "no list"])
 @pytest.mark.parametrize("again", ["Try again", "Enter"])
-def test_an_add_whose_reply_is_lost_is_saved_once(chat, file, choice, again):
+def test_an_add_whose_reply_is_lost_is_saved_once(chat, file, title, again):
     chat.open()
-    chat.choice.select_option(label=choice)
     chat.behave("lose replies")
-    chat.add("jam")
+    chat.add("jam", title)
     expect(chat.alert).to_contain_text('Perhaps not saved: adding "jam"')
     chat.behave("well")
-    chat.add("jam") if again == "Enter" else chat.button(again).click()
+    chat.add("jam", title) if again == "Enter" else chat.button(again).click()
     chat.says('"jam" is on the list already.')
     expect(chat.alert).to_be_hidden()
     expect(chat.box("jam")).to_be_visible()
     assert file.read_bytes().count(b"jam") == 1
+
+
+@pytest.mark.parametrize("words", ["eggs", "put the bins out"])
+@pytest.mark.parametrize("then", ["Try again", "Cancel"])
+def test_after_a_tick_whose_reply_is_lost_undo_takes_no_earlier_change(chat, file, words, then):
+    chat.open()
+    chat.tick("ring Ida")
+    chat.behave("lose replies")
+    chat.box(words).click()
+    expect(chat.alert).to_contain_text("Perhaps not saved")
+    chat.behave("well")
+    chat.button("Undo").click(force=True)
+    chat.button(then).click()
+    expect(chat.button("Undo")).to_be_hidden()
+    assert len(logged(file)) == 2 and not any("undo" in call for call in chat.calls())
+
+
+def test_a_tick_that_is_answered_twice_is_one_step_of_undo(chat, file):
+    chat.page.clock.install()
+    chat.open()
+    chat.tick("ring Ida")
+    with chat.out_of_date():
+        chat.box("eggs").click()
+        chat.page.clock.fast_forward(10_000)
+        chat.button("Try again").click()
+    chat.says('Ticked "eggs" in "Shopping".')
+    for words in ("eggs", "ring Ida"):
+        chat.button("Undo").click()
+        expect(chat.status).to_contain_text(f'Undone: Ticked "{words}"')
+    assert file.read_bytes() == notebook_text()
 
 
 def test_requests_that_overtake_each_other_end_in_what_the_file_has(chat):
@@ -410,7 +400,7 @@ def test_requests_that_overtake_each_other_end_in_what_the_file_has(chat):
     chat.behave("hold requests")
     chat.box("eggs").click()
     chat.box("ring Ida").click()
-    chat.page.wait_for_function("held.length === 2")
+    chat.page.wait_for_function("held.filter(each => each.request.tick).length === 2")
     chat.page.evaluate("held.reverse()")
     chat.behave("well")
     expect(chat.frame.get_by_role("checkbox", checked=True)).to_have_count(2)
@@ -418,8 +408,9 @@ def test_requests_that_overtake_each_other_end_in_what_the_file_has(chat):
 
 def test_a_click_on_what_the_chat_has_ticked_says_so_and_leaves_undo_alone(chat, file):
     chat.open()
-    tick_todos(["eggs"])
-    chat.box("eggs").click()
+    with chat.out_of_date():
+        tick_todos(["eggs"])
+        chat.box("eggs").click()
     chat.says('"eggs" was done already.')
     expect(chat.box("eggs")).to_be_checked()
     expect(chat.button("Undo")).to_be_hidden()
@@ -440,7 +431,7 @@ def test_undo_waits_for_a_change_that_is_on_its_way(chat, file):
 def test_a_todo_that_is_added_before_the_tool_s_result_is_shown(chat):
     chat.open("Shopping")
     add_note("jam", "Shopping")
-    chat.page.evaluate("post({ method: 'ui/notifications/tool-result', params: { content: [] } })")
+    chat.page.evaluate("views[0].sendResult('3 open todos.')")
     expect(chat.box("jam")).to_be_visible()
 
 
@@ -451,6 +442,81 @@ def test_the_model_is_told_by_the_host_and_by_the_next_reply(chat):
     assert read_note("House").startswith(
         'Notice: in the todo view, the user ticked "eggs" in "Shopping" (change 1).'
     )
+
+
+def test_a_missing_file_is_named_until_it_is_back(chat, file):
+    chat.open("Shopping")
+    file.unlink()
+    another = chat.open_another()
+    expect(another.alert).to_contain_text(f"The notebook's file is missing from {file}.")
+    expect(another.frame.get_by_text("Nothing to do")).to_be_hidden()
+    chat.title.hover()
+    expect(chat.alert).to_contain_text("This may be out of date. The notebook's file is missing")
+    file.write_bytes(notebook_text())
+    chat.button("Try again").click()
+    expect(chat.alert).to_be_hidden()
+    chat.shows("milk", "eggs", "milk")
+
+
+# Repeats
+
+
+def test_a_repeat_that_was_put_off_in_the_chat_is_open_under_its_new_day(chat, file):
+    file.write_bytes(a_list("Jobs", [f"bins {day()} every day"]))
+    chat.open()
+    with chat.out_of_date():
+        move_items(["bins"], day="next")
+        chat.box("bins").click()
+    expect(chat.status).to_contain_text('"bins" has already moved to')
+    expect(chat.section("Tomorrow").get_by_role("checkbox")).not_to_be_checked()
+    assert not logged(file)
+    chat.tick("bins")
+    expect(chat.section("Tomorrow").get_by_role("checkbox")).to_be_checked()
+
+
+@pytest.mark.parametrize("since", [["above", "below"], ["below", "mop"], ["dust", "hoover"]])
+def test_a_repeat_is_unticked_whatever_was_ticked_since(chat, file, since):
+    todos = f"- [ ] above\n- [ ] clean {day()} every week\n  - [x] dust\n  - [ ] hoover {day()}"
+    todos += f"\n  - [ ] mop\n- [ ] below {day()} every day"
+    write_note("Jobs", todos)
+    chat.open("Jobs")
+    chat.tick("clean", *since)
+    chat.box("clean").click()
+    expect(chat.status).to_contain_text('Undone: Ticked "clean"')
+    expect(chat.box("clean")).not_to_be_checked()
+    for words in [*since, "dust"]:
+        expect(chat.box(words)).to_be_checked()
+    assert f"clean {day()} every week" in texts(file)[-1] and len(logged(file)) == 2
+    chat.button("Undo").click()
+    expect(chat.status).to_contain_text(f'Undone: Ticked "{since[1]}"')
+
+
+def test_a_repeat_under_a_repeat_is_unticked_first(chat, file):
+    write_note("Jobs", f"- [ ] clean {day()} every week\n  - [ ] dust {day()} every day")
+    before = file.read_bytes()
+    chat.open("Jobs")
+    chat.tick("clean", "dust")
+    chat.box("clean").click()
+    chat.says("That has been changed since, so it stays. Ask Claude.")
+    for words in ("dust", "clean"):
+        chat.box(words).click()
+        expect(chat.status).to_contain_text(f'Undone: Ticked "{words}"')
+    assert file.read_bytes() == before
+
+
+def test_past_midnight_a_daily_todo_can_be_ticked_again(chat, launch, file):
+    yesterday, today = (launch(TZ=zone) for zone in ("WST+12", "EST-12"))  # a day apart
+    file.write_bytes(a_list("Jobs", [f"pills {day(-2)} every day"]))
+    chat.server = lambda request: yesterday.call("todo_view", request=request)
+    chat.page.clock.install()
+    chat.open()
+    chat.tick("pills")
+    chat.server = lambda request: today.call("todo_view", request=request)
+    chat.page.clock.fast_forward("24:00:00")
+    expect(chat.section("Today").get_by_role("checkbox")).not_to_be_checked()
+    chat.box("pills").click()
+    expect(chat.section("Today").get_by_role("checkbox")).to_be_checked()
+    assert len({entry[:10] for entry in logged(file)}) == 2
 
 
 # What the page shows
@@ -464,32 +530,30 @@ def test_a_repeat_shows_once_in_words_and_pushes_nothing_out(chat, file):
     expect(chat.frame.get_by_role("heading", level=2).first).to_have_text("Today")
 
 
-def test_every_open_todo_can_be_reached(chat, file):
-    lists = [a_list(f"List {n}", [f"item {n}"]) for n in range(15)]
-    loose = [f"loose {n}" for n in range(15)] + [f"late {n} {day(-n - 1)}" for n in range(15)]
-    loose += [f"soon {n} {day(n % 9)}" for n in range(25)]
-    notes = [f"{day(-1)}  - [ ] {words}\n".encode() for words in loose]
-    file.write_bytes(b"".join([*lists, *notes, a_list("Long", [f"no. {n}" for n in range(250)])]))
+def test_a_todo_keeps_all_its_words(chat, file):
+    file.write_bytes(a_list("Jobs", [f"turn the heating on {day(1)}"]))
     chat.open()
-    for kind in ("overdue", "day", "lists", "loose"):
-        chat.frame.locator(f"#more-{kind}").click()
-        expect(chat.frame.locator(f"#more-{kind}")).to_be_hidden()
-    expect(chat.frame.get_by_role("checkbox")).to_have_count(15 + 55 + 10)
-    chat.button("Show all").click()
-    chat.button("Show more").click()
-    expect(chat.frame.get_by_role("checkbox")).to_have_count(250)
+    chat.shows(f"turn the heating on {day(1)}")
 
 
-def test_a_list_that_is_all_done_is_offered_and_the_choice_stays(chat, file):
+def test_a_todo_lands_where_it_was_typed(chat, file):
     chat.open()
+    chat.field("Shopping").fill("not yet sent")
+    chat.add("call mum", "no list")
+    chat.says('Added "call mum".')
+    expect(chat.section("Not in a list").get_by_text("call mum")).to_be_visible()
+    chat.add("oil the gate", "House")
+    expect(chat.section("House").get_by_text("oil the gate")).to_be_visible()
+    assert texts(file)[0].endswith("- [ ] oil the gate") and texts(file)[-1] == "- [ ] call mum"
+    expect(chat.field("Shopping")).to_have_value("not yet sent")
+
+
+def test_a_list_that_is_all_done_keeps_its_field(chat, file):
     tick_todos(["*"], "Shopping")
-    chat.box("ring Ida").click()
-    chat.says('Ticked "ring Ida".')
-    expect(chat.choice.locator(":checked")).to_have_text("Shopping")
     chat.open()
-    chat.choice.select_option("Shopping")
-    chat.add("jam")
+    chat.add("jam", "Shopping")
     chat.says('Added "jam" to "Shopping".')
+    expect(chat.field("Shopping")).to_be_focused()
     assert texts(file)[-1].endswith("- [ ] jam")
 
 
@@ -498,21 +562,6 @@ def test_long_items_and_plain_bullets_are_shown_whole(chat):
     chat.open("Ideas")
     chat.shows("a kite", f"{'long ' * 99}end")
     expect(chat.frame.get_by_text("Nothing to do")).to_be_hidden()
-
-
-@pytest.mark.parametrize("title", ["", "Long"])
-@pytest.mark.parametrize("room", [{}, {"maxHeight": 300}, {"height": 300}])
-def test_adding_undo_messages_and_a_new_item_are_in_sight(chat, file, title, room):
-    file.write_bytes(a_list("Long", [f"no. {n}" for n in range(300)]))
-    chat.open(title, containerDimensions=room)
-    chat.add("jam")
-    chat.says('Added "jam" to "Long".')
-    expect(chat.box("jam")).to_be_in_viewport(ratio=0.9)
-    chat.behave("down")
-    chat.add("tea")
-    for part in (chat.field, chat.button("Undo"), chat.alert, chat.button("Try again")):
-        expect(part).to_be_in_viewport(ratio=0.99)
-    assert chat.page.locator("iframe").bounding_box()["height"] <= (300 if room else 640)
 
 
 @pytest.mark.parametrize("title", ["", "Trip"])
@@ -534,20 +583,40 @@ def test_clear_done_can_be_undone(chat, file):
     assert file.read_bytes() == notebook_text()
 
 
+def test_clear_done_takes_only_what_is_in_sight(chat, file):
+    chat.open()
+    expect(chat.button("Clear done")).to_have_count(0)
+    chat.tick("service the boiler")
+    chat.button("Clear done").click()
+    chat.says('Cleared 1 done todo from "House".')
+    assert "order oil" in texts(file)[0] and "boiler" not in texts(file)[0]
+
+
+def test_clear_done_leaves_the_other_pages_of_a_card(chat, file):
+    write_note("Move", "\n".join(f"- [x] box {n}" for n in range(20)))
+    chat.open("Move", maxHeight=300)
+    in_sight = chat.frame.get_by_role("checkbox").count()
+    chat.button("Clear done").click()
+    chat.says(f'Cleared {in_sight} done todos from "Move".')
+    assert texts(file)[-1].split("\n")[1:] == [f"- [x] box {n}" for n in range(in_sight, 20)]
+    assert in_sight < 20
+
+
 def test_one_list_by_keyboard_alone(chat, file):
     def press(*keys):
         for key in keys:
             chat.page.keyboard.press(key)
 
     chat.open("shopping")
-    chat.button("All lists").focus()
+    chat.button("Full screen").focus()
     press("Tab", "Tab", "Space")
     chat.says('Ticked "eggs" in "Shopping".')
     expect(chat.box("eggs")).to_be_focused()
     press("Tab", "Tab", "j", "a", "m", "Enter")
     chat.says('Added "jam" to "Shopping".')
     assert texts(file)[-1] == "# Shopping\n- [ ] milk\n- [x] eggs\n- [ ] milk\n- [ ] jam"
-    press("Tab", "Tab", "Enter")
+    press("Tab", "Enter")
     chat.shows("milk", "eggs", "milk")
-    chat.button("All lists").press("Enter")
+    chat.button("Full screen").press("Enter")
+    chat.in_the_index("All todos").press("Enter")
     expect(chat.frame.get_by_role("heading", name="Overdue")).to_be_visible()
