@@ -212,7 +212,8 @@ def undo_reply(result: Undone) -> str:
         f"Undid change {target.number}, which {target.summary} (this is change {outcome.change})."
     ]
     if not outcome.edits and not target.path:
-        how = "was left as it is" if outcome.remarks else "had nothing left to undo"
+        is_handed_over = target.action == LOST and outcome.remarks
+        how = "was left as it is" if is_handed_over else "had nothing left to undo"
         lines = [f"Change {target.number} ({target.summary}) {how}."]
     if blocked_by:
         later = ", ".join(map(str, sorted(set(blocked_by))[:10]))

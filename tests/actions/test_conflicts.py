@@ -86,7 +86,7 @@ def test_each_lost_line_goes_back_to_its_place(file, base, ours, theirs, both):
 def test_a_line_from_under_one_of_two_equal_headings_is_left_for_claude(file):
     theirs = "Al:\n- a\n- b\nAl:"
     reply = undo(change(conflict(file, "Al:\n- a\nAl:", "Al:\n- a\nAl:\n- b\nc", theirs)))
-    assert "Left out" in reply and "c  (under Al)" in reply
+    assert "was left as it is.\nLeft out" in reply and "c  (under Al)" in reply
     assert texts(file) == [f"# T\n{theirs}"]
 
 
