@@ -2,13 +2,15 @@
 
 import math
 
-RELEASE = " in 0.2.0"  # ends the name of what is measured on the last release
+RELEASE = " in 0.3.0"  # ends the name of what is measured on the last release
 # What is measured (by the start of its name), what against, and the most that the ratio may be
 AT_ANY_SIZE = [
     (["add_note$"], "bare append", 2),
     (["read_notes$", "read_note (title", "read_note (id"], "empty call", 2),
+    (["a read beside a copy"], "empty call, beside a copy", 2),
     (["search with also"], "search_notes (question)", 2),
     (["launch"], "bare launch", 1.1),
+    (["a tick, beside 5,000 done"], f"a tick and an entry, beside 5,000 done{RELEASE}", 1),
 ]
 TARGETS = {
     1000: [*AT_ANY_SIZE, (["search by meaning"], "empty call", 8)],
@@ -16,10 +18,11 @@ TARGETS = {
         *AT_ANY_SIZE,
         (["search_notes", "read_notes (", "browse_notes"], "server-memory search", 1 / 25),
         (
-            ["write_note", "edit_note", "delete_note", "undo", "add_note (", "tick"],
+            ["write_note", "edit_note", "delete_note", "undo", "add_note (", "tick", "move"],
             "server-memory write",
             1 / 8,
         ),
+        (["overview"], "server-memory search", 1 / 5),
         (["search by meaning"], "empty call", 25),
         (["search after a hand edit"], "server-memory search", 1 / 4),
     ],

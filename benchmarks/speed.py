@@ -21,17 +21,19 @@ from collections import defaultdict
 from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import report
 from generate import SCRIPTS, Writer, as_file
 from harness import ROOT, SERVER, TERMINAL, model_folder, scratch_home
 
+import notebook
 from claude_notebook.install.probe import Probe, host_environment
 from claude_notebook.text.titles import title_of
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
 PEER = "@modelcontextprotocol/server-memory"
-RELEASED = "3ad75c3"  # 0.2.0
+RELEASED = "3105279"  # 0.3.0
 # A small parent, since a child's peak memory starts from its parent's.
 PEAK_OF_CHILD = """
 import os, sys, time
@@ -103,6 +105,7 @@ class Run:
                     self.timed(f"reading in a new file{suffix}", server.call, "add_note", text="a")
                     self.timed(f"indexing it{suffix}", server.call, "search_notes", query="first")
                     self.peak(f"first search{suffix}", server)
+                    self.ticks_beside_a_long_log(server, version)
                     self.long_notes(server, suffix)
                 for arguments in [
                     ("add", "a note from the terminal"),
@@ -167,6 +170,7 @@ class Run:
         call("read_notes", "(tag)", tag=self.writer.tag())
         for show in ("todos", "agenda", "titles", "tags", "changes"):
             call("browse_notes", f"({show})", show=show)
+        self.timed("overview", server.call, "browse_notes")
 
     def rewrites(self, server):
         title = self.rng.choice(self.titles)
@@ -177,6 +181,28 @@ class Run:
             ("undo", {}),
         ]:
             self.timed(tool, server.call, tool, **arguments)
+
+    def ticks_beside_a_long_log(self, server, version):
+        """The release before kept no log of what was done, so there an entry is a second call."""
+        log, new_year = f"Done {date.today().year}", date.today().replace(month=1, day=1)
+        entries = (f"{new_year}  {self.writer.sentence(4)} · [[Chores]]" for _ in range(5000))
+        todos = [f"{self.writer.sentence(3)} no{n}" for n in range(15)]
+        server.call("write_note", title="Chores", content="\n".join(f"- [ ] {t}" for t in todos))
+        server.call("write_note", title=log, content="\n".join(entries))
+        server.call("add_note", text="so that neither is the last note")
+
+        def tick_and_log(todo):
+            server.call("tick_todos", items=[todo])
+            server.call("add_note", text=f"{todo} · [[Chores]]", title=log)
+
+        for todo in todos:
+            if version is CURRENT:
+                self.timed("a tick, beside 5,000 done", server.call, "tick_todos", items=[todo])
+                self.timed("a list, beside 5,000 done", server.call, "read_note", title="Chores")
+            else:
+                name = f"a tick and an entry, beside 5,000 done{version.suffix}"
+                self.timed(name, tick_and_log, todo)
+        server.call("delete_note", title=log)
 
     def long_notes(self, server, suffix):
         """A log of 10,000 entries and a list of 2,000 todos, some overdue, among the others."""
@@ -242,11 +268,71 @@ class Run:
         for _ in range(repeat - 1):
             self.timed(name, subprocess.run, [*version.terminal, *arguments], **given)
 
-    def new_features(self):
-        """What the release before did not have, or was slow at."""
+    def done_and_moved(self, call, kind=""):
+        """`call` is that of a server, or one that calls the functions in this process."""
+
+        def timed(what, tool, **arguments):
+            self.timed(f"{kind}{tool} ({what})", call, tool, **arguments)
+
+        for _ in range(15):
+            word = f"w{self.rng.getrandbits(30)}"
+            todos = f"- [ ] a{word}\n- [ ] b{word}\n- [ ] c{word} {day(1)} every week"
+            call("write_note", title=f"From {word}", content=todos)
+            call("write_note", title=f"To {word}", content="- [ ] begin")
+            timed("to a day", "move_items", items=[f"a{word}", f"b{word}"], day=day(30))
+            timed("one time of a repeat", "move_items", items=[f"c{word}"], day=day(2))
+            timed("to a list", "move_items", items=[f"a{word}"], to=f"To {word}")
+            timed("with a remark", "tick_todos", items=[f"b{word}"], remark="12 euros")
+            timed("a merge", "move_items", items=["*"], title=f"From {word}", to=f"To {word}")
+            self.timed(f"{kind}overview, after a save", call, "browse_notes")
+            call("delete_note", title=f"To {word}")
+
+    def functions(self):
+        def call(tool, **arguments):
+            return getattr(notebook, tool)(**arguments)
+
+        with mock.patch.dict(os.environ, self.home.variables):
+            self.done_and_moved(call, "as a function: ")
+
+    def the_view(self):
+        with self.launched(SERVER) as server:
+
+            def ask(what, **request):
+                answer = self.timed(
+                    f"view: {what}", server.call, "todo_view", request=json.dumps(request)
+                )
+                return json.loads(answer)
+
+            for turn in range(20):
+                ask("an add", add={"words": f"typed in the view {turn}"})
+                page = ask("a page", most={"index": 50}, with_plain_lists=True)["page"]
+                ask("a look, with no change", unless_version=page["version"])
+                rows = (row for section in page["sections"] for row in section["rows"])
+                ask("a tick", tick=next(row["click"] for row in rows if "click" in row))
+
+    def copies(self):
+        """A conflicted copy with one note of its own, as a sync service leaves it."""
+        copy = self.home.file.with_stem(f"{self.home.file.stem} (conflicted copy)")
+        with self.launched(SERVER) as server, self.launched(BARE) as bare:
+            server.call("read_notes")
+            copy.write_bytes(self.home.file.read_bytes() + f"{day(0)} only there\n".encode())
+            reply = self.timed("the first read beside a copy", server.call, "read_notes")
+            while copy.name not in reply:  # A large one is read in the background.
+                time.sleep(0.1)
+                reply = server.call("read_notes")
+            for _ in range(300):
+                for _ in range(2):
+                    self.timed("empty call, beside a copy", bare.call, "empty")
+                server.call("current_time")
+                self.timed("a read beside a copy", server.call, "read_notes")
+            self.timed("import_notes (a copy)", server.call, "import_notes", path=str(copy))
+        copy.unlink()
+
+    def lists_and_repeats(self):
         units = ["day", "week", "2 weeks", "Monday and Friday", "month on the last Friday", "year"]
         repeats = (f"plan {n} {day(n % 30)} every {units[n % 6]}" for n in range(500))
         with self.launched(SERVER) as server:
+            self.done_and_moved(server.call)
             server.call("write_note", title="Errands", content="- [ ] begin")
             for turn in range(20):
                 items = "\n".join(f"item {turn} {n}" for n in range(20))
@@ -264,6 +350,12 @@ class Run:
             server.call("delete_note", title="Repeats")
 
     def other_commands(self):
+        for turn in range(5):
+            self.command(
+                "add", "--title", "Typed", "--", f"- [ ] job{turn}", name="add to a list", repeat=1
+            )
+            self.command("move", f"job{turn}", "--day", day(7), repeat=1)
+            self.command("done", f"job{turn}", "--remark", "by post", repeat=1)
         self.command("export", str(self.home.folder / "exported"), repeat=1)
         for name in ("install", "doctor", "uninstall"):
             self.command(name, repeat=1)
@@ -337,7 +429,10 @@ def main():
                     run.meaning(model)
                 run.tools()
                 run.peer(peer)
-                run.new_features()
+                run.lists_and_repeats()
+                run.functions()
+                run.the_view()
+                run.copies()
                 run.launches(model)
                 run.file_tools()
                 run.other_commands()

@@ -18,7 +18,7 @@ from ..edits.losses import Difference, difference, is_cut_off, split_off
 from ..edits.places import pair_up
 from ..edits.summary import in_full, summarise
 from ..text.diff import common_start
-from ..text.note import Edit, Note
+from ..text.note import END, Edit, Note
 from ..text.outline import DONE, OPEN, Line, outline
 from ..text.strings import plural, quoted
 from .history import LOST, RETURNED, TYPED, History, LostLines
@@ -106,11 +106,21 @@ class _Save:
     def _seen(self) -> int:
         """The last change that the file has surely seen, or 0."""
         for number, note in self._history.notes_begun_here():
-            now = self._became.get(note.id, note)
-            # Another computer may have begun a note in the same minute, even with the same title.
-            if now is note or (now and now.date == note.date and _share_a_line(note, now)):
+            if self._is_still_there(note):
                 return number
         return 0
+
+    def _is_still_there(self, note: Note) -> bool:
+        if note.id not in self._became:
+            return True
+        now = self._became[note.id]
+        if not now or now.date != note.date:
+            return False
+        # A file that ends in the middle of this note may be only half saved.
+        if is_cut_off(note, now) and self._snapshot.below(note.position).position == END:
+            return False
+        # Another computer may have begun a note in the same minute, even with the same title.
+        return not set(telling_lines(note.text)).isdisjoint(telling_lines(now.text))
 
     def _new_notes_below(self, note: Note) -> Iterator[Note]:
         while below := self._added_below.get(note.id):
@@ -146,10 +156,6 @@ class _Save:
             return False
         was, now = (Counter(map(key, outline(note.text).content)) for note in (old, new))
         return was == now
-
-
-def _share_a_line(one: Note, other: Note) -> bool:
-    return not set(telling_lines(one.text)).isdisjoint(telling_lines(other.text))
 
 
 # What the notice says

@@ -155,3 +155,11 @@ def test_the_guard_on_a_cut_read_goes_by_the_exact_cut(file):
     file.write_text(f"2020-01-01 # Two\n  {'a' * 17_994}\u3000\u3000\n", "utf-8")
     read_note("Two")
     assert "Replaced" in write_note("Two", "a" * 100)
+
+
+def test_a_file_that_ends_in_the_middle_of_the_newest_note_is_no_proof_of_having_seen_it(file):
+    add_note("fever\n5 ml\nslept")
+    whole = file.read_bytes()
+    file.write_bytes(whole[: whole.index(b"  5 ml")])
+    undo(change(read_notes()))
+    assert file.read_bytes() == whole
