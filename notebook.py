@@ -82,8 +82,9 @@ def add_note(
     """Save a note, or add to a titled one unread. In a checklist every line becomes a todo, so
     give a log its own title; other text is dated for you. Add a new dose or price beside the old.
     Write plans as: Dentist 2026-12-08 15:30, DAY to DAY, - [ ] rent due DAY every month. Any day in
-    a todo makes it due. Repeats are in English: every 2 weeks, every Monday and Friday, every month
-    on the last Friday; then any of: when done, until DAY, except DAY. Nothing rings.
+    a todo makes it due, except ➕ DAY (when it arose). Repeats are in English: every 2 weeks, every
+    Monday and Friday, every month on the last Friday; then any of: when done, until DAY, except
+    DAY. Nothing rings.
     """
     outcome = saves.add(notebook(), text, title, date, as_is)
     return saves.save_reply(outcome, "Saved", "Added to the note")

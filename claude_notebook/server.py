@@ -47,6 +47,9 @@ class Tools:
         self._schemas: dict[str, Schema] = {}
         self._writers: set[str] = set()  # the tools whose failure an undo must know of
         server.middleware.append(self._middleware)
+        # Building the schemas, and reading a large notebook in, make many objects that stay.
+        # Looking for garbage among them as often as usual would add a tenth to the launch.
+        gc.set_threshold(50_000)
 
     def __call__(
         self,
@@ -302,8 +305,6 @@ async def lifespan(_: MCPServer) -> AsyncIterator[None]:
 
     with suppress(NotebookError):
         current()  # From now on, this server's chat is told of every loss.
-    # Reading a large notebook in makes many objects and no cycles; looking for some is wasted.
-    gc.set_threshold(50_000)
     threading.Thread(target=in_the_background, daemon=True).start()
     try:
         yield

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from ..edits.identity import marks_of, share_a_mark
-from ..edits.losses import difference, is_cut_off, split_off
+from ..edits.losses import difference, has_lost_only_its_end, split_off
 from ..edits.moving import under_its_date
 from ..edits.past import ALL_WRITTEN_HERE, Past
 from ..edits.restoring import Restored, put_back
@@ -73,7 +73,9 @@ class _Restoration:
 
     def _is_a_version(self, old: Note, after_loss: Note) -> bool:
         """Otherwise it may be another note of the same minute."""
-        if old.title or is_cut_off(old, after_loss) or share_a_mark(old.text, after_loss.text):
+        if old.title or has_lost_only_its_end(old, after_loss):
+            return True
+        if share_a_mark(old.text, after_loss.text):
             return True
         return not self._earlier_lines(old).isdisjoint(map(digest, marks_of(after_loss.text)))
 
@@ -113,9 +115,10 @@ class _Restoration:
 
     def _merge(self, old: Note, after_loss: Note | None, present: Note) -> None:
         so_far = self._so_far(present)
+        # No lines are recorded for a note that went whole, or in which a half-saved file ended.
         recorded = self._history.lost_lines(self._loss.number, old.id)
         still_there = split_off(old, self._newcomers_below(present))
-        if not recorded and is_cut_off(old, so_far) and not still_there:
+        if not recorded and has_lost_only_its_end(old, so_far) and not still_there:
             self.edits[present.id] = Edit(present, old)
             return
 

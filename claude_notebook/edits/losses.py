@@ -13,9 +13,7 @@ from .versions import compare
 
 
 class Difference(NamedTuple):
-    lost: list[
-        Line
-    ]  # old lines that went or were taken back, which the other side may not have seen
+    lost: list[Line]  # old lines that went or were taken back, perhaps unseen by the other side
     meant: list[Line]  # the other old lines that went or were reworded
     came: list[Line]
     returned: list[Line]  # lines that came, and had been removed here
@@ -64,6 +62,6 @@ def _lines_in_the_file(note: Note) -> list[str]:
     return [decode(line).strip() for line in note.raw.splitlines()]
 
 
-def is_cut_off(old: Note, new: Note) -> bool:
-    """Whether a note has only lost its end, as when a file is read while it is being saved."""
+def has_lost_only_its_end(old: Note, new: Note) -> bool:
+    """As happens to one note of a file that is read while it is being saved."""
     return old.date == new.date and old.text.startswith(new.text)

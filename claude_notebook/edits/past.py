@@ -15,7 +15,11 @@ from .places import Pairs, pair_up, unpaired
 
 
 class Removal(NamedTuple):
-    """A line that a change took out, reworded, ticked or moved."""
+    """A line that a change took out, reworded, ticked or moved.
+
+    Correcting `dose 5 ml` to `dose 50 ml` gives one, with the address and form of the first, the
+    form of the second, and `has_left`. So a stale `dose 5 ml` is known to be its earlier form.
+    """
 
     address: bytes
     form: bytes
@@ -33,8 +37,10 @@ def trace(old_text: str, new_text: str) -> Trace:
     old, new = outline(old_text), outline(new_text)
     olds, news, in_its_row = _lines_that_may_differ(old, new)
     went, came = unpaired(olds, news, pair_up(olds, news, [form]))
+    # A line that went became the one in its row, unless it was only ticked or moved.
     reworded = {line: now for line, now in in_its_row.items() if _is_one_place(line, now, old, new)}
-    became = reworded | pair_up(went, came, [address, text])
+    ticked_or_moved = pair_up(went, came, [address, text])
+    became = reworded | ticked_or_moved
     removals = []
     for line in went:
         now = became.get(line)
@@ -85,8 +91,8 @@ class Past:
     ) -> None:
         """`last_written` gives the last change that wrote a text or a key, in any note, or 0.
 
-        `removals` are in order, each with its change. Writes and removals up to the change `seen`
-        do not count, since the other side knew of them.
+        `removals` are in order, each with its change. The other side knew of all changes up to
+        `seen`, so those count only for `earlier_forms`.
         """
         self._last_written, self._seen = last_written, seen
         self._left: set[bytes] = set()  # addresses
@@ -94,6 +100,7 @@ class Past:
         for change, removal in removals:
             if removal.has_left and change > seen:
                 self._left.add(removal.address)
+            # The line takes its earlier forms along to its next one.
             earlier = self._earlier_forms.pop(removal.form, set())
             if removal.next_form:
                 self._earlier_forms[removal.next_form] |= {removal.form, *earlier}

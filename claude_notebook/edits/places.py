@@ -90,7 +90,7 @@ def put_in(
         if line in missing and line.parent and line.parent not in same:
             missing.add(line.parent)
     above: dict[int, list[Line]] = defaultdict(list)  # by the number of a target line
-    for line, number in _spots(source, missing, target, same, at_the_end):
+    for line, number in _insertions(source, missing, target, same, at_the_end):
         above[number].append(line)
 
     merged: list[Placed] = []
@@ -108,10 +108,14 @@ def as_text(lines: list[Placed]) -> str:
     return "\n".join(line.text for line in lines)
 
 
-def _spots(
+def _insertions(
     source: Outline, missing: set[Line], target: Outline, same: Pairs, at_the_end: bool
 ) -> Iterator[tuple[Line, int]]:
-    """Each missing line whose parent is there, with the number of the line that it goes above."""
+    """Each missing line whose parent is there, with the number of the line that it goes above.
+
+    This walks down the source. Under each parent, a cursor in the target follows it past the lines
+    that both have, and a missing line goes in at the cursor, or as soon after it as it can.
+    """
     paired = set(same.values())
     is_newest_first = source.is_newest_first or target.is_newest_first
     cursors: dict[Line | None, int] = {}  # for a source parent, where its next child may go
@@ -156,17 +160,19 @@ def _next_child(note: Outline, parent: Line | None, number: int) -> Line | None:
 
 
 def _goes_above(line: Line, other: Line, is_newest_first: bool, at_the_end: bool) -> bool:
-    """Neither may come to stand under the other, so items go above headings and entries."""
+    """Whether a line that is put in goes above this one, which the target has at the cursor."""
     if at_the_end and not (line.is_heading or other.is_heading):
         return False
-    if _level(line) != _level(other):
+    if _level(line) != _level(other):  # The inner one goes first, or it would be under the other.
         return _level(line) > _level(other)
     if line.date and other.date:
         return line.date >= other.date if is_newest_first else line.date <= other.date
+    # Otherwise it goes right after the line that it followed, above what the target has added.
     return not (line.date or at_the_end)
 
 
 def _level(line: Line) -> int:
+    """Lowest for an entry; then come `##`, `###`, `Ben:`, an item, and an indented item."""
     return ENTRY if line.date and line.is_heading else line.rank
 
 

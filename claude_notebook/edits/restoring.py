@@ -67,21 +67,25 @@ def _equal_places(versions: Versions) -> set[Line]:
     in_the_old, in_the_new = (
         Counter(map(name, each.content)) for each in (versions.old, versions.new)
     )
-    return {
-        line
-        for line in parents
-        if in_the_old[name(line)] > 1 or in_the_new[name(line)] > (line in versions.same)
-    }
+
+    def has_an_equal(line: Line) -> bool:
+        itself = 1 if line in versions.same else 0  # how often it is in the new text
+        return in_the_old[name(line)] > 1 or in_the_new[name(line)] > itself
+
+    return set(filter(has_an_equal, parents))
 
 
 def _with_lines(versions: Versions, lost: set[Line], past: Past) -> Restored | None:
     """None if any line would then stand in a wrong place."""
+    # A lost line is either missing, or there in other words.
     missing = [line for line in versions.went if line in lost]
     reworded = _sort_the_reworded(versions, lost, past)
     same = _pairs_that_hold(versions.same, missing, reworded.stays_beside)
-    leaving = _in_their_earlier_places(versions, missing, past)
 
-    new_texts: dict[Line, str | None] = dict.fromkeys(leaving)
+    # What a lost line once was gives way to it: it goes, or gets the later wording.
+    new_texts: dict[Line, str | None] = dict.fromkeys(
+        _in_their_earlier_places(versions, missing, past)
+    )
     for line, now in reworded.gives_way.items():
         new_texts[now] = now.indent + line.text.removeprefix(line.indent)
     wanted = [*missing, *reworded.stays_beside]
@@ -89,8 +93,9 @@ def _with_lines(versions: Versions, lost: set[Line], past: Past) -> Restored | N
     if not _all_are_in_their_places(merged, versions, same):
         return None
 
+    # The rest is only for the reply.
     staying = [line for line in versions.came if line not in new_texts]
-    beside = reworded.stays_beside | _in_the_same_spots(missing, staying, same)
+    beside = reworded.stays_beside | _under_the_same_parents(missing, staying, same)
     return Restored(
         text=as_text(merged),
         back=in_order([*wanted, *reworded.gives_way]),
@@ -149,10 +154,10 @@ def _in_their_earlier_places(versions: Versions, missing: list[Line], past: Past
     ]
 
 
-def _in_the_same_spots(missing: list[Line], staying: list[Line], same: Pairs) -> Pairs:
+def _under_the_same_parents(missing: list[Line], staying: list[Line], same: Pairs) -> Pairs:
     """Each missing line, with one of the other side's that could be another wording of it."""
 
-    def spot(line: Line) -> Hashable:
+    def parent_and_kind(line: Line) -> Hashable:
         return line.parent and same.get(line.parent, line.parent), line.is_heading, line.date
 
-    return pair_up(missing, staying, [spot])
+    return pair_up(missing, staying, [parent_and_kind])

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ..edits.done_log import is_done_log, subject_of, subjects_added, subjects_of_log
 from ..edits.identity import key, telling_lines, text
-from ..edits.losses import Difference, difference, is_cut_off, split_off
+from ..edits.losses import Difference, difference, has_lost_only_its_end, split_off
 from ..edits.places import pair_up
 from ..edits.summary import in_full, summarise
 from ..text.diff import common_start
@@ -96,7 +96,8 @@ class _Save:
         still_there = split_off(old, self._new_notes_below(new))
         is_logged = functools.partial(self._is_logged, old.title)
         lines = difference(old.text, new.text, past, still_there, is_logged)
-        if self._notes_went and is_cut_off(old, new) and lines.lost + lines.meant:
+        # If other notes went too, the file may be half saved, and end in the middle of this one.
+        if self._notes_went and has_lost_only_its_end(old, new) and lines.lost + lines.meant:
             return Verdict(LOST, edit, lines._replace(lost=lines.lost + lines.meant), True)
         if lines.lost or lines.returned:
             return Verdict(LOST if lines.lost else RETURNED, edit, lines)
@@ -117,7 +118,7 @@ class _Save:
         if not now or now.date != note.date:
             return False
         # A file that ends in the middle of this note may be only half saved.
-        if is_cut_off(note, now) and self._snapshot.below(note.position).position == END:
+        if has_lost_only_its_end(note, now) and self._snapshot.below(note.position).position == END:
             return False
         # Another computer may have begun a note in the same minute, even with the same title.
         return not set(telling_lines(note.text)).isdisjoint(telling_lines(now.text))
