@@ -151,7 +151,7 @@ def tick_todos(
 def move_items(
     items: Items,
     title: ListTitle = "",
-    day: Annotated[str, Field(description='New day; "next" skips one time.')] = "",
+    day: Annotated[str, Field(description='New day, and any new time; "next" skips one.')] = "",
     to: Annotated[str, Field(description="Title, old or new; * merges.")] = "",
 ) -> str:
     """Move todos, list items or appointments to another day or note, with no read first. Of a

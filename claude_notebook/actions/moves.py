@@ -1,19 +1,20 @@
 """Moves todos and list items to another day or another note, or one note into another."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
 from ..edits.additions import add_to
 from ..edits.days import days_between, next_time
-from ..edits.moving import merged, on_another_day, outermost, with_children
+from ..edits.moving import When, merged, on_another_day, outermost, with_children
 from ..edits.replacement import without_items
 from ..edits.summary import changes_in
 from ..errors import NotebookError
 from ..storage.history import MOVE
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Found, Snapshot
-from ..text.dates import one_day, this_minute, with_weekday
+from ..text.dates import ANY_TIME, one_day, read_time, this_minute, with_weekday
 from ..text.note import END, Edit, Note, reword
 from ..text.outline import DONE, Line, outline
 from ..text.strings import check_text, plural, quoted, shorten
@@ -89,16 +90,17 @@ def _check_arguments(items: list[str], title: str, day: str, to: str) -> None:
         _new_day(day)
 
 
-def _new_day(typed: str) -> date | None:
+def _new_day(typed: str) -> When | None:
     """None for a skip."""
     if typed.strip().lower() == SKIP:
         return None
-    if not (day := one_day(typed)):
+    with_a_time = re.fullmatch(rf"(.+?)(?:T|,? +(?:at )?)({ANY_TIME})", typed.strip())
+    if not (day := one_day(with_a_time[1] if with_a_time else typed)):
         raise NotebookError(
-            f'day={typed!r} is not a day. Use 2026-01-05, tomorrow, or "{SKIP}" to skip the next '
-            f"time of a repeat. A time stays as it is. Today is {date.today():%A %Y-%m-%d}."
+            f'day={typed!r} is not a day. Use 2026-01-05, 2026-01-05 15:30, tomorrow, or "{SKIP}" '
+            f"to skip the next time of a repeat. Today is {date.today():%A %Y-%m-%d}."
         )
-    return day
+    return When(day, read_time(with_a_time[2]) if with_a_time else "")
 
 
 def _kind_of_items(items: list[str], day: str) -> Kind:
@@ -110,15 +112,15 @@ def _kind_of_items(items: list[str], day: str) -> Kind:
 def _what_was_done(count: int, day: str, to: str) -> str:
     if to:
         return f"Moved {plural(count, 'item')} to {quoted_title(to)}"
-    if new_day := _new_day(day):
-        return f"Moved {plural(count, 'item')} to {with_weekday(str(new_day))}"
+    if when := _new_day(day):
+        return f"Moved {plural(count, 'item')} to {with_weekday(str(when.day))} {when.time}".strip()
     return f"Skipped the next time of {plural(count, 'repeat')}"
 
 
-def _to_a_day(lines: list[Found], day: date | None) -> Draft:
+def _to_a_day(lines: list[Found], when: When | None) -> Draft:
     today, edits = date.today(), []
     for note, own in by_note(lines).items():
-        text = on_another_day(own[0].outline, [found.line for found in own], day, today)
+        text = on_another_day(own[0].outline, [found.line for found in own], when, today)
         edits.append(reword(note, text))
     remarks = [
         f"{quoted(line.bare_words)} was behind{passed_over(days)}."

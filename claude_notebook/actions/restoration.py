@@ -64,10 +64,10 @@ class _Restoration:
         elif not after_loss:  # It came back by itself, and has been changed since.
             if present.date != old.date:
                 self._add(old, beside=present)
-        elif after_loss.date != old.date:
-            self._give_back_its_date(old, present)
-        elif self._is_a_version(old, after_loss):
+        elif after_loss.date == old.date and self._is_a_version(old, after_loss):
             self._merge(old, after_loss, present)
+        elif after_loss.date != old.date and _is_still_alike(old, present):
+            self._give_back_its_date(old, present)
         else:
             self._add(old, beside=present)
 
@@ -165,6 +165,11 @@ class _Restoration:
             yield note
 
 
+def _is_still_alike(old: Note, present: Note) -> bool:
+    """A note with another date, and by now other words, has nothing left to be known by."""
+    return old.text == present.text or share_a_mark(old.text, present.text)
+
+
 def _all_that_went(old: Note, after_loss: Note | None, still_there: Counter[str]) -> LostLines:
     left = after_loss.text if after_loss else ""
     went = difference(old.text, left, ALL_WRITTEN_HERE, still_there).lost
@@ -195,7 +200,8 @@ def _how_it_went(restored: Restored, meant: list[Line]) -> list[str]:
             f"Both sides had retitled a note. It keeps {quoted(title_of(restored.text))}; the "
             f"title given here was {quoted(restored.other_title)}."
         )
-    if meant:
+    places = {above.number for line in restored.back for above in line.place}  # These are back too.
+    if meant := [line for line in meant if line.number not in places]:
         remarks.append(f"The outside change also removed {_named(meant)}. That looked meant.")
     if restored.returned:
         remarks.append(

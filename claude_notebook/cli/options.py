@@ -98,7 +98,10 @@ COMMANDS = {
         "Move todos or list items to another day or note. With * and --to, merge two notes.",
         [
             *ITEMS,
-            option("--day", "Their new day; or next, to skip the next time of a repeat."),
+            option(
+                "--day",
+                "Their new day, and any new time; or next, to skip a repeat once.",
+            ),
             option("--to", "The title of the note that they go to."),
             JSON,
         ],

@@ -1,14 +1,17 @@
-"""Giving a line another day. Its time and its other words stay."""
+"""Giving a line another day or time. Its other words stay."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice, takewhile
 
-from ..text.dates import is_weekday_of
+from ..errors import NotebookError
+from ..text.dates import ANY_TIME, TIME_OR_HOURS, is_weekday_of
 from ..text.diff import Patch, patched
-from ..text.outline import DONE, Line, Outline
+from ..text.outline import DONE, Line, Outline, read_line
 from ..text.plans import Plan, weekday_of
 from ..text.repeats import occurrences
+from ..text.strings import quoted
 
 # A short month moves a late day of the month. These words keep that from being for good.
 ON_A_LATE_DAY = {29: " on the 29th", 30: " on the 30th", 31: " on the 31st"}
@@ -76,6 +79,19 @@ def as_a_single(line: Line, plan: Plan, days: timedelta) -> str:
         Patch(rule_start, plan.repeat.end, f" {plan.repeat.time}".rstrip()),
     ]
     return patched(line.text, sorted(patches))
+
+
+def at_the_time(text: str, time: str) -> str:
+    """A line with this time in place of its own, or else after its day. With "", it stays."""
+    if not time:
+        return text
+    line, times = read_line(text), list(re.finditer(TIME_OR_HOURS, text))
+    if not times:
+        end = (line.due or line.plans[0]).dates[0].end if line.plans else len(text)
+        return patched(text, [Patch(end, end, f" {time}")])
+    if times[1:] or not (times[0][0].isalpha() or re.fullmatch(ANY_TIME, times[0][0])):
+        raise NotebookError(f"{quoted(line.words)} names more than one time. Edit it instead.")
+    return patched(text, [Patch(*times[0].span(), time)])
 
 
 def with_exception(line: Line, plan: Plan, day: str) -> str:

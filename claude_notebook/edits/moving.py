@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from ..errors import NotebookError
 from ..text.note import Note
@@ -10,28 +11,33 @@ from ..text.repeats import occurrences
 from ..text.strings import fold, line_at, quoted
 from ..text.titles import body_of
 from .additions import is_checklist, is_list
-from .days import as_a_single, moved_by, next_time, with_days_moved, with_exception
+from .days import as_a_single, at_the_time, moved_by, next_time, with_days_moved, with_exception
 from .places import as_text, match, pair_up, put_in
 
 # To another day
 
 
-def on_another_day(note: Outline, lines: list[Line], day: date | None, today: date) -> str:
-    """The text with these lines on that day. With no day, each repeat skips its next time."""
+class When(NamedTuple):
+    day: date
+    time: str = ""  # if that changes too
+
+
+def on_another_day(note: Outline, lines: list[Line], when: When | None, today: date) -> str:
+    """The text with these lines on that day. With None, each repeat skips its next time."""
     texts = [line.text for line in note.lines]
     repeats = {line for line in lines if _repeats(line)}
     # From the bottom up, since a repeat gains a line. What stands under a repeat goes with it.
     for line in sorted(lines, key=lambda line: -line.number):
         if not repeats.isdisjoint(line.place):
             continue
-        if day is None:
+        if when is None:
             texts[line.number : line.end] = _without_its_next_time(note, line, today)
-        elif next_time(line, today) == str(day) and line in repeats:
+        elif line in repeats and next_time(line, today) == str(when.day) and not when.time:
             continue
         elif line in repeats and not (line.due and line.due.repeat and line.due.repeat.when_done):
-            texts[line.number : line.end] = _with_its_next_time_on(note, line, day, today)
+            texts[line.number : line.end] = _with_its_next_time_on(note, line, when, today)
         else:  # One that counts from its tick will go on from its new day.
-            texts[line.number] = _on_the_day(line, day)
+            texts[line.number] = at_the_time(_on_the_day(line, when.day), when.time)
     return "\n".join(texts)
 
 
@@ -52,11 +58,12 @@ def _on_the_day(line: Line, day: date) -> str:
     return with_days_moved(line, day - date.fromisoformat(line.plans[0].first))
 
 
-def _with_its_next_time_on(note: Outline, line: Line, day: date, today: date) -> list[str]:
+def _with_its_next_time_on(note: Outline, line: Line, when: When, today: date) -> list[str]:
     """The series without that time, and then a single line for it. Both have its children."""
     plan = line.due or line.plans[0]
-    days = day - date.fromisoformat(plan.last if line.due else plan.first)
-    single = [as_a_single(line, plan, days), *(child.text for child in note.under(line))]
+    days = when.day - date.fromisoformat(plan.last if line.due else plan.first)
+    moved = at_the_time(as_a_single(line, plan, days), when.time)
+    single = [moved, *(child.text for child in note.under(line))]
     if line.due and not _after_the_next(line, today):
         return single
     return [*_without_its_next_time(note, line, today), *single]

@@ -61,6 +61,28 @@ def test_a_line_moves_to_another_day(file, moved, line, now):
     assert texts(file) == [f"# L\n{now}\n- [ ] other"] and not logged(file)
 
 
+@pytest.mark.parametrize(
+    "when", ["2040-03-15 16:15", "2040-03-15T16:15", "Mar 15, 2040 at 4:15 PM"]
+)
+@pytest.mark.parametrize(
+    ("line", "now"),
+    [
+        ("Vet 2040-03-01 15:30, room 2", "Vet 2040-03-15 16:15, room 2"),
+        ("Vet at noon on 2040-03-15", "Vet at 16:15 on 2040-03-15"),
+        ("Vet 2040-03-01 with Bo", "Vet 2040-03-15 16:15 with Bo"),
+        ("- [ ] vet", "- [ ] vet due 2040-03-15 16:15"),
+        (
+            "Vet 2040-03-15 every week at 9am",
+            "Vet 2040-03-15 every week at 9am except 2040-03-15\nVet 2040-03-15 at 16:15",
+        ),
+    ],
+)
+def test_a_line_moves_to_another_time(file, moved, when, line, now):
+    write_note("L", line)
+    assert "to Thu 2040-03-15 16:15 (" in moved(["vet"], day=when)
+    assert texts(file) == [f"# L\n{now}"]
+
+
 def test_todos_of_several_notes_are_put_off_in_one_call(file, moved):
     write_note("A", f"- [ ] tiles {day(-1)}\n- [x] grout\n- mirror")
     write_note("B", "- [ ] tax\n- [ ] gas")
@@ -201,7 +223,8 @@ def test_a_move_is_undone_whole_or_not_at_all(file):
         ({"day": "2040-03-01"}, "is there already"),
         ({"day": "Friday"}, "not a day"),
         ({"day": "2040-03"}, "not a day"),
-        ({"day": "2040-03-15 14:00"}, "A time stays"),
+        ({"day": "2040-03-15 25:00"}, "not a day"),
+        ({"items": ["gig"], "day": "2040-03-15 14:00"}, "more than one time"),
         ({"day": "next"}, "does not repeat"),
         ({"items": ["last"], "day": "next"}, "no later time"),
         ({"items": ["either"], "day": "today"}, "several days"),
@@ -213,7 +236,7 @@ def test_a_move_is_undone_whole_or_not_at_all(file):
 )
 def test_a_mistake_changes_nothing(file, arguments, error):
     write_note("A", "- [ ] tea 2040-03-01\n- [ ] last 2040-03-01 every day until 2040-03-01")
-    add_note("either 2040-01-01 or 2040-01-05\nbought on 2020-01-01")
+    add_note("either 2040-01-01 or 2040-01-05\nbought on 2020-01-01\ngig 2040-01-01 7-9pm")
     before = file.read_bytes()
     with refused(error):
         move_items(**{"items": ["tea"]} | arguments)

@@ -163,3 +163,24 @@ def test_a_file_that_ends_in_the_middle_of_the_newest_note_is_no_proof_of_having
     file.write_bytes(whole[: whole.index(b"  5 ml")])
     undo(change(read_notes()))
     assert file.read_bytes() == whole
+
+
+def test_a_note_with_another_date_and_since_other_words_is_not_taken_for_the_lost_one(file):
+    add_note("5 ml", date="2020-01-01 08:00")
+    file.write_text("2020-01-02 20:00  5 ml\n")
+    number = change(read_notes())
+    file.write_text("2020-01-02 20:00  10 ml\n")
+    undo(number)
+    assert sorted(file.read_text().splitlines()) == [
+        "2020-01-01 08:00  5 ml",
+        "2020-01-02 20:00  10 ml",
+    ]
+
+
+def test_a_heading_that_comes_back_with_its_line_is_not_called_removed(file):
+    add_note("- [ ] map\nBen:\n- [ ] socks", "Trip")
+    add_note("a later note")
+    add_note("Ben:\n- [ ] hat", "Trip")
+    file.write_text(file.read_text().replace("  Ben:\n  - [ ] socks\n  - [ ] hat\n", ""))
+    assert 'also removed "- [ ] socks" under "Ben". That' in undo(change(read_notes()))
+    assert texts(file)[0] == "# Trip\n- [ ] map\nBen:\n- [ ] hat"
