@@ -178,7 +178,11 @@ class _Choice:
         if nearest := self._nearest(words):
             return f" Nearest: {named_lines(nearest)}"
         for note in self._snapshot.mentioning(words, 3):
-            if note.title and any(fold(n.words) == words for n in outline(note.text).body):
+            lines = outline(note.text).body if note.title else []
+            if any(line.date and has_words(line.words, words) for line in lines):
+                where = f"It is an entry of {quoted(note.title)}, as its line starts with a day"
+                return f" {where}; {call('edit_note')} changes that day."
+            if any(fold(line.words) == words for line in lines):
                 where = f"It is a line of {quoted(note.title)} with no open [ ] box"
                 return f" {where}; {call('edit_note')} changes or removes it."
         return ""

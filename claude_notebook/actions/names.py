@@ -92,7 +92,10 @@ def _with_id(tx: Transaction, typed: str) -> Note:
     if isinstance(found, Note):
         return found
     if found:
-        raise NotebookError(f"That note was removed. {call('undo', change=found)} brings it back.")
+        raise NotebookError(
+            f"That note was removed. {call('undo', change=found)} brings it back, and reverts "
+            f"that change, which {tx.history.get(found).summary}."
+        )
     raise NotebookError(
         f"No note has the id {typed!r}. Get ids from "
         f"{call('read_notes')} or {call('search_notes')}."

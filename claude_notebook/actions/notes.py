@@ -154,9 +154,9 @@ def note_reply(notebook: Notebook, title: str, id: str, offset: int, only: Filte
         if not (text := within(shown, only)):
             if beside := beside_the_note(found, only, PAGE):
                 return "\n".join([heading(shown) + line_at(shown.text, 0), *remarks, *beside])
-            days = list(filter(None, _days_written(shown))) or ["no date"]
+            days = list(filter(None, _days_written(shown)))
             name = quoted(shown.title or shown.text)
-            runs = f"They run from {min(days)} to {max(days)}."
+            runs = f"They run from {min(days)} to {max(days)}." if days else "It has no date."
             return "\n".join([f"{name} has no entries{scope(only)}. {runs}", *remarks])
     elif is_newest and is_log(shown) and len(text) > EXCERPT:
         return "\n".join([with_when_changed(_newest_entries(shown), shown), *linked_from(found)])

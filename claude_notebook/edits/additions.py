@@ -13,7 +13,7 @@ from ..text.outline import DONE, ENTRY, ITEM, OPEN, TITLE, Line, Outline, as_a_b
 from ..text.strings import fold
 from ..text.titles import same_title, title_key
 from .days import moved_by
-from .places import as_text, match, pair_up, put_in
+from .places import as_text, match, pair_up, put_in, unpaired
 
 
 class Addition(NamedTuple):
@@ -42,17 +42,26 @@ def add_to(note: Note, text: str, when: str) -> Addition:
 
 
 def _with_rows(note: Outline, new: list[Line], text: str) -> str:
-    """Rows join the note's last table, unless they are a table of their own. Otherwise ""."""
+    """Rows join the note's last table, unless they have another header. Otherwise ""."""
     last = next(filter(_is_a_row, reversed(note.content)), None) if _is_a_row(new[0]) else None
     has_a_header = any(_is_a_row(line) and not line.text.strip("|-: ") for line in new[1:2])
-    if not last or (has_a_header and last is not note.content[-1]):
+    if not last:
         return ""
+    if has_a_header:
+        table = itertools.takewhile(_is_a_row, reversed(note.lines[: last.number + 1]))
+        if not new[2:] or _cells(new[0]) != _cells([*table][-1]):
+            return ""
+        text = text.split("\n", 2)[2]
     end = last.start + len(last.text)
     return f"{note.text[:end]}\n{text}{note.text[end:]}"
 
 
 def _is_a_row(line: Line) -> bool:
     return line.text.lstrip().startswith("|") and not line.is_code
+
+
+def _cells(row: Line) -> list[str]:
+    return [fold(cell) for cell in row.text.strip("| ").split("|")]
 
 
 def is_checklist(lines: list[Line]) -> bool:
@@ -114,6 +123,10 @@ def _merged_in(present: Outline, text: str, name: Callable[[Line], Hashable]) ->
         return name(line) if line.state == OPEN else None
 
     pairs = match(new, present, lambda news, olds: pair_up(news, olds, [if_open, name]))
+    if is_checklist(present.body) and not any(line.is_heading for line in as_a_body(text)):
+        # With no heading given, `milk` is the list's milk, whichever heading that is under.
+        outermost = [todo for todo in new.todos if not todo.indent]
+        pairs |= pair_up(*unpaired(outermost, present.todos, pairs), [if_open, name])
     same = {line: had for line, had in pairs.items() if line.state != DONE}
     already_open, reopened = [], []
     texts: dict[Line, str | None] = {}

@@ -77,6 +77,7 @@ def as_a_single(line: Line, plan: Plan, days: timedelta) -> str:
         *(patch for each in line.own_plans for patch in _new_dates(line, each, days)),
         Patch(plan.dates[-1].end, plan.end, ""),  # the end of `1 May to 30 June every week`
         Patch(rule_start, plan.repeat.end, f" {plan.repeat.time}".rstrip()),
+        *(Patch(start, end, "") for start, end in plan.repeat.later_parts),
     ]
     return patched(line.text, sorted(patches))
 
@@ -110,6 +111,9 @@ def _new_dates(line: Line, plan: Plan, days: timedelta) -> list[Patch]:
             is_in_full = weekday[1].lower().endswith("day")
             patches.append(Patch(*weekday.span(1), f"{day:%A}" if is_in_full else f"{day:%a}"))
         patches.append(Patch(typed.start, typed.end, str(day)))
+    gap = plan.dates[0].end, plan.dates[-1].start
+    if line.text[slice(*gap)] == "-":  # as in `10-14 May 2027`; it would run into our own hyphens
+        patches.append(Patch(*gap, " to "))
     return patches
 
 

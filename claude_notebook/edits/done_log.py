@@ -8,6 +8,7 @@ An entry has its day, its subject (the todo's place, words and list), and any re
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from ..text.diff import changed_lines
@@ -51,13 +52,14 @@ def subjects_of_log(log: Note) -> set[str]:
 
 
 def subjects_added(edits: list[Edit]) -> set[str]:
-    """Of the entries that these edits bring to a log."""
-    added: set[str] = set()
-    for old, new in edits:
-        if new and is_done_log(new):
-            for change in changed_lines(old.text if old else "", new.text):
-                added.update(subjects_in(change.new or ""))
-    return added
+    """Those of which the logs have more entries after these edits than before."""
+    gained = Counter[str]()
+    for edit in edits:
+        before, after = (note.text if note and is_done_log(note) else "" for note in edit)
+        for change in changed_lines(before, after):
+            gained.update(subjects_in(change.new or ""))
+            gained.subtract(subjects_in(change.old or ""))
+    return set(+gained)
 
 
 def last_entries(log: Note, subjects: list[str], day: str) -> dict[Line, str]:

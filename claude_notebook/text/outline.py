@@ -351,9 +351,8 @@ def _is_a_plan(plan: Plan, line: Line) -> bool:
     if not plan.repeat:
         return False
     is_our_stamp = line.stamp.endswith("  ")
-    return (plan.repeat.unit == "year" and not is_our_stamp) or line.words.startswith(
-        plan.repeat.said
-    )
+    is_right_after_it = plan.repeat.start == line.words_start
+    return is_right_after_it or (plan.repeat.unit == "year" and not is_our_stamp)
 
 
 # The entries of a note

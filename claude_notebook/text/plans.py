@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .dates import WEEKDAY, TypedDate, is_weekday_of, weekday_before
 from .diff import Patch, patched
-from .repeats import MASK, Repeat, find_rules, occurrences, read_rule
+from .repeats import MASK, Repeat, find_rules, later_limits, occurrences, read_rule
 
 # What may stand just before a date, by our own custom and that of Obsidian Tasks and todo.txt
 _MARKS = re.compile(
@@ -36,8 +36,9 @@ class Plan(NamedTuple):
     @property
     def spans_in_line(self) -> list[tuple[int, int]]:
         """The start and end of its days, and of its rule."""
-        rule = [(self.repeat.start, self.repeat.end)] if self.repeat else []
-        return [(self.start, self.end), *rule]
+        if not (repeat := self.repeat):
+            return [(self.start, self.end)]
+        return [(self.start, self.end), (repeat.start, repeat.end), *repeat.later_parts]
 
     def spans_from(self, since: date) -> Iterator[tuple[str, str]]:
         """The first and last day of each time that it takes place, if that is not over by then."""
@@ -98,14 +99,18 @@ def _with_repeats(line: str, plans: list[Plan]) -> list[Plan]:
             clause -= 1
         before = between(max(clauses[clause], earliest), rule.start())
         after = between(rule.end(), min(clauses[bisect.bisect_left(clauses, rule.end())], latest))
-        near = [*reversed(before), *after]
+        limits = later_limits(rule, latest)
+        own = {index for part in [rule, *limits] for index in between(*part.span())}
+        near = [n for n in [*reversed(before), *after] if n not in own and n not in parts_of_rules]
         if not near:
             continue
         owner = next((index for index in near if plans[index].mark == "due"), near[0])
-        its_days = {starts[n]: (plans[n].first, plans[n].last) for n in between(*rule.span())}
-        repeat = read_rule(rule, its_days)._replace(said=line[rule.start() : rule.end()])
+        its_days = {starts[n]: (plans[n].first, plans[n].last) for n in own}
+        spans = [rule.span(), *(limit.span("limit") for limit in limits)]
+        said = " ".join(line[start:end] for start, end in spans)
+        repeat = read_rule(rule, limits, its_days)._replace(said=said)
         plans[owner] = _repeating(plans[owner], repeat)
-        parts_of_rules.update(between(*rule.span()))
+        parts_of_rules.update(own)
     return [plan for index, plan in enumerate(plans) if index not in parts_of_rules]
 
 

@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -38,6 +38,8 @@ _RULE = rf"""(?ix) \b every [ ]+ (?: (?P<step> [1-9]\d{{0,2}} | other ) [ ]+ )?
       | [ ]on[ ]the[ ] (?P<month_days> (?-x:{_MONTH_DAY}(?:{_AND}(?:the )?{_MONTH_DAY})*+) )
     )?+
     (?P<endings> (?: ,?[ ]+ {_ENDING} | [ ]* \( {_ENDING} (?: ,?[ ]+ {_ENDING} )*+ \) )*+ )"""
+# An end or an exception may also come after other words: in the rule's clause, or to begin one.
+_LIMIT = rf"(?i)(?:,? | ?\()(?P<limit>{_ENDINGS['until']}|{_ENDINGS['except_days']})\)?"
 # What may follow a rule. Other words may be a part of it that the grammar lacks.
 _AFTER_A_RULE = (
     rf"(?i)(?![ ,(–-]*(?:(?:except|until|till|not|but)\b|for \d|{WEEKDAY}))"
@@ -60,6 +62,7 @@ class Repeat(NamedTuple):
     said: str = ""  # the rule as it is typed
     start: int = 0  # where that stands in its line
     end: int = 0
+    later_parts: tuple[tuple[int, int], ...] = ()  # the start and end of each that stands apart
 
     def skips(self, day: date) -> bool:
         begun = bisect.bisect_right(self.skipped, str(day), key=lambda span: span[0])
@@ -79,8 +82,19 @@ def find_rules(masked: str) -> Iterator[re.Match[str]]:
             yield rule
 
 
-def read_rule(rule: re.Match[str], days: dict[int, Span]) -> Repeat:
-    """`days` has the days and spans that are masked in it, by where they start."""
+def later_limits(rule: re.Match[str], end: int) -> list[re.Match[str]]:
+    """Each `until DAY` or `except DAY` that is the rule's, as in `every week at Bo's until DAY`.
+
+    In `every week, keep the ticket until DAY`, it belongs to the other words of its clause.
+    """
+    limits = re.compile(_LIMIT).finditer(rule.string, rule.end(), end)
+    clause_end = re.compile(r"[,;(.]").search(rule.string, rule.end())
+    in_its_clause = clause_end.start() if clause_end else end
+    return [each for each in limits if each.start() < in_its_clause or each[0].lstrip()[0] in ",("]
+
+
+def read_rule(rule: re.Match[str], limits: list[re.Match[str]], days: dict[int, Span]) -> Repeat:
+    """`days` has the days and spans that are masked in those, by where they start."""
     part = {name: words.lower() for name, words in rule.groupdict("").items()}
     month_days = re.findall(r"\d+|last", part["month_days"])
     nth = _ORDINALS.get(part["nth"].partition(" ")[0]) or int(re.sub(r"\D", "", part["nth"]) or 0)
@@ -92,9 +106,10 @@ def read_rule(rule: re.Match[str], days: dict[int, Span]) -> Repeat:
         nth=-(nth or 1) if part["nth"].endswith("last") else nth,
         start=rule.start(),
         end=rule.end(),
+        later_parts=tuple(limit.span() for limit in limits),
     )
     skipped = []
-    for ending in _endings(rule):
+    for ending in _endings(rule, limits):
         its_days = [days[at] for at in range(*ending.span()) if at in days]
         if ending["time"]:
             repeat = repeat._replace(time=ending[0])
@@ -109,8 +124,9 @@ def read_rule(rule: re.Match[str], days: dict[int, Span]) -> Repeat:
     return repeat._replace(skipped=_without_overlaps(skipped))
 
 
-def _endings(rule: re.Match[str]) -> Iterator[re.Match[str]]:
-    return re.compile(_NAMED_ENDING).finditer(rule.string, *rule.span("endings"))
+def _endings(rule: re.Match[str], limits: Iterable[re.Match[str]] = ()) -> Iterator[re.Match[str]]:
+    for start, end in [rule.span("endings"), *(limit.span() for limit in limits)]:
+        yield from re.compile(_NAMED_ENDING).finditer(rule.string, start, end)
 
 
 def _weekdays_in(words: str) -> set[int]:

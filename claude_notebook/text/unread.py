@@ -25,7 +25,7 @@ _WITH_NO_YEAR = (
 _NUMBERS = rf"({_NUMBER})(?:/(\d\d?)(/\d\d)?|\.(\d\d?)\.(?:\d\d)?){_ENDS}"
 _BEFORE_A_DAY = rf"(?i)\b(?:due|deadline|{WEEKDAY})[:,.]? \Z"
 _BEFORE_A_TODO_S_DAY = r"(?i)\b(?:by|on) \Z"
-_AFTER_A_DAY = rf",? (?:at |@ ?)?{ANY_TIME}"
+_AFTER_A_DAY = rf",? (?:at \d|(?:@ ?)?{ANY_TIME})"
 _ALSO_VERBS = ("may", "march", "mar")  # unless they have a capital
 
 
@@ -59,9 +59,11 @@ def with_no_year(text: str, is_a_todo: bool) -> Iterator[Unread]:
 
 def _stands_as_a_day(numbers: re.Match[str], is_a_todo: bool) -> bool:
     before = numbers.string[max(numbers.start() - 13, 0) : numbers.start()]
+    after = numbers.string[numbers.end() : numbers.end() + 2]
     return bool(
         re.search(_BEFORE_A_DAY, before)
         or (is_a_todo and re.search(_BEFORE_A_TODO_S_DAY, before))
+        or (before.endswith(" on ") and not re.match(r" \w", after))  # but `on 1/2 tablet`
         or re.compile(_AFTER_A_DAY).match(numbers.string, numbers.end())
     )
 

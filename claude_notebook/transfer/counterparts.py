@@ -146,6 +146,13 @@ class Counterparts:
                 found[line].append(note)
         return found
 
+    def other_of_its_minute(self, item: Item) -> Note | None:
+        """An untitled note that no item is. A copy's new note may be another wording of it."""
+        if not (item.from_notebook and ":" in item.date) or title_of(item.text):
+            return None
+        notes = self._snapshot.at(self._positions_by_date(item.date[:10]).get(item.date, [])[:10])
+        return next((n for n in notes if not n.title and n.id not in self._claimed), None)
+
     def with_new_lines(self, note: Note, text: str) -> Restored:
         """The note with the lines and ticks that only the text has, but none that it has shed."""
         wanted = set()

@@ -21,7 +21,7 @@ from ..storage.snapshot import Snapshot
 from ..storage.transaction import MAX_SIZE, TOO_LARGE, Transaction
 from ..text.format import check_encoding
 from ..text.note import MAX_NOTE, Edit, Note, reword
-from ..text.strings import line_at, plural, readable, shorten
+from ..text.strings import line_at, plural, quoted, readable, shorten
 from ..text.titles import body_of, same_title, title_key, title_of
 from . import copies, readers, sources
 from .counterparts import IMPORT, Counterpart, Counterparts, numbered
@@ -32,7 +32,6 @@ from .sources import ATTACHMENT, SECOND_COPY, TOO_LONG
 PRESENT = "already in the notebook"
 _CLASHED = "the same words were changed here and there, so the note has both lines"
 _AT_THE_END = "the place of some new lines could not be told, so they are at the note's end"
-_JOINED = "its earlier text is not known, so the note has the lines of both"
 
 
 class Decision(NamedTuple):
@@ -130,7 +129,9 @@ def _take_in(notebook: Notebook, source: sources.Source, dry_run: bool) -> Impor
 
 def _decide(item: Item, known: Counterpart | None, counterparts: Counterparts) -> Decision:
     if not known:
-        return Decision(item, item.text, doubts=item.doubts)
+        other = counterparts.other_of_its_minute(item)
+        beside = (_now_beside(item.text, other.text),) if other else ()
+        return Decision(item, item.text, doubts=(*beside, *item.doubts))
     note, last, removed_by = known
     if not note:
         return Decision(item, skipped=f"deleted here, by change {removed_by}")
@@ -142,7 +143,9 @@ def _decide(item: Item, known: Counterpart | None, counterparts: Counterparts) -
         doubts = (_CLASHED, *doubts) if clashed else doubts
     elif body_of(note.text) != body_of(item.text):
         restored = counterparts.with_new_lines(note, item.text)
-        text, doubts = restored.text, (_JOINED, *doubts)
+        pairs = [_now_beside(one.text, other.text) for one, other in restored.both_kept[:5]]
+        joined = f"its earlier text is not known, so {quoted(note.name)} has the lines of both"
+        text, doubts = restored.text, (joined, *pairs, *doubts)
         if unplaced := [line.text.strip() for line in restored.handed_over]:
             text, doubts = "\n".join([text, *unplaced]), (_AT_THE_END, *doubts)
     if text in (note.text, ""):
@@ -150,6 +153,10 @@ def _decide(item: Item, known: Counterpart | None, counterparts: Counterparts) -
     if len(text) > MAX_NOTE:
         return Decision(item, skipped=f"{TOO_LONG}, with the edits made here")
     return Decision(item, text, note, doubts=doubts)
+
+
+def _now_beside(imported: str, own: str) -> str:
+    return f"{quoted(imported)} is now beside {quoted(own)}; if one replaces the other, remove that"
 
 
 class _FreeTitles:

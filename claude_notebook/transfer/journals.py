@@ -66,7 +66,8 @@ def jrnl(file: SourceFile, text: str) -> Iterator[Item]:
             raise Unreadable(f"in line {start + 1}, {written.problem}. {_ADVICE}")
         words = lines[start].partition(written.typed)[2].lstrip("]:, \t\xa0")
         body = textwrap.dedent("\n".join(lines[start + 1 : end]))
-        if not (written.time or body.strip()):  # `[2026-03-01] - text`, as Claude's memory has it
+        # Claude's memory has `[2026-03-01] - text`. That dash is no bullet, unless a list goes on.
+        if not (written.time or body.lstrip().startswith("- ")):
             words = words.removeprefix("- ")
         entry = f"{words}\n{body}".strip()
         entry = with_tags(entry, _TAG.findall(entry))

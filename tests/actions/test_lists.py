@@ -221,3 +221,23 @@ def test_a_note_that_is_begun_empty_is_no_checklist(file):
 def test_children_that_reopen_with_their_parent_are_counted():
     write_note("T", "- [x] trip\n  - [x] passport")
     assert "1 todo under it reopened" in tick_todos(["trip"], done=False)
+
+
+def test_a_todo_with_no_heading_is_the_one_that_the_list_has_under_any(file):
+    write_note("Shop", "Dairy:\n- [ ] milk\n- [x] butter\nVeg:\n- [ ] leeks")
+    reply = add_note("milk\nbutter\nkale", "Shop")
+    assert 'not added again: "milk"' in reply and 'open again: "butter"  (under Dairy)' in reply
+    add_note("Veg:\n- [ ] milk", "Shop")
+    assert texts(file) == [
+        "# Shop\nDairy:\n- [ ] milk\n- [ ] butter\nVeg:\n- [ ] leeks\n- [ ] kale\n- [ ] milk"
+    ]
+
+
+@pytest.mark.parametrize("below", ["", "\n\nRead each month."])
+def test_rows_that_come_with_their_table_s_header_join_it_and_others_do_not(file, below):
+    table = "| Month | kWh |\n|---|---|\n| April | 3 |"
+    write_note("Meter", table + below)
+    add_note("|month|kWh|\n|-|-|\n| May | 4 |", "Meter")
+    assert texts(file) == [joined := f"# Meter\n{table}\n| May | 4 |{below}"]
+    add_note(other := "| Day | m3 |\n|---|---|\n| Monday | 1 |", "Meter")
+    assert untimed(texts(file)[0]) == f"{joined}\nNOW\n{other}"

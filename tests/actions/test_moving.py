@@ -1,6 +1,7 @@
 """Moving items to another day or note, and merging notes."""
 
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -36,6 +37,7 @@ def moved(file):
             "- [ ] tiles for 2040-06-01, due 2040-03-15",
         ),
         ("- tiles", "- tiles 2040-03-15"),
+        ("Tiles 10-14 May 2040", "Tiles 2040-03-15 to 2040-03-19"),
         ("Tiles come 2040-03-01 14:00", "Tiles come 2040-03-15 14:00"),
         ("Tiles 2040-03-01 to 2040-03-03", "Tiles 2040-03-15 to 2040-03-17"),
         (
@@ -249,3 +251,30 @@ def test_the_terminal_moves(run, file):
     notes = run("move", "tea", "--to", "B", "--json")["notes"]
     assert [note["text"] for note in notes] == texts(file)[::-1]
     assert texts(file) == [f"# A\n- [ ] call mum due {day(1)}", "# B\n- [ ] tea"]
+
+
+@pytest.mark.parametrize(
+    ("words", "single"),
+    [
+        ("#kids except 2040-03-14, until 2040-03-22", " #kids"),
+        ("at Bo's until 2040-03-22 except 2040-03-14", " at Bo's"),
+        ("with Bo (except 2040-03-14), bring the bag, until 2040-03-22", " with Bo, bring the bag"),
+    ],
+)
+def test_an_end_or_exception_after_other_words_is_still_the_rule_s(file, moved, words, single):
+    write_note("L", f"Piano 2040-03-07 every week {words}")
+    agenda = browse_notes("agenda", since="2040-03", until="2040-04")
+    assert re.findall(r"(?m)^\w+day (\S+)", agenda) == ["2040-03-07", "2040-03-21"]
+    moved(["piano"], day="2040-03-08")
+    assert texts(file)[0].endswith(f"\nPiano 2040-03-08{single}")
+
+
+def test_an_end_among_the_words_of_another_clause_is_not_the_rule_s():
+    write_note("L", "Piano 2040-03-07 every week, keep the ticket until 2040-03-09")
+    assert "Wednesday 2040-04-04" in browse_notes("agenda", since="2040-04", until="2040-04")
+
+
+def test_an_appointment_that_is_an_entry_is_named_with_the_way_to_move_it():
+    write_note("Visits", "2040-03-07 10:00 Vet, with the cat")
+    with refused('an entry of "Visits".*edit_note'):
+        move_items(["vet"], day="2040-03-08")

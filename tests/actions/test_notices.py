@@ -184,3 +184,30 @@ def test_a_heading_that_comes_back_with_its_line_is_not_called_removed(file):
     file.write_text(file.read_text().replace("  Ben:\n  - [ ] socks\n  - [ ] hat\n", ""))
     assert 'also removed "- [ ] socks" under "Ben". That' in undo(change(read_notes()))
     assert texts(file)[0] == "# Trip\n- [ ] map\nBen:\n- [ ] hat"
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("- [ ] gas due 2040-01-08\n- [ ] gas due 2040-02-08", "- [x] gas due 2040-01-08"),
+        ("- [ ] gas 2040-01-09 every 2 weeks", "- [ ] gas 2040-01-15 every week"),
+    ],
+)
+def test_the_entry_of_a_todo_that_is_still_there_excuses_no_other(file, ours, theirs):
+    file.write_text("2020-01-01 # Bills\n  - [ ] gas due 2040-01-08\n")
+    write_note("Bills", ours)
+    log = "2020-01-02 # Done 2020\n  2020-01-02  gas · [[Bills]]\n"
+    file.write_text(f"2020-01-01 # Bills\n  {theirs}\n{log}")
+    undo(change(read_notes()))
+    assert ours.split("\n")[-1] in texts(file)[0]
+
+
+def test_a_todo_that_was_added_again_is_not_excused_by_another_day_for_its_first_tick(file):
+    shop, log = (
+        "2020-01-01 # Shop\n  - [ ] tea\n",
+        "2020-01-02 # Done 2020\n  {}  milk · [[Shop]]\n",
+    )
+    file.write_text(shop + log.format("2020-01-02"))
+    add_note("milk", "Shop")
+    file.write_text(shop + log.format("2020-01-03"))
+    assert 'went: "- [ ] milk"' in read_notes()

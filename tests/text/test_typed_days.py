@@ -157,3 +157,10 @@ def test_percent_signs_in_two_todos_are_no_comment():
     text = "- [ ] 100%% sure\n- [ ] 50%% off\n- [ ] a <!-- b\n[ ] c -->"
     assert [todo.words for todo in outline(text).todos] == ["100%% sure", "50%% off", "a"]
     assert not outline("%%\n- [ ] hidden\n%%\n<!-- so is\n- [ ] this -->").todos
+
+
+def test_numbers_are_named_as_a_day_by_the_words_around_them():
+    assert all(
+        '"1/25" is not read' in add_note(each) for each in ("Party on 1/25", "Vet 1/25 at 3")
+    )
+    assert "not read" not in add_note("He is on 1/2 tablet")

@@ -89,3 +89,12 @@ def test_anything_else_comes_only_from_a_granted_folder(file, home, monkeypatch)
         import_notes(str(file.with_name("claude-notebook 2.txt")))
     assert "Skipped Link.md: not among" in import_notes(str(granted))
     assert texts(file)[1:] == ["# Kiln\ncone 6"]
+
+
+def test_two_wordings_that_an_import_keeps_are_both_named(file):
+    file.write_text("2020-01-01 09:00  # Meds\n  dose 5 ml\n2020-01-01 09:05  Vet 2040-01-12\n")
+    copy = file.with_name("claude-notebook 2.txt")
+    copy.write_text(file.read_text().replace("5 ml", "10 ml").replace("01-12", "01-19"))
+    reply = import_notes(copy.name)
+    assert '"dose 10 ml" is now beside "dose 5 ml"' in reply and '"Meds"' in reply
+    assert '"Vet 2040-01-19" is now beside "Vet 2040-01-12"' in reply

@@ -73,3 +73,11 @@ def test_the_lines_of_a_memory_export_lose_their_dash(tmp_path):
         ("2026-03-01", "Likes tea"),
         ("2026-03-02", "Has a dog"),
     ]
+
+
+def test_a_line_of_a_memory_export_loses_its_dash_unless_a_list_goes_on(tmp_path):
+    lines = "[2026-03-01] - Likes tea\n\nWork\n[2026-03-02] - milk\n- eggs"
+    assert notes_of(tmp_path, "memory.txt", lines) == [
+        ("2026-03-01", "Likes tea\n\nWork"),
+        ("2026-03-02", "- milk\n- eggs"),
+    ]
