@@ -324,7 +324,8 @@ class Run:
                 for _ in range(2):
                     self.timed("empty call, beside a copy", bare.call, "empty")
                 server.call("current_time")
-                self.timed("a read beside a copy", server.call, "read_notes")
+                title = self.rng.choice(self.titles)
+                self.timed("a read beside a copy", server.call, "read_note", title=title)
             self.timed("import_notes (a copy)", server.call, "import_notes", path=str(copy))
         copy.unlink()
 

@@ -90,7 +90,8 @@ class _Choice:
 
     def _take(self, item: str) -> str:
         """Take the line that an item names, or return why none was taken."""
-        *place, words = [item] if self._containing(item) else re.split(" *> *", item)
+        has_a_place = ">" in item and not self._containing(item)  # Else `>` is among its words.
+        *place, words = re.split(" *> *", item) if has_a_place else [item]
         fitting = self._fitting(place, words)
         having = [found for found in fitting if self._kind.admits(found.line)]
         others = [f.line for f in fitting if f.line.is_todo and not self._kind.admits(f.line)]

@@ -150,6 +150,8 @@ class Search:
         title = set(words_of(note.title).split())
         if title.issuperset(found.values()):
             return [], postings
+        if not is_log(note):  # Only entries are worth showing for some of the words.
+            return postings, []
         own = [
             term.words(Kinship.FORGIVEN) for term in query.terms if term.tells and not term.is_also
         ]

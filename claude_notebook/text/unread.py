@@ -14,6 +14,7 @@ from .dates import ANY_TIME, WEEKDAY, date_words
 from .strings import fold
 
 _NUMBER = r"(?<![\w.,:/$£€#-])\d\d?"
+_A_SMALL_NUMBER = r"\b\d\d?(?!\d)|\d ?[月월]"
 _ENDS = r"(?![\w%/]|[.,:]\d)"
 _ENGLISH_MONTH = r"(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _WITH_NO_YEAR = (
@@ -42,7 +43,7 @@ class Unread(NamedTuple):
 
 
 def with_no_year(text: str, is_a_todo: bool) -> Iterator[Unread]:
-    if not re.search(r"\d", text):
+    if not re.search(_A_SMALL_NUMBER, text):  # Few lines have one, and this is quick to see.
         return
     for pattern in _WITH_NO_YEAR:
         for found in re.finditer(pattern, text):

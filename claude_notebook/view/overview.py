@@ -1,7 +1,7 @@
 """Which lines the view shows, and under which heading. Also the same as text, for show_todos."""
 
 import functools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import groupby
@@ -186,8 +186,10 @@ def is_overdue(line: Line) -> bool:
     return bool(line.state == OPEN and line.due and line.due.last < str(date.today()))
 
 
-def count_todos(note: Note, state: str) -> int:
-    return sum(todo.state == state for todo in outline(note.text).todos)
+@functools.lru_cache(maxsize=256)
+def count_todos(note: Note) -> Counter[str]:
+    """By state. Each click draws the index of lists anew, though few of them have changed."""
+    return Counter(todo.state for todo in outline(note.text).todos)
 
 
 # The reply to show_todos
@@ -197,7 +199,7 @@ def count_todos(note: Note, state: str) -> int:
 def todos_reply(notebook: Notebook, title: str) -> str:
     with notebook.reading() as tx:
         note = named(tx, title, "") if title.strip() else None
-        total = count_todos(note, OPEN) if note else tx.snapshot.count_open_todos(Filter())
+        total = count_todos(note)[OPEN] if note else tx.snapshot.count_open_todos(Filter())
         remarks = lines_that_follow(tx.snapshot, note) if note else []
     overview = Overview(pins={}, most={}, with_done=set(), logs=[])
     sections = [overview.of_list(note)] if note else overview.of_all(notebook)

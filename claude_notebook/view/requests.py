@@ -265,7 +265,7 @@ def _page(notebook: Notebook, request: Request) -> Json | None:
             titled = called(tx.snapshot, title)
             note = titled[0] if len(titled) == 1 else None
             remark = f"{'Several lists are' if titled else 'No list is'} called {quoted(title)}."
-        total = count_todos(note, OPEN) if note else tx.snapshot.count_open_todos(Filter())
+        total = count_todos(note)[OPEN] if note else tx.snapshot.count_open_todos(Filter())
         lists = _lists(tx.snapshot, request.with_plain_lists)
         index = list(islice(lists, request.most.get("index", 0)))
         logs = logs_of(tx.snapshot, str(date.today().year))
@@ -301,8 +301,8 @@ def _list(note: Note, last_change: int) -> Json:
         "key": str(note.position),
         "note": DrawnNote(note.id, last_change),
         "title": note.title,
-        "open": count_todos(note, OPEN),
-        "done": count_todos(note, DONE),
+        "open": count_todos(note)[OPEN],
+        "done": count_todos(note)[DONE],
     }
 
 
