@@ -29,7 +29,7 @@ from harness import ROOT, SERVER, TERMINAL, model_folder, scratch_home
 
 import notebook
 from claude_notebook.install.probe import Probe, host_environment
-from claude_notebook.text.titles import title_of
+from claude_notebook.text.titles import MAX_TITLE, title_of
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare.py"))]
 PEER = "@modelcontextprotocol/server-memory"
@@ -66,7 +66,8 @@ class Run:
         self.writer = Writer(seed, script)
         self.rng = self.writer.rng
         self.dated = list(self.writer.notes(size))
-        self.titles = [title for _, text in self.dated if (title := title_of(text))]
+        titles = (title_of(text) for _, text in self.dated)
+        self.titles = [title for title in titles if 0 < len(title) <= MAX_TITLE]
         self.data = as_file(self.dated)
         self.megabytes = len(self.data) / 1e6
 
