@@ -104,7 +104,8 @@ class Computer:
     def copy(self):
         return Copy(self.text(), self.has_seen)
 
-    def save(self, copy):
+    def save(self, copy, is_deliberate=False):
+        self.is_deliberate = is_deliberate  # Then it is no stale copy, whatever it takes.
         self.file.write_text(copy.text, encoding="utf-8", newline="")
         self.has_seen = copy.has_seen
         self.world.now += 1
@@ -115,7 +116,10 @@ class Computer:
     def call(self, tool, rewords=False, **arguments):
         """Judge what has happened to the file since the last call, then confirm what this does."""
         before = read(self.text())
-        loss = self.promises.outside_change(before, self.has_seen)
+        every_write = range(len(self.world.copies))
+        loss = self.promises.outside_change(
+            before, every_write if self.is_deliberate else self.has_seen
+        )
         self.has_seen |= self.promises.in_force()
         request = [str(self.home), self.world.now, tool, arguments]
         print(json.dumps(request), file=self.worker.stdin, flush=True)
@@ -262,7 +266,7 @@ class Computer:
         kind = self.rng.choice(list(edits))
         rows = [row for each in lines for row in edits[kind].get(each, [each.raw])]
         if rows != [each.raw for each in lines]:
-            self.save(Copy("".join(f"{row}\n" for row in rows), self.has_seen))
+            self.save(Copy("".join(f"{row}\n" for row in rows), self.has_seen), is_deliberate=True)
             self.counts[f"by hand: {kind}"] += 1
             self.counts[f"by hand: {kind}, with a notice"] += "Notice" in self.look()
 
