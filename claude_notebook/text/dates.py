@@ -55,6 +55,7 @@ _SHORT_SPAN = (
     rf"(?<![\w/.:,$£€#-])({_NTH}(?: [^\W\d]{{3,15}}\.?)?|{_ENGLISH_MONTH}\.? {_NTH})"
     rf"(?!/){_SPAN_MARK}(?:{WEEKDAY},? )?((?!\d{{4}}){DATE}|{_NTH},? {_MODERN_YEAR}){DATE_ENDS}"
 )
+_A_YEAR_AFTER_WORDS = r"[12](?<=[^-\d].)\d{3}"  # Only then can there be one.
 _DAYS_FROM_TODAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
@@ -86,7 +87,7 @@ def find_dates(text: str) -> list[TypedDate]:
     """In their order. One that is no day of the calendar, as 2027-02-30, could be none."""
     if not YEAR.search(text):
         return []
-    spans = list(_short_spans(text)) if re.search(r"[^-\d]\d{4}", text) else []
+    spans = list(_short_spans(text)) if re.search(_A_YEAR_AFTER_WORDS, text) else []
     rest = blanked(text, [(typed.start, typed.end) for typed in spans])
     return sorted([*spans, *_whole_dates(rest)])
 

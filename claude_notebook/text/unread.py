@@ -14,7 +14,8 @@ from .dates import ANY_TIME, WEEKDAY, date_words
 from .strings import fold
 
 _NUMBER = r"(?<![\w.,:/$£€#-])\d\d?"
-_A_SMALL_NUMBER = r"\b\d\d?(?!\d)|\d ?[月월]"
+# A pattern that starts with a digit, and only then looks behind, is far quicker to search.
+_A_SMALL_NUMBER = r"\d(?:(?<!\w\d)\d?(?!\d)| ?[月월])"
 _ENDS = r"(?![\w%/]|[.,:]\d)"
 _ENGLISH_MONTH = r"(?i:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _WITH_NO_YEAR = (
