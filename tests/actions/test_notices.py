@@ -20,8 +20,9 @@ from notebook import (
 
 def by_hand(file, old, new):
     """Returns the first line of the next reply."""
-    assert old.encode() in file.read_bytes()
-    file.write_bytes(file.read_bytes().replace(old.encode(), new.encode(), 1))
+    text, line_end = file.read_text("utf-8"), "\r\n" if b"\r" in file.read_bytes() else "\n"
+    assert old in text
+    file.write_text(text.replace(old, new, 1), "utf-8", newline=line_end)
     return read_notes().split("\n")[0]
 
 
@@ -197,7 +198,7 @@ def test_the_entry_of_a_todo_that_is_still_there_excuses_no_other(file, ours, th
     file.write_text("2020-01-01 # Bills\n  - [ ] gas due 2040-01-08\n")
     write_note("Bills", ours)
     log = "2020-01-02 # Done 2020\n  2020-01-02  gas · [[Bills]]\n"
-    file.write_text(f"2020-01-01 # Bills\n  {theirs}\n{log}")
+    file.write_text(f"2020-01-01 # Bills\n  {theirs}\n{log}", "utf-8")
     undo(change(read_notes()))
     assert ours.split("\n")[-1] in texts(file)[0]
 
@@ -207,7 +208,7 @@ def test_a_todo_that_was_added_again_is_not_excused_by_another_day_for_its_first
         "2020-01-01 # Shop\n  - [ ] tea\n",
         "2020-01-02 # Done 2020\n  {}  milk · [[Shop]]\n",
     )
-    file.write_text(shop + log.format("2020-01-02"))
+    file.write_text(shop + log.format("2020-01-02"), "utf-8")
     add_note("milk", "Shop")
-    file.write_text(shop + log.format("2020-01-03"))
+    file.write_text(shop + log.format("2020-01-03"), "utf-8")
     assert 'went: "- [ ] milk"' in read_notes()
