@@ -34,7 +34,7 @@ CREATE TABLE removed_lines (
     change INT, made_here INT, position INT, date TEXT, title BLOB
 );
 CREATE INDEX removed_by_note ON removed_lines (position);
-CREATE INDEX removed_by_address ON removed_lines (address);
+CREATE INDEX removed_by_address ON removed_lines (address, made_here, change);
 CREATE INDEX removed_by_date ON removed_lines (date) WHERE made_here;
 -- For a note that was reworded in a loss, the numbers of the lines that went, as JSON lists
 CREATE TABLE lost_lines (

@@ -1,6 +1,6 @@
 """The lines that each change wrote and took out. From these, a loss is told and undone."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..edits.identity import address, form, text
 from ..edits.past import Past, Removal, digests_of, trace
@@ -48,7 +48,15 @@ class Ledger:
         return Past(self._last_written, [(change, Removal(*row)) for change, *row in rows], seen)
 
     def removers(self, note: Note, line: Line) -> list[Remover]:
-        """The oldest first: from this note or, as it may have been away, from one of its name.
+        """The oldest first."""
+        rows = self._removals(note, line, "ORDER BY change")
+        return list(map(Remover._make, rows))
+
+    def was_removed_here(self, note: Note, line: Line, after: int) -> bool:
+        return bool(self._removals(note, line, "AND made_here = 1 AND change > ?6 LIMIT 1", after))
+
+    def _removals(self, note: Note, line: Line, rest: str, *parameters: int) -> list[Any]:
+        """From this note or, as it may have been away, from one of its name.
 
         That is its title or, if it has none, its date. A new note may well take the title of a
         deleted one, so for the title's own line it takes both.
@@ -57,14 +65,14 @@ class Ledger:
         if line.rank == TITLE:
             has_its_name = "title = ?2 AND date = ?3"
         sql = (
-            "SELECT change, made_here FROM removed_lines WHERE address = ?4 "
-            f"AND (position = ?1 OR {has_its_name}) AND (has_left OR form = ?5) ORDER BY change"
+            "SELECT DISTINCT change, made_here FROM removed_lines WHERE address = ?4 "
+            f"AND (position = ?1 OR {has_its_name}) AND (has_left OR form = ?5) {rest}"
         )
         name = (note.position, _title_digest(note), note.date)
-        return list(map(Remover._make, self._db.rows(sql, *name, address(line), form(line))))
+        return self._db.rows(sql, *name, address(line), form(line), *parameters)
 
     def may_know(self, note: Note) -> bool:
-        """Whether `removers` could find anything. Most notes that arrive need no reading."""
+        """Whether any line of it may have been removed here. Most that arrive need no reading."""
         sql = "SELECT 1 FROM removed_lines WHERE date = ? AND made_here LIMIT 1"
         return bool(note.title or self._db.value(sql, note.date))
 

@@ -159,8 +159,7 @@ class _Save:
     def _brings_back_a_line(self, note: Note) -> bool:
         """Whether a note that has arrived has one that was removed here."""
         lines = outline(note.text).content if self._ledger.may_know(note) else []
-        removers = (remover for line in lines for remover in self._ledger.removers(note, line))
-        return any(each.made_here and each.change > self._seen for each in removers)
+        return any(self._ledger.was_removed_here(note, line, self._seen) for line in lines)
 
     def _takes_back_an_order(self, old: Note, new: Note) -> bool:
         """Another order, or a tick, is no loss. But it may be all that a stale copy takes back."""

@@ -13,6 +13,7 @@ from ..actions.replies import PAGE, as_many_as_fit
 from ..advice import call
 from ..disk import disk
 from ..edits.merge import merge_keeping_both
+from ..edits.restoring import Restored
 from ..errors import NotebookError
 from ..storage.comparison import other_notes
 from ..storage.imports import Imports, Record
@@ -146,13 +147,27 @@ def _decide(item: Item, known: Counterpart | None, counterparts: Counterparts) -
         pairs = [_now_beside(one.text, other.text) for one, other in restored.both_kept[:5]]
         joined = f"its earlier text is not known, so {quoted(note.name)} has the lines of both"
         text, doubts = restored.text, (joined, *pairs, *doubts)
-        if unplaced := [line.text.strip() for line in restored.handed_over]:
+        if unplaced := _still_lacking(restored, item.text):
             text, doubts = "\n".join([text, *unplaced]), (_AT_THE_END, *doubts)
     if text in (note.text, ""):
         return Decision(item, note.text, note, skipped=PRESENT)
     if len(text) > MAX_NOTE:
         return Decision(item, skipped=f"{TOO_LONG}, with the edits made here")
     return Decision(item, text, note, doubts=doubts)
+
+
+def _still_lacking(restored: Restored, source: str) -> list[str]:
+    """Of the lines that found no place, those that no earlier import has put at the note's end."""
+
+    def count(text: str) -> Counter[str]:
+        return Counter(map(str.strip, text.split("\n")))
+
+    lacking, lines = count(source) - count(restored.text), []
+    for text in (line.text.strip() for line in restored.handed_over):
+        if lacking[text]:
+            lacking[text] -= 1
+            lines.append(text)
+    return lines
 
 
 def _now_beside(imported: str, own: str) -> str:

@@ -98,3 +98,12 @@ def test_two_wordings_that_an_import_keeps_are_both_named(file):
     reply = import_notes(copy.name)
     assert '"dose 10 ml" is now beside "dose 5 ml"' in reply and '"Meds"' in reply
     assert '"Vet 2040-01-19" is now beside "Vet 2040-01-12"' in reply
+
+
+def test_a_line_with_no_exact_place_goes_to_the_end_just_once(file):
+    shared = "2020-01-01 09:00  # Jobs\n  Al:\n  - a\n{}  Bo:\n  - b\n  Al:\n  - c\n  Cy:\n"
+    file.write_text(shared.format(""))
+    file.with_name("claude-notebook 2.txt").write_text(shared.format("  - x\n"))
+    assert "at the note's end" in import_notes("claude-notebook 2.txt")
+    assert import_notes("claude-notebook 2.txt").startswith("Imported 0 notes.")
+    assert texts(file) == ["# Jobs\nAl:\n- a\nBo:\n- b\nAl:\n- c\nCy:\n- x"]
