@@ -98,8 +98,9 @@ def _with_repeats(line: str, plans: list[Plan]) -> list[Plan]:
         if clause and clauses[clause] == rule.start():
             clause -= 1
         before = between(max(clauses[clause], earliest), rule.start())
-        after = between(rule.end(), min(clauses[bisect.bisect_left(clauses, rule.end())], latest))
-        limits = later_limits(rule, latest)
+        clause_end = clauses[bisect.bisect_left(clauses, rule.end())]
+        after = between(rule.end(), min(clause_end, latest))
+        limits = later_limits(rule, clause_end, latest)
         own = {index for part in [rule, *limits] for index in between(*part.span())}
         near = [n for n in [*reversed(before), *after] if n not in own and n not in parts_of_rules]
         if not near:

@@ -82,15 +82,16 @@ def find_rules(masked: str) -> Iterator[re.Match[str]]:
             yield rule
 
 
-def later_limits(rule: re.Match[str], end: int) -> list[re.Match[str]]:
+def later_limits(rule: re.Match[str], clause_end: int, end: int) -> list[re.Match[str]]:
     """Each `until DAY` or `except DAY` that is the rule's, as in `every week at Bo's until DAY`.
 
     In `every week, keep the ticket until DAY`, it belongs to the other words of its clause.
     """
-    limits = re.compile(_LIMIT).finditer(rule.string, rule.end(), end)
-    clause_end = re.compile(r"[,;(.]").search(rule.string, rule.end())
-    in_its_clause = clause_end.start() if clause_end else end
-    return [each for each in limits if each.start() < in_its_clause or each[0].lstrip()[0] in ",("]
+    return [
+        each
+        for each in re.compile(_LIMIT).finditer(rule.string, rule.end(), end)
+        if each.start("limit") < clause_end or each[0].lstrip().startswith((",", "("))
+    ]
 
 
 def read_rule(rule: re.Match[str], limits: list[re.Match[str]], days: dict[int, Span]) -> Repeat:

@@ -269,8 +269,9 @@ def test_an_end_or_exception_after_other_words_is_still_the_rule_s(file, moved, 
     assert texts(file)[0].endswith(f"\nPiano 2040-03-08{single}")
 
 
-def test_an_end_among_the_words_of_another_clause_is_not_the_rule_s():
-    write_note("L", "Piano 2040-03-07 every week, keep the ticket until 2040-03-09")
+@pytest.mark.parametrize("apart", [",", " -", " |", "!"])
+def test_an_end_among_the_words_of_another_clause_is_not_the_rule_s(apart):
+    write_note("L", f"Piano 2040-03-07 every week{apart} keep the ticket until 2040-03-09")
     assert "Wednesday 2040-04-04" in browse_notes("agenda", since="2040-04", until="2040-04")
 
 
