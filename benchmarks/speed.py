@@ -292,7 +292,9 @@ class Run:
         def call(tool, **arguments):
             return getattr(notebook, tool)(**arguments)
 
-        with mock.patch.dict(os.environ, self.home.variables):
+        # The caller's own NOTEBOOK_FILE would outrank the scratch home folder.
+        variables = self.home.variables | {"NOTEBOOK_FILE": str(self.home.file)}
+        with mock.patch.dict(os.environ, variables):
             self.done_and_moved(call, "as a function: ")
 
     def the_view(self):
