@@ -124,7 +124,8 @@ class _Restoration:
 
         went = recorded or _all_that_went(old, after_loss, still_there)
         restored = self._put_back(old, self._without_a_taken_title(old, went.lost, so_far), so_far)
-        meant = [outline(old.text).lines[number] for number in went.meant]
+        old_lines = outline(old.text).lines
+        meant = [old_lines[number] for number in went.meant]
         self.left_to_do += _left_to_do(restored)
         self.remarks += _how_it_went(restored, meant)
         if (old.date, old.text) == (present.date, restored.text):

@@ -186,7 +186,8 @@ def _has_lost_a_parent(old: Note, new: Note, present: Note) -> bool:
     removed = _removed(old, new)
     parents = {line.parent for line in removed} - removed
     gone_since = {address(line) for line in _removed(new, present)}
-    gone_since -= set(map(address, outline(present.text).content)) if gone_since else set()
+    if gone_since:  # One that has only moved, or has a twin, is still there.
+        gone_since -= set(map(address, outline(present.text).content))
     return any(address(parent) in gone_since for parent in parents if parent)
 
 
@@ -212,8 +213,9 @@ def undo_reply(result: Undone) -> str:
         f"Undid change {target.number}, which {target.summary} (this is change {outcome.change})."
     ]
     if not outcome.edits and not target.path:
-        is_handed_over = target.action == LOST and outcome.remarks
-        how = "was left as it is" if is_handed_over else "had nothing left to undo"
+        # Of a loss, the remarks say what could not be put back.
+        has_more_to_say = target.action == LOST and outcome.remarks
+        how = "was left as it is" if has_more_to_say else "had nothing left to undo"
         lines = [f"Change {target.number} ({target.summary}) {how}."]
     if blocked_by:
         later = ", ".join(map(str, sorted(set(blocked_by))[:10]))

@@ -44,20 +44,25 @@ def add_to(note: Note, text: str, when: str) -> Addition:
 def _with_rows(note: Outline, new: list[Line], text: str) -> str:
     """Rows join the note's last table, unless they have another header. Otherwise ""."""
     last = next(filter(_is_a_row, reversed(note.content)), None) if _is_a_row(new[0]) else None
-    has_a_header = any(_is_a_row(line) and not line.text.strip("|-: ") for line in new[1:2])
     if not last:
         return ""
-    if has_a_header:
-        table = itertools.takewhile(_is_a_row, reversed(note.lines[: last.number + 1]))
-        if not new[2:] or _cells(new[0]) != _cells([*table][-1]):
+    if any(_is_a_row(line) and not line.text.strip("|-: ") for line in new[1:2]):  # as `|---|`
+        header, _, *rows = new
+        if not rows or _cells(header) != _cells(_header_above(last, note)):
             return ""
-        text = text.split("\n", 2)[2]
+        _, _, text = text.split("\n", 2)
     end = last.start + len(last.text)
     return f"{note.text[:end]}\n{text}{note.text[end:]}"
 
 
 def _is_a_row(line: Line) -> bool:
     return line.text.lstrip().startswith("|") and not line.is_code
+
+
+def _header_above(row: Line, note: Outline) -> Line:
+    """The first row of its table."""
+    *_, header = itertools.takewhile(_is_a_row, reversed(note.lines[: row.number + 1]))
+    return header
 
 
 def _cells(row: Line) -> list[str]:

@@ -90,7 +90,10 @@ def at_the_time(text: str, time: str) -> str:
     if not times:
         end = (line.due or line.plans[0]).dates[0].end if line.plans else len(text)
         return patched(text, [Patch(end, end, f" {time}")])
-    if times[1:] or not (times[0][0].isalpha() or re.fullmatch(ANY_TIME, times[0][0])):
+    typed = times[0][0]
+    is_noon = typed.isalpha()
+    is_from_and_to = not (is_noon or re.fullmatch(ANY_TIME, typed))  # as `7-9pm`
+    if len(times) > 1 or is_from_and_to:
         raise NotebookError(f"{quoted(line.words)} names more than one time. Edit it instead.")
     return patched(text, [Patch(*times[0].span(), time)])
 
@@ -111,9 +114,9 @@ def _new_dates(line: Line, plan: Plan, days: timedelta) -> list[Patch]:
             is_in_full = weekday[1].lower().endswith("day")
             patches.append(Patch(*weekday.span(1), f"{day:%A}" if is_in_full else f"{day:%a}"))
         patches.append(Patch(typed.start, typed.end, str(day)))
-    gap = plan.dates[0].end, plan.dates[-1].start
-    if line.text[slice(*gap)] == "-":  # as in `10-14 May 2027`; it would run into our own hyphens
-        patches.append(Patch(*gap, " to "))
+    start, end = plan.dates[0].end, plan.dates[-1].start  # of what stands between a span's days
+    if line.text[start:end] == "-":  # as in `10-14 May 2027`; it would run into our own hyphens
+        patches.append(Patch(start, end, " to "))
     return patches
 
 

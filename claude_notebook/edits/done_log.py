@@ -56,7 +56,9 @@ def subjects_added(edits: list[Edit]) -> set[str]:
     gained = Counter[str]()
     for edit in edits:
         before, after = (note.text if note and is_done_log(note) else "" for note in edit)
-        for change in changed_lines(before, after) if before or after else []:
+        if not (before or after):
+            continue
+        for change in changed_lines(before, after):
             gained.update(subjects_in(change.new or ""))
             gained.subtract(subjects_in(change.old or ""))
     return set(+gained)

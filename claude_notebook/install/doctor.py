@@ -18,7 +18,7 @@ from ..search import searches
 from ..storage.notebooks import TERMINAL, Notebook, current
 from ..storage.transaction import MAX_SIZE, TOO_LARGE
 from ..text import format
-from ..transfer.copies import candidates, preview, what_it_adds
+from ..transfer.copies import candidates, what_it_adds
 from . import choices, probe, runtime
 from .config import ENTRY, Config
 from .hosts import Host, find_extension
@@ -200,7 +200,7 @@ def copies(_: Host) -> str:
 
 def _has_more(notebook: Notebook, path: Path) -> bool:
     with suppress(NotebookError):  # It is no text.
-        return bool((found := preview(notebook, path)) and what_it_adds(found))
+        return bool(what_it_adds(notebook, path))
     return False
 
 

@@ -9,7 +9,7 @@ or given another date.
 import functools
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..edits.done_log import is_done_log, subject_of, subjects_added, subjects_of_log
@@ -19,7 +19,7 @@ from ..edits.places import pair_up
 from ..edits.summary import in_full, summarise
 from ..text.diff import common_start
 from ..text.note import END, Edit, Note
-from ..text.outline import DONE, Line, outline
+from ..text.outline import DONE, OPEN, Line, outline
 from ..text.strings import plural, quoted
 from .history import LOST, RETURNED, TYPED, History, LostLines
 from .snapshot import Snapshot
@@ -94,7 +94,7 @@ class _Save:
 
         past = self._ledger.past(old, self._seen)
         still_there = split_off(old, self._new_notes_below(new))
-        is_logged = self._cleared_from(old, new)
+        is_logged = functools.partial(self._is_logged, old.title, self._ticked_and_gone(old, new))
         lines = difference(old.text, new.text, past, still_there, is_logged)
         # If other notes went too, the file may be half saved, and end in the middle of this one.
         if self._notes_went and has_lost_only_its_end(old, new) and lines.lost + lines.meant:
@@ -127,23 +127,18 @@ class _Save:
         while below := self._added_below.get(note.id):
             yield (note := below)
 
-    def _cleared_from(self, old: Note, new: Note) -> Callable[[Line], bool]:
-        """Tells of a line that went whether the log of what was done accounts for it."""
+    def _is_logged(self, title: str, ticked_and_gone: set[str], line: Line) -> bool:
+        """A done todo that the log has was cleared. An open one was ticked and cleared at once."""
+        if line.state == OPEN:
+            return subject_of(line, title) in ticked_and_gone
+        return line.state == DONE and subject_of(line, title) in self._all_logged
 
-        @functools.cache
-        def subjects_left() -> set[str]:
-            return {subject_of(todo, old.title) for todo in outline(new.text).todos}
-
-        def is_logged(line: Line) -> bool:
-            if not line.is_todo:
-                return False
-            subject = subject_of(line, old.title)
-            if line.state == DONE:
-                return subject in self._all_logged
-            # It was ticked and cleared at once, unless the entry is that of a todo which is left.
-            return subject in self._newly_logged and subject not in subjects_left()
-
-        return is_logged
+    def _ticked_and_gone(self, old: Note, new: Note) -> set[str]:
+        """The subjects of this save's new entries, but not of a todo that the note still has."""
+        if not self._newly_logged:
+            return set()
+        still_there = {subject_of(todo, old.title) for todo in outline(new.text).todos}
+        return self._newly_logged - still_there
 
     @functools.cached_property
     def _newly_logged(self) -> set[str]:

@@ -55,7 +55,8 @@ _SHORT_SPAN = (
     rf"(?<![\w/.:,$£€#-])({_NTH}(?: [^\W\d]{{3,15}}\.?)?|{_ENGLISH_MONTH}\.? {_NTH})"
     rf"(?!/){_SPAN_MARK}(?:{WEEKDAY},? )?((?!\d{{4}}){DATE}|{_NTH},? {_MODERN_YEAR}){DATE_ENDS}"
 )
-_A_YEAR_AFTER_WORDS = r"[12](?<=[^-\d].)\d{3}"  # Only then can there be one.
+# Every such span has a year that follows no hyphen or digit, and that is quick to look for.
+_A_YEAR_AFTER_WORDS = r"[12](?<=[^-\d].)\d{3}"
 _DAYS_FROM_TODAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 

@@ -9,15 +9,11 @@ import weakref
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..disk import disk
 from ..errors import NotebookError
 from ..storage.notebooks import TERMINAL, Notebook
 from ..text.strings import digest, plural, quoted
-
-if TYPE_CHECKING:
-    from .importer import Imported
 
 LARGE = 2**20  # bytes. A server reads a larger copy in the background, and a later reply tells.
 
@@ -72,21 +68,20 @@ def _examine(notebook: Notebook, path: Path, version: str) -> None:
         with notebook.transaction() as tx:
             if tx.history.mark(mark):
                 return
-        if (found := preview(notebook, path)) and (adds := what_it_adds(found)):
+        if adds := what_it_adds(notebook, path):
             notebook.notices.news.copies.append((path, adds))
         with notebook.transaction() as tx:
             tx.history.set_mark(mark, tx.history.last_number() + 1)
 
 
-def preview(notebook: Notebook, path: Path) -> "Imported | None":
-    """What importing the file would do; None if it shares no note with the notebook."""
+def what_it_adds(notebook: Notebook, path: Path) -> str:
+    """Such as `2 notes (first "Call Ann"), and lines for "Shopping"`; "" if it adds nothing, or
+    shares no note with the notebook.
+    """
     from .importer import preview_of_a_copy  # Loaded when first needed, to keep the launch quick.
 
-    return preview_of_a_copy(notebook, path)
-
-
-def what_it_adds(found: "Imported") -> str:
-    """Such as `2 notes (first "Call Ann"), and lines for "Shopping"`; "" if nothing."""
+    if not (found := preview_of_a_copy(notebook, path)):
+        return ""
     parts = []
     if found.added:
         parts.append(f"{plural(len(found.added), 'note')} (first {quoted(found.added[0].text)})")
