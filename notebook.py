@@ -42,10 +42,10 @@ mcp = MCPServer(
 )
 tool = Tools(mcp)
 
-Title = Annotated[str, Field(description="The note's title.")]
-Id = Annotated[str, Field(description="Or the note's [id].")]
-Since = Annotated[str, Field(description="First day or month.")]
-Until = Annotated[str, Field(description="Last day or month.")]
+Title = Annotated[str, Field(description="Its title.")]
+Id = Annotated[str, Field(description="Or its [id].")]
+Since = Annotated[str, Field(description="A day or month.")]
+Until = Annotated[str, Field(description="Inclusive.")]
 Tag = Annotated[str, Field(description="Only this #tag.")]
 Offset = Annotated[int, Field(description="From a cut reply.")]
 Content = Annotated[str, Field(description="All its text.")]
@@ -74,26 +74,28 @@ def browse_notes(
 
 @tool("Save", always_loaded=True)
 def add_note(
-    text: Annotated[str, Field(description="May hold Headings:, #tags, [[links]].")],
-    title: Annotated[str, Field(description="Of a list or log, old or new.")] = "",
-    date: Annotated[str, Field(description="If it happened earlier.")] = "",
+    text: Annotated[str, Field(description="Kept whole. May hold #tags, [[links]].")],
+    title: Annotated[str, Field(description="Old or new.")] = "",
+    date: Annotated[str, Field(description="Makes it an entry of that day.")] = "",
     as_is: Annotated[bool, Field(description="Add no date or box.")] = False,
+    under: Annotated[str, Field(description="A heading, old or new: Ben; Bath > To buy.")] = "",
 ) -> str:
-    """Save a note, or add to a titled one unread. In a checklist every line becomes a todo, so
-    give a log its own title; other text is dated for you. Add a new dose or price beside the old.
-    Write plans as: Dentist 2026-12-08 15:30, DAY to DAY, - [ ] rent due DAY every month. Any day in
-    a todo makes it due, except ➕ DAY (when it arose). Repeats are in English: every 2 weeks, every
-    Monday and Friday, every month on the last Friday; then any of: when done, until DAY, except
-    DAY. Nothing rings.
+    """Save a note, or add to a titled one unread. Todos need boxes: - [ ] milk. Other text is dated
+    for you, as an entry: add a new dose beside the old. Give as_is for a plain list or a draft,
+    date="today" for a remark in a checklist, and a code fence for code, a template or pasted text
+    whose days and boxes should not count. Plans: Dentist 2026-12-08 15:30, DAY to DAY, - [ ] rent
+    due DAY every month. Any day in a todo makes it due, except ➕ DAY. Repeats are in English:
+    every 2 weeks, every Monday and Friday, every month on the last Friday; then any of: when done,
+    until DAY, except DAY. Nothing rings.
     """
-    outcome = saves.add(notebook(), text, title, date, as_is)
+    outcome = saves.add(notebook(), text, title, date, under, as_is)
     return saves.save_reply(outcome, "Saved", "Added to the note")
 
 
 @tool("Search", read_only=True, always_loaded=True)
 def search_notes(
     query: Annotated[str, Field(description="Keywords or a question.")],
-    limit: Annotated[int, Field(description="How many notes.")] = 10,
+    limit: Annotated[int, Field(description="How many.")] = 10,
     since: Since = "",
     until: Until = "",
     tag: Tag = "",
@@ -121,7 +123,7 @@ def read_note(
 
 @tool("Recent", read_only=True)
 def read_notes(
-    last: Annotated[int, Field(description="How many notes.")] = 10,
+    last: Annotated[int, Field(description="How many.")] = 10,
     since: Since = "",
     until: Until = "",
     tag: Tag = "",
@@ -151,7 +153,7 @@ def tick_todos(
 def move_items(
     items: Items,
     title: ListTitle = "",
-    day: Annotated[str, Field(description='New day, and any new time; "next" skips one.')] = "",
+    day: Annotated[str, Field(description='And any new time; "next" skips one to come.')] = "",
     to: Annotated[str, Field(description="Title, old or new; * merges.")] = "",
 ) -> str:
     """Move todos, list items or appointments to another day or note, with no read first. Of a
@@ -188,7 +190,7 @@ def edit_note(
 @tool("Replace", destructive=True, idempotent=True)
 def write_note(title: Title, content: Content = "") -> str:
     """Replace or empty a titled note. To keep its text, use add_note."""
-    return saves.write_reply(saves.write(notebook(), title, content))
+    return saves.save_reply(saves.write(notebook(), title, content), "Created", "Replaced")
 
 
 @tool("Delete", destructive=True, idempotent=True)

@@ -1,3 +1,3 @@
 """What the tools and the terminal command stand on. docs/code.md is the map."""
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"

@@ -21,7 +21,7 @@ def read(package, name):
 
 
 def words(package, locale):
-    """Each name, with its month or with its unit and distance from today."""
+    """Each name with its month, or its unit and distance from today; and each weekday's names."""
     calendar, fields = (
         json.loads(read(package, f"main/{locale}/{name}.json"))["main"][locale]["dates"]
         for name in ("ca-gregorian", "dateFields")
@@ -32,6 +32,11 @@ def words(package, locale):
             found["months"][name] = int(month)
         for month, name in use["abbreviated"].items():
             found["short months"][name] = int(month)
+    days = calendar["calendars"]["gregorian"]["days"]["format"]
+    found["weekdays"] = [
+        [days["wide"][day], days["abbreviated"][day]]
+        for day in "mon tue wed thu fri sat sun".split()
+    ]
     for unit in ("day", "week", "month", "year"):
         for distance in (-2, -1, 0, 1, 2):
             if name := fields["fields"][unit].get(f"relative-type-{distance}"):

@@ -1,19 +1,23 @@
 """Writes ticks to the log of what was done, and tells what was done from a list or in a period."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from ..advice import call
-from ..edits.additions import with_entry
 from ..edits.boxes import boxes_turned
 from ..edits.done_log import (
+    entries_of,
     entries_of_list,
+    entries_with,
     entry_for,
     is_done_log,
-    last_entries,
     lists_in,
+    parts_of_todos,
     subject_of,
 )
+from ..edits.entries import with_entry
+from ..edits.lists import is_checklist
 from ..edits.replacement import without_items
 from ..storage import labels
 from ..storage.snapshot import Snapshot
@@ -32,41 +36,45 @@ NEWEST_FEW = 5  # entries, at the end of a list
 # Writing
 
 
-def with_log(
-    snapshot: Snapshot,
-    edits: list[Edit],
-    ticked: Sequence[str],
-    reopened: Sequence[str],
-    day: str,
-    remark: str = "",
-) -> list[Edit]:
-    """The edits, and those that give the log an entry of this day for each subject that was
-    ticked, and take out that of each one reopened.
-    """
-    if not (ticked or reopened):
-        return edits
-    draft = _Draft(snapshot, edits, year=day[:4])
-    if reopened:
-        draft.remove_entries(reopened, day)
-    for entries in _in_batches([entry_for(subject, day, remark) for subject in ticked]):
-        draft.add_entries(entries, day)
-    return [edit for edit in draft.edits if edit.new is not edit.old]
+class Done(NamedTuple):
+    """What an entry says."""
+
+    subject: str
+    day: str
+    remark: str = ""
 
 
-def with_log_of_boxes(snapshot: Snapshot, edits: list[Edit]) -> list[Edit]:
-    """The same, for boxes that the first edit turns by changing their text."""
+def with_entries(snapshot: Snapshot, edits: list[Edit], done: list[Done]) -> list[Edit]:
+    """The edits, and those that give the log these entries."""
+    for day in sorted({each.day for each in done}):
+        draft = _Draft(snapshot, edits, year=day[:4])
+        for entries in _in_batches([entry_for(*each) for each in done if each.day == day]):
+            draft.add_entries(entries, day)
+        edits = draft.real_edits
+    return edits
+
+
+def with_entries_for_boxes(snapshot: Snapshot, edits: list[Edit]) -> list[Edit]:
+    """The same, for boxes that the first edit ticks by changing their text."""
     old, new = edits[0]
-    if not (old and new):
-        return edits
-    ticked, reopened = (
-        [subject_of(todo, new.title) for todo in todos]
-        for todos in boxes_turned(old.text, new.text)
-    )
-    return with_log(snapshot, edits, ticked, reopened, this_minute()[:10])
+    ticked = boxes_turned(old.text, new.text).ticked if old and new else []
+    done = [Done(subject_of(todo, edits[0].note.title), this_minute()[:10]) for todo in ticked]
+    return with_entries(snapshot, edits, done)
 
 
-def has_entry(snapshot: Snapshot, subject: str, day: str) -> bool:
-    return any(last_entries(log, [subject], day) for log in logs_of(snapshot, day[:4]))
+def without_entries(
+    snapshot: Snapshot, edits: list[Edit], subjects: list[str], day: str
+) -> tuple[list[Edit], list[str]]:
+    """The edits, with those that take out each subject's one entry of that day; and remarks."""
+    draft = _Draft(snapshot, edits, year=day[:4])
+    remarks = [draft.remove_entry(subject, day) for subject in dict.fromkeys(subjects)]
+    return draft.real_edits, list(filter(None, remarks))
+
+
+def is_logged(snapshot: Snapshot, subject: str, since: str) -> bool:
+    """Whether it has an entry of this day, or of a later one."""
+    logs = snapshot.done_logs(snapshot.labelled(labels.ENTRY, since, "9"))
+    return any(entries_of(log, subject, since) for log in logs)
 
 
 def logs_of(snapshot: Snapshot, year: str) -> list[Note]:
@@ -99,14 +107,28 @@ class _Draft:
         log = Note(this_minute(), f"# {title}\n{entries}", position=END)
         return self.edits.append(Edit(None, log))
 
-    def remove_entries(self, subjects: Sequence[str], day: str) -> None:
-        left = list(subjects)
-        for index, log in self._logs():
-            found = last_entries(log, left, day)
-            for subject in found.values():
-                left.remove(subject)
-            if found:
-                self._set_text(index, without_items(outline(log.text), found))
+    def remove_entry(self, subject: str, day: str) -> str:
+        """Returns what was done. Of several, nothing tells which is this todo's."""
+        found = [
+            (index, log, entry)
+            for index, log in self._logs()
+            for entry in entries_of(log, subject, day)
+            if entry.date[:10] == day
+        ]
+        if not found:
+            return ""
+        index, log, entry = found[0]
+        if found[1:]:
+            return (
+                f"{quoted(log.title)} has {len(found)} entries of {day} for {quoted(subject)}, "
+                f"so none was removed. {call('edit_note')} removes the right one."
+            )
+        self._set_text(index, without_items(outline(log.text), [entry]))
+        return f"Taken out of {quoted(log.title)}: {shorten(entry.text, WIDTH)}"
+
+    @property
+    def real_edits(self) -> list[Edit]:
+        return [edit for edit in self.edits if edit.new is not edit.old]
 
     def _logs(self) -> list[tuple[int, Note]]:
         """As the edits leave them, the last first."""
@@ -149,13 +171,25 @@ def done_lines(entries: list[Line], note: Note, only: Filter, room: int) -> list
     return [f"Done from this list (and {len(entries) - len(shown):,} earlier: {earlier}):", *shown]
 
 
-def entries_that_stay(snapshot: Snapshot, note: Note) -> list[str]:
-    """For the reply to a deletion."""
-    linking = snapshot.positions(labels.LINK, title_key(note.title))
+def _entries_from(snapshot: Snapshot, note: Note) -> list[Line]:
+    logs = snapshot.done_logs(snapshot.positions(labels.LINK, title_key(note.title)))
+    return done_from(note, logs, Filter())
+
+
+def takes_todos(snapshot: Snapshot, note: Note) -> bool:
+    """Whether it is a checklist: it has only todos, or it has nothing and todos were done in it."""
+    body = outline(note.text).body
+    return is_checklist(body) and (any(n.box for n in body) or bool(_entries_from(snapshot, note)))
+
+
+def entries_that_stay(snapshot: Snapshot, edits: list[Edit]) -> list[str]:
+    """Says where the logs still have the todos or the lists that these edits have removed."""
+    parts = set[str]().union(*(parts_of_todos(old) - parts_of_todos(new) for old, new in edits))
+    parts |= {f"[[{old.title}]]" for old, new in edits if old and old.title and not new}
     return [
-        f"What was done from it stays in {quoted(log.title)}: {plural(count, 'line')}."
-        for log in snapshot.done_logs(linking)
-        if log.id != note.id and (count := len(entries_of_list(log, note.title)))
+        f"What was ticked stays in {quoted(log.title)}: {plural(len(entries), 'line')}."
+        for log in (snapshot.done_logs() if parts else [])
+        if (entries := entries_with(log, parts))
     ]
 
 

@@ -1,28 +1,28 @@
 """Moves todos and list items to another day or another note, or one note into another."""
 
-import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import groupby
 from typing import NamedTuple
 
-from ..edits.additions import add_to
-from ..edits.days import days_between, next_time
-from ..edits.moving import When, merged, on_another_day, outermost, with_children
+from ..edits.days import days_between, left_beside, next_time
+from ..edits.moving import merged, on_another_day, outermost, with_children, with_items
 from ..edits.replacement import without_items
 from ..edits.summary import changes_in
 from ..errors import NotebookError
 from ..storage.history import MOVE
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Found, Snapshot
-from ..text.dates import ANY_TIME, one_day, read_time, this_minute, with_weekday
+from ..text.dates import When, read_when, this_minute, with_weekday
 from ..text.note import END, Edit, Note, reword
 from ..text.outline import DONE, Line, outline
 from ..text.strings import check_text, plural, quoted, shorten
 from ..text.titles import MAX_TITLE, body_of, clean_title, quoted_title, titled
 from .choice import EVERY_ITEM, OPEN_TODO, Kind, by_note, choose, clean_items
+from .done import takes_todos
 from .names import about_a_new_title, list_named, with_title
 from .replies import PAGE, as_many_as_fit, listed
-from .saves import Draft, Outcome, save, shown_edit, with_links_following
+from .saves import Draft, Outcome, about_todos, save, shown_edit, with_links_following
 from .ticks import passed_over
 from .todos import shown_line
 
@@ -94,13 +94,12 @@ def _new_day(typed: str) -> When | None:
     """None for a skip."""
     if typed.strip().lower() == SKIP:
         return None
-    with_a_time = re.fullmatch(rf"(.+?)(?:T|,? +(?:at )?)({ANY_TIME})", typed.strip())
-    if not (day := one_day(with_a_time[1] if with_a_time else typed)):
+    if not (when := read_when(typed)):
         raise NotebookError(
             f'day={typed!r} is not a day. Use 2026-01-05, 2026-01-05 15:30, tomorrow, or "{SKIP}" '
             f"to skip the next time of a repeat. Today is {date.today():%A %Y-%m-%d}."
         )
-    return When(day, read_time(with_a_time[2]) if with_a_time else "")
+    return when
 
 
 def _kind_of_items(items: list[str], day: str) -> Kind:
@@ -122,51 +121,54 @@ def _to_a_day(lines: list[Found], when: When | None) -> Draft:
     for note, own in by_note(lines).items():
         text = on_another_day(own[0].outline, [found.line for found in own], when, today)
         edits.append(reword(note, text))
-    remarks = [
-        f"{quoted(line.bare_words)} was behind{passed_over(days)}."
-        for _, _, line in lines
-        if line.due and (days := days_between(line.due, today))
-    ]
-    return Draft(edits, remarks)
+    return Draft(edits, [said for found in lines for said in _about_its_days(found.line, when)])
+
+
+def _about_its_days(line: Line, when: When | None) -> Iterator[str]:
+    if line.due and (days := days_between(line.due, date.today())):
+        yield f"{quoted(line.bare_words)} was behind{passed_over(days)}."
+    if when and (left := left_beside(line, when)):
+        yield f"It still says {', '.join(map(quoted, left))}. If that is now wrong, edit it."
 
 
 def _to_a_note(
     snapshot: Snapshot, lines: list[Found], day: str, to: str, target: Note | None
 ) -> Draft:
-    """They are added there as add_note would add them."""
     if not (lines := [found for found in lines if found.note != target]):
         return Draft([], [])
-    todos: list[str] = []
-    others: list[str] = []
-    edits = []
+    texts: dict[Line, str] = {}  # of each item, with its children
+    edits, remarks = [], list[str]()
     for note, own in by_note(lines).items():
         parsed, items = own[0].outline, outermost([found.line for found in own])
         for item in items:
-            text = with_children(parsed, item)
+            texts[item] = with_children(parsed, item)
             if day.strip():
-                alone = outline(text)
-                text = on_another_day(alone, alone.lines[:1], _new_day(day), date.today())
-            (todos if item.box else others).append(text)
+                alone, when = outline(texts[item]), _new_day(day)
+                texts[item] = on_another_day(alone, alone.lines[:1], when, date.today())
+                remarks += _about_its_days(item, when)
         rest = without_items(parsed, items)
         edits.append(reword(note, rest) if rest.strip() else Edit(note, None))
     if not target:
-        new = Note(this_minute(), titled(to, "\n".join(others + todos)), position=END)
-        return Draft([Edit(None, new), *edits], about_a_new_title(snapshot, to))
-    text, remarks = target.text, []
-    for texts in filter(None, (others, todos)):
-        added = add_to(target._replace(text=text), "\n".join(texts), this_minute())
-        text = added.text
-        remarks += [f"It was open there already: {quoted(t.words)}" for t in added.already_open]
-    return Draft([reword(target, text), *edits], remarks)
+        new = Note(this_minute(), titled(to, "\n".join(texts.values())), position=END)
+        return Draft([Edit(None, new), *edits], remarks + about_a_new_title(snapshot, to))
+    note, is_checklist = target, takes_todos(snapshot, target)
+    for _, group in groupby(texts, lambda item: (item.parent, bool(item.box))):
+        items = list(group)
+        added = with_items(note, [texts[n] for n in items], items[0], this_minute(), is_checklist)
+        note = note._replace(text=added.text)
+        remarks += about_todos(added)
+    return Draft([reword(target, note.text), *edits], remarks)
 
 
 def _merge(snapshot: Snapshot, source: Note, target: Note | None, to: str) -> Draft:
     """Into a note that is not there yet, that is only a new title."""
-    if target:
-        edits = [reword(target, merged(source, target)), Edit(source, None)]
-    else:
+    if not target:
         edits = [reword(source, f"# {to}\n{body_of(source.text)}")]
-    return with_links_following(snapshot, edits, source, target.title if target else to)
+        return with_links_following(snapshot, edits, source, to)
+    both = merged(source, target)
+    edits = [reword(target, both.text), Edit(source, None)]
+    edits, remarks = with_links_following(snapshot, edits, source, target.title)
+    return Draft(edits, about_todos(both) + remarks)
 
 
 # The reply

@@ -10,7 +10,7 @@ from ..storage.snapshot import Snapshot
 from ..storage.transaction import Transaction
 from ..text.matching import has_words, words_in
 from ..text.note import Note, clean_id
-from ..text.strings import check_text
+from ..text.strings import check_text, fold
 from ..text.titles import clean_title, quoted_title, same_title, title_key
 from .replies import excerpt
 
@@ -51,6 +51,15 @@ def named_exactly(tx: Transaction, title: str, id: str) -> Note:
     if not id.strip() and not same_title(clean_title(title), note.title):
         raise _no_such_title(tx.snapshot, clean_title(title))
     return note
+
+
+def check_title_is_exact(note: Note, title: str) -> None:
+    """Before all its text goes, since `Bà` may be someone other than `Ba`."""
+    if fold(clean_title(title)) != fold(note.title):
+        raise NotebookError(
+            f"Nothing was changed: the note is titled {quoted_title(note.title)}. If you mean that "
+            "one, give its title exactly. Another note needs a title with other words."
+        )
 
 
 def list_named(tx: Transaction, title: str, is_for_all: bool) -> Note | None:

@@ -6,7 +6,7 @@ from datetime import date
 from ..text.dates import is_weekday_of, with_weekday
 from ..text.outline import DONE, DROPPED, OPEN, Line
 from ..text.plans import Plan, weekday_of
-from ..text.repeats import find_rules
+from ..text.repeats import begins_a_rule, find_rules
 from ..text.strings import quoted
 from ..text.unread import Unread
 from .replies import capped
@@ -54,14 +54,18 @@ def _doubts(line: Line) -> list[str]:
     doubts = [_why_it_is_unread(unread) for unread in line.unread[:MOST_READINGS]]
     if line.state == OPEN and not line.plans and any(find_rules(line.words)):
         doubts.append("It will not repeat, as it has no first day. Put one before the rule")
+    if line.plans and not any(plan.repeat for plan in line.plans) and begins_a_rule(line.words):
+        doubts.append(
+            "Its rule was not understood. Word it as `every week`, or write a line for each"
+        )
     return doubts + [clash for plan in line.plans[:MOST_READINGS] for clash in _clashes(plan, line)]
 
 
 def _clashes(plan: Plan, line: Line) -> Iterator[str]:
-    """`Tuesday 2027-01-06` is a Wednesday. In `sit in the sun 2027-01-06`, that is only a word."""
+    """`Tuesday 2027-01-06` is a Wednesday."""
     for typed in plan.dates:
         name = weekday[1] if (weekday := weekday_of(line.text, plan, typed)) else ""
-        if (name.istitle() or name.endswith("day")) and not is_weekday_of(name, typed.day):
+        if name and not is_weekday_of(name, typed.day):
             real = f"{date.fromisoformat(typed.day):%A}"
             yield f"{typed.day} is a {real}, not {name}. One of the two is wrong"
 

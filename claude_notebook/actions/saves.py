@@ -4,12 +4,11 @@ import re
 import time
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import datetime
 from typing import NamedTuple
 
 from ..advice import call
-from ..edits.additions import Addition, add_to
+from ..edits.additions import Addition, add_by_form, add_under
+from ..edits.entries import with_entry
 from ..edits.merge import merge
 from ..edits.replacement import replace_once
 from ..edits.summary import changes_in, differing
@@ -19,14 +18,13 @@ from ..storage.history import ADD, KEPT_DAYS, TICK, WRITE
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Snapshot
 from ..storage.transaction import Transaction
-from ..text import format
-from ..text.dates import as_a_moment, relative_day, this_minute
+from ..text.dates import as_a_moment, read_when, this_minute
+from ..text.diff import unticked
 from ..text.note import END, MAX_NOTE, Edit, Note, reword
 from ..text.outline import ENTRY, Line, as_a_body, outline
 from ..text.strings import (
     check_length,
     check_text,
-    encode,
     line_at,
     plural,
     quoted,
@@ -44,10 +42,18 @@ from ..text.titles import (
     title_of,
     titled,
 )
-from .done import entries_that_stay, with_log_of_boxes
-from .names import about_a_new_title, named, named_exactly, with_title
+from .done import entries_that_stay, takes_todos, with_entries_for_boxes
+from .names import about_a_new_title, check_title_is_exact, named, named_exactly, with_title
 from .readings import how_days_were_read
-from .replies import EXCERPT, excerpt, fitting_part, indented, listed, note_as_shown
+from .replies import (
+    EXCERPT,
+    PAGE,
+    as_many_as_fit,
+    excerpt,
+    fitting_part,
+    listed,
+    note_as_shown,
+)
 
 SPLIT_IT = "Shorten it, or split it."
 _EDGE = 40  # characters, by which the start or the end of a text is known
@@ -61,33 +67,56 @@ class Outcome(NamedTuple):
 
 @retried
 def add(
-    notebook: Notebook, text: str, title: str = "", date: str = "", as_is: bool = False
+    notebook: Notebook,
+    text: str,
+    title: str = "",
+    date: str = "",
+    under: str = "",
+    as_is: bool = False,
 ) -> Outcome:
     with notebook.transaction() as tx:
         text, title, now = _clean_text(text), clean_title(title), this_minute()
+        check_text("heading", under, 1000)
         if not text:
             raise NotebookError("The text is empty. Give the words to save.")
         when = past_date(date, "For a plan, leave it out and name the day in the text.")
         if not (when or title or as_is):
             when, text = _by_its_leading_date(text, now)
         text = titled(title, text) if title else _without_stray_indent(text)
-        title = clean_title(title_of(text))
-        note = with_title(tx.snapshot, title) if title else None
-        if not note:
+        title, under = clean_title(title_of(text)), under.strip()
+        if under and not (title and body_of(text)):
+            raise NotebookError("under names a heading in a titled note. Give title and text too.")
+        if not (note := with_title(tx.snapshot, title) if title else None):
+            if under:
+                empty = Note(now, line_at(text, 0))
+                text = add_under(empty, body_of(text), under, as_is, takes_todos=False).text
             return _create(tx, ADD, when or now, text, is_back_dated=bool(when))
-        text = trim(body_of(text))
-        added = Addition(f"{note.text}\n{text}") if as_is else add_to(note, text, when or now)
-        remarks = [
-            *(f"Already open, so not added again: {_named(t)}" for t in added.already_open[:20]),
-            *(f"It was done, and is open again: {_named(t)}" for t in added.reopened[:20]),
-        ]
-        if when and not added.is_dated:
+
+        if not (text := trim(body_of(text))):
+            added = Addition(note.text)
+        elif under:
+            added = add_under(note, text, under, as_is, takes_todos(tx.snapshot, note))
+        elif as_is:
+            added = Addition(f"{note.text}\n{text}")
+        elif date.strip():
+            added = Addition(with_entry(note, text, when or now, is_newest=not when))
+        else:
+            added = add_by_form(note, text, now, takes_todos(tx.snapshot, note))
+        remarks = about_todos(added)
+        if (
+            when
+            and text
+            and (under or as_is or as_a_body(text)[0].date[:10] not in ("", when[:10]))
+        ):
             remarks.append("date was not used for this. To keep a day, name it in the text.")
         return save(tx, ADD, [reword(note, added.text)], remarks)
 
 
-def _named(todo: Line) -> str:
-    return todo.with_place(quoted(todo.words))
+def about_todos(added: Addition) -> list[str]:
+    said = {"Already open, so not added again": added.already_open}
+    said["It was done, and is open again"] = added.reopened
+    lines = [f"{how}: {t.with_place(quoted(t.words))}" for how in said for t in said[how]]
+    return as_many_as_fit(lines, PAGE // 8, "todo")
 
 
 @retried
@@ -100,6 +129,7 @@ def write(notebook: Notebook, title: str, content: str) -> Outcome:
             )
         if not (note := with_title(tx.snapshot, title)):
             return _create(tx, WRITE, this_minute(), titled(title, content))
+        check_title_is_exact(note, title)
         text = titled(note.title, content)
         if _is_only_what_was_shown(text, note, notebook):
             raise NotebookError(
@@ -139,14 +169,11 @@ def edit(notebook: Notebook, old: str, new: str, title: str = "", id: str = "") 
             )
         note = named(tx, title, id)
         try:
-            text, children = replace_once(note.text, unix_lines(old), unix_lines(new))
+            text = replace_once(note.text, unix_lines(old), unix_lines(new))
         except NotebookError as error:
             note_as_shown(notebook, note, 0, fitting_part(note.text, EXCERPT))
             raise NotebookError(f"{error} The note reads:\n{excerpt(note)}") from None
-        outcome = _save_with_ticks(tx, "edit", *_with_new_text(tx.snapshot, note, text))
-        if children:
-            outcome.remarks.append(f"The {plural(children, 'line')} under it went with it.")
-        return outcome
+        return _save_with_ticks(tx, "edit", *_with_new_text(tx.snapshot, note, text))
 
 
 @retried
@@ -159,7 +186,7 @@ def revise(notebook: Notebook, opened: Note, text: str, last_change: int) -> Out
         merged = merge(opened.text, trim(unix_lines(text)), note.text)
         if merged is None:
             raise NotebookError("The same words were changed elsewhere while it was being edited.")
-        return save(tx, "edit", *_with_new_text(tx.snapshot, note, merged))
+        return save_with_removals(tx, "edit", *_with_new_text(tx.snapshot, note, merged))
 
 
 @retried
@@ -167,15 +194,26 @@ def delete(notebook: Notebook, title: str = "", id: str = "") -> Outcome:
     with notebook.transaction() as tx:
         note = named_exactly(tx, title, id)
         kept = f"Its text can be restored for {KEPT_DAYS} days, as the history keeps it."
-        return save(tx, "delete", [Edit(note, None)], [kept, *entries_that_stay(tx.snapshot, note)])
+        if not id.strip():
+            check_title_is_exact(note, title)
+        return save_with_removals(tx, "delete", [Edit(note, None)], [kept])
 
 
 def _save_with_ticks(
     tx: Transaction, action: str, edits: list[Edit], remarks: Sequence[str] = ()
 ) -> Outcome:
     """A box that is ticked by changing its text is logged as any other tick is."""
-    with_log = with_log_of_boxes(tx.snapshot, edits)
-    return save(tx, action if with_log == edits else TICK, with_log, remarks)
+    with_log = with_entries_for_boxes(tx.snapshot, edits)
+    return save_with_removals(tx, action if with_log == edits else TICK, with_log, remarks)
+
+
+def save_with_removals(
+    tx: Transaction, action: str, edits: list[Edit], remarks: Sequence[str] = ()
+) -> Outcome:
+    """As `save`, and says what the log of what was done still has of the todos that went."""
+    outcome = save(tx, action, edits, remarks)
+    outcome.remarks.extend(entries_that_stay(tx.snapshot, edits))
+    return outcome
 
 
 def save(tx: Transaction, action: str, edits: list[Edit], remarks: Sequence[str] = ()) -> Outcome:
@@ -255,7 +293,7 @@ def with_links_following(snapshot: Snapshot, edits: list[Edit], note: Note, titl
 
 def _clean_text(text: str) -> str:
     check_text("text", text, MAX_NOTE, SPLIT_IT)
-    return re.sub(r"^ (?=\S)", "", trim(unix_lines(text)))  # One space is a slip, not indentation.
+    return re.sub(r"^ (?=\S.*$)", "", trim(unix_lines(text)))  # Before a lone line, it is a slip.
 
 
 def _without_stray_indent(text: str) -> str:
@@ -267,31 +305,20 @@ def past_date(typed: str, if_ahead: str) -> str:
     """When something happened, as a day or a day and time; "" if that is now."""
     check_text("date", typed, 100)
     now = this_minute()
-    word, _, clock = typed.strip().partition(" ")
-    if not word or word.lower() == "now":
+    if typed.strip().lower() in ("", "now"):
         return ""
-    spelled = encode(f"{relative_day(word) or word} {clock}")
-    stamp = format.stamp_of(spelled)
-    if not stamp or stamp.size < len(spelled):
+    if not (moment := read_when(typed)):
         raise NotebookError(
             f"date={typed!r} is not a date. Use 2026-01-05, 2026-01-05 18:00 or yesterday. "
             f"Today is {time.strftime('%A %Y-%m-%d')}."
         )
-    when = _by_this_clock(typed.strip()) or stamp.date
+    when = f"{moment.day} {moment.time}".strip()
     if when > now:
         raise NotebookError(
             f"date={typed!r} is in the future; it is now {now}. date is when something happened. "
             + if_ahead
         )
     return "" if when == now[:10] else when
-
-
-def _by_this_clock(typed: str) -> str:
-    """A moment that names its zone, such as 2026-01-05T02:30Z, in local time; otherwise ""."""
-    with suppress(ValueError, OverflowError, OSError):
-        if (moment := datetime.fromisoformat(typed)).tzinfo:
-            return f"{moment.astimezone():%Y-%m-%d %H:%M}"
-    return ""
 
 
 def _by_its_leading_date(text: str, now: str) -> tuple[str, str]:
@@ -329,7 +356,22 @@ def save_reply(outcome: Outcome, created: str, changed: str = "") -> str:
         parsed = outline(edit.new.text).lines
         written = [parsed[number] for number in numbers]
         lines += how_days_were_read(written) + _about_typed_line_ends(written)
+        lines += _what_went(edit, shown=lines[1])
     return "\n".join(lines + outcome.remarks)
+
+
+def _what_went(edit: Edit, shown: str) -> list[str]:
+    """The lines that a rewording took out, but for those `shown`. Another chat may have put them
+    there. A box that was turned takes out nothing.
+    """
+    changes = [change for change in changes_in(edit) if change.old]
+    gone = Counter(unticked(change.old or "") for change in changes)
+    gone.subtract(unticked(change.new or "") for change in changes_in(edit))
+    lines = differing([change for change in changes if gone[unticked(change.old or "")] > 0])
+    lines = [
+        f"  {line[2:]}" for line in lines if line[0] == "-" and f"{line}\n" not in f"{shown}\n"
+    ]
+    return ["Taken out:", *as_many_as_fit(lines, PAGE // 4, "line")] if lines else []
 
 
 def _about_typed_line_ends(written: list[Line]) -> list[str]:
@@ -337,22 +379,6 @@ def _about_typed_line_ends(written: list[Line]) -> list[str]:
     if any("\\n" in line.text and not line.is_code for line in written):
         return ["A backslash and n were kept as text, so what follows them is on the same line."]
     return []
-
-
-def write_reply(outcome: Outcome) -> str:
-    """As `save_reply`, and says what a replacement removed: another chat may have put it there."""
-    old, new = outcome.edits[0]
-    reply = save_reply(outcome, "Created", "Replaced")
-    if not (old and new):
-        return reply
-    gone = Counter(old.text.split("\n")) - Counter(new.text.split("\n"))
-    lines = [line for line in gone.elements() if line.strip()]
-    if not lines:
-        return reply
-    shown = [shorten(line, 100) for line in lines[:5]] + (["…"] if lines[5:] else [])
-    back = call("undo", change=outcome.change)
-    what = f"That removed {plural(len(lines), 'line')}, which {back} brings back:"
-    return f"{reply}\n" + indented("\n".join([what, *shown]))
 
 
 def shown_edit(edit: Edit, most: int = 1500) -> str:

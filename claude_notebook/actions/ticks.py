@@ -1,6 +1,6 @@
 """Ticks or reopens todos that are named by their words, and clears the done ones."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -25,9 +25,8 @@ from .choice import (
     by_note,
     choose,
     clean_items,
-    named_lines,
 )
-from .done import has_entry, with_log
+from .done import Done, entries_that_stay, is_logged, with_entries, without_entries
 from .names import list_named
 from .replies import PAGE, as_many_as_fit, listed
 from .saves import Outcome, past_date, save
@@ -58,10 +57,11 @@ TODAY = Tick()
 
 
 class Ticked(NamedTuple):
-    outcome: Outcome  # Its remarks name what was left.
+    outcome: Outcome  # Its remarks are about the log of what was done.
     how: Tick
     todos: list[tuple[Found, Line]]  # each as it was, and as the tick left it
     cleared: Clearing
+    left: Sequence[str] = ()  # why any item was
 
 
 @retried
@@ -89,41 +89,64 @@ def tick(
             for todo in result.cleared.kept
         ]
         if not result.outcome.change:
-            left += [f"It is due on its next day already: {named_lines([f])}" for f in todos]
             if clear and not result.cleared.kept:
                 left.append("No todo there is done, so none was cleared.")
             raise NotebookError("\n".join(["Nothing was changed.", *left]))
-        return result._replace(outcome=result.outcome._replace(remarks=left))
+        return result._replace(left=left)
 
 
-def tick_found(tx: Transaction, todos: list[Found], how: Tick, clear: Note | None) -> Ticked:
-    """Tick or reopen these todos, log that, and remove the done ones from the note to `clear`."""
-    edits, pairs, cleared = [], [], Clearing([], [])
+def tick_found(
+    tx: Transaction, todos: list[Found], how: Tick, clear: Note | None, hidden: Container[int] = ()
+) -> Ticked:
+    """Tick or reopen these todos, and log that. Then remove the done ones from the note to `clear`,
+    but not its `hidden` lines.
+    """
+    edits, pairs, cleared, day = [], [], Clearing([], []), str(how.on)
     notes: dict[Note, list[Found]] = {clear: []} if clear else {}
     for note, own in (notes | by_note(todos)).items():
-        after = outline(ticked(outline(note.text), [found.line for found in own], how.done, how.on))
+        turning = [found.line for found in own if not (how.done and stands(tx, found, day))]
+        after = outline(ticked(outline(note.text), turning, how.done, how.on))
         pairs += [(found, after.lines[found.line.number]) for found in own]
         if note == clear:
-            cleared = clearing(after)
+            cleared = clearing(after, [line for line in after.body if line.number in hidden])
         removed = set(cleared.removed)
         edits.append(reword(note, "\n".join(n.text for n in after.lines if n not in removed)))
 
-    day = str(how.on)
+    done, remarks = [], list[str]()
     if how.done:
-        edits = with_log(tx.snapshot, edits, _done_now(tx, pairs, day), [], day, how.remark)
+        done = [Done(subject_of(line, note.title), day, how.remark) for note, _, line in todos]
     else:
-        edits = with_log(tx.snapshot, edits, [], _reopened(todos), day)
-    return Ticked(save(tx, TICK, edits), how, pairs, cleared)
+        edits, remarks = without_entries(tx.snapshot, edits, _reopened(todos), day)
+    by_hand = tx.history.ticks_of(clear, cleared.removed) if clear else []
+    if clear:
+        done += [Done(subject_of(todo, clear.title), tick.day) for todo, tick in by_hand]
+        done += _marked_as_done(tx, clear, cleared.removed, done)
+    outcome = save(tx, TICK, with_entries(tx.snapshot, edits, done), remarks)
+    for _, tick in by_hand:
+        tx.history.record_as_logged(tick, outcome.change)
+    if cleared.removed:
+        outcome.remarks.extend(entries_that_stay(tx.snapshot, edits[:1]))
+    return Ticked(outcome, how, pairs, cleared)
 
 
-def _done_now(tx: Transaction, todos: list[tuple[Found, Line]], day: str) -> list[str]:
-    """Their subjects. A repeat that counts from its tick stays put if ticked again that day."""
-    subjects = []
-    for (note, _, was), now in todos:
-        subject = subject_of(was, note.title)
-        if was.text != now.text or not has_entry(tx.snapshot, subject, day):
-            subjects.append(subject)
-    return subjects
+def stands(tx: Transaction, todo: Found, day: str) -> bool:
+    """Whether it repeats, and a tick of this day or a later one has moved it on already."""
+    note, _, line = todo
+    repeats = bool(line.due and line.due.repeat)
+    return repeats and is_logged(tx.snapshot, subject_of(line, note.title), day)
+
+
+def _marked_as_done(
+    tx: Transaction, note: Note, lines: list[Line], known: list[Done]
+) -> list[Done]:
+    """The entries that todos such as `- [x] post parcel ✅ 2027-01-02` still lack."""
+    marked = [
+        Done(subject_of(n, note.title), n.done_on) for n in lines if n.state == DONE and n.done_on
+    ]
+    subjects = {each.subject for each in known}
+    return [
+        m for m in marked if not (m.subject in subjects or is_logged(tx.snapshot, m.subject, m.day))
+    ]
 
 
 def _reopened(todos: list[Found]) -> list[str]:
@@ -137,7 +160,7 @@ def _reopened(todos: list[Found]) -> list[str]:
 
 def ticks_reply(result: Ticked) -> str:
     """What was left has the first claim on the reply's room."""
-    outcome, how, todos, cleared = result
+    outcome, how, todos, cleared, left = result
     removed = [f"  {shown_line(line)}" for line in cleared.removed if line.text.strip()]
     did = []
     if todos:
@@ -146,11 +169,14 @@ def ticks_reply(result: Ticked) -> str:
         did.append(f"cleared {plural(len(removed), 'line')}")
     lines = [f"{' and '.join(did).capitalize()} (change {outcome.change}):"]
     lines += as_many_as_fit(list(_ticked_lines(result)), PAGE // 2, "todo")
-    lines += _about_the_log(result)
+    logs = [edit.note for edit in outcome.edits if is_done_log(edit.note)]
+    if how.done and todos:
+        lines.append(f"Logged in {quoted(logs[-1].title)} on {with_weekday(str(how.on))}.")
     if removed:
         lines += ["Cleared:", *as_many_as_fit(removed, PAGE // 8, "line")]
-    if outcome.remarks:
-        lines += ["Left as they were:", *as_many_as_fit(outcome.remarks, PAGE // 3, "item")]
+    lines += as_many_as_fit(outcome.remarks, PAGE // 8, "remark")
+    if left:
+        lines += ["Left as they were:", *as_many_as_fit(list(left), PAGE // 4, "item")]
     return "\n".join(lines)
 
 
@@ -176,6 +202,8 @@ def _about_its_days(was: Line, now: Line, how: Tick) -> str:
         return ""
     if now.state == DONE:
         return "  (that was its last time)"
+    if now.due.first == was.due.first:
+        return f"  (its next time stands: {with_weekday(now.due.first)})"
     said = f"it repeats: next on {with_weekday(now.due.first)}"
     return f"  ({said}{passed_over(days_between(was.due, how.on))})"
 
@@ -184,11 +212,3 @@ def passed_over(days: list[str]) -> str:
     if len(days) > 6:
         days = [days[0], f"{len(days) - 2} more", days[-1]]
     return f"; passed over: {', '.join(days)}" if days else ""
-
-
-def _about_the_log(result: Ticked) -> list[str]:
-    logs = [edit.note for edit in result.outcome.edits if is_done_log(edit.note)]
-    if not (logs and result.todos):
-        return []
-    log, day = quoted(logs[-1].title), with_weekday(str(result.how.on))
-    return [f"Logged in {log} on {day}." if result.how.done else f"Taken out of {log} for {day}."]

@@ -1,6 +1,7 @@
 """Reverts one change, note by note, leaving later changes as they are."""
 
 import time
+from collections import Counter
 from typing import NamedTuple
 
 from ..advice import call
@@ -18,7 +19,7 @@ from ..text.diff import changed_lines, differences
 from ..text.note import Edit, Note, reword
 from ..text.outline import Line, outline
 from ..text.strings import line_at, plural
-from ..text.titles import quoted_title
+from ..text.titles import body_of, quoted_title
 from . import files
 from .lists import with_undos
 from .restoration import restore
@@ -117,6 +118,7 @@ class _Inverse:
         self.remarks: list[str] = []
         self._tx = tx
         self._number = change.number
+        self._is_a_move = tx.history.original(change).action == MOVE
         for edit in tx.history.edits(change.number):
             self._invert(edit)
 
@@ -128,7 +130,9 @@ class _Inverse:
                 self.edits.append(Edit(None, old))
             return
         present = self._present(new)
-        if present and old:
+        if self._is_a_move and not _still_has_what_came(edit, present):  # It would be in two notes.
+            self.blocked_by.append(self._last_change_to(new))
+        elif present and old:
             self._reword(present, old, new)
         elif present and present.text == new.text:
             self.edits.append(Edit(present, None))
@@ -177,6 +181,12 @@ class _Inverse:
             if not (undid_a_later_one or history.undone_by(step.change)):
                 return step.change
         return steps[-1].change if steps else self._number
+
+
+def _still_has_what_came(edit: Edit, present: Note | None) -> bool:
+    """Whether the present note has each line that an edit brought, apart from the title."""
+    old, new, now = (Counter(body_of(n.text if n else "").split("\n")) for n in (*edit, present))
+    return all(now[line] > old[line] for line in new - old if line.strip())
 
 
 def _has_lost_a_parent(old: Note, new: Note, present: Note) -> bool:

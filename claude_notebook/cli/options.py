@@ -50,6 +50,7 @@ COMMANDS = {
         [
             option("--title", "Give it a title, or add to the note that has it."),
             option("--date", "When it happened: a day, a day and time, or yesterday."),
+            option("--under", 'A heading to add it under, as Ben or "Bath > To buy".'),
             option("--as-is", "Add just this text, at the end.", False),
             JSON,
         ],

@@ -1,6 +1,7 @@
 """The commands that change the notebook."""
 
 import sys
+from collections.abc import Sequence
 
 from ..actions import moves, saves, ticks
 from ..actions import undo as undos
@@ -13,12 +14,13 @@ from ..text.strings import plural
 from .output import as_json, dump, notebook, say, show, warn
 
 
-def add(text: str, title: str, date: str, as_is: bool, json: bool) -> None:
+def add(text: str, title: str, date: str, under: str, as_is: bool, json: bool) -> None:
     if text in ("", "-"):
         if sys.stdin.isatty():
             warn(f"Type the note, then {'Ctrl-Z, Enter' if sys.platform == 'win32' else 'Ctrl-D'}.")
         text = sys.stdin.read(2 * MAX_NOTE).removeprefix("\ufeff")
-    confirm(saves.add(notebook(), text, title, date, as_is), json, "Saved", "Added to the note")
+    outcome = saves.add(notebook(), text, title, date, under, as_is)
+    confirm(outcome, json, "Saved", "Added to the note")
 
 
 def delete(name: str, json: bool) -> None:
@@ -39,7 +41,7 @@ def done(
     how = ticks.Tick.of(not reopen, date, remark)
     result = ticks.tick(notebook(), items, title, how, clear, _are_words(items))
     if json:
-        _dump_change(result.outcome, left=result.outcome.remarks)
+        _dump_change(result.outcome, result.left)
     else:
         show(ticks.ticks_reply(result))
 
@@ -56,7 +58,7 @@ def _are_words(items: list[str]) -> bool:
     return len(items) > 1 and not any(" " in item for item in items)
 
 
-def _dump_change(outcome: Outcome, left: list[str]) -> None:
+def _dump_change(outcome: Outcome, left: Sequence[str]) -> None:
     notes = [as_json(edit.new) for edit in outcome.edits if edit.new]
     dump({"change": outcome.change, "notes": notes, "left": left})
 

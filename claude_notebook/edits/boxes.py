@@ -1,5 +1,6 @@
 """Ticking, reopening and clearing todos."""
 
+from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -26,17 +27,19 @@ def ticked(note: Outline, todos: list[Line], done: bool, on: date) -> str:
 
 class Clearing(NamedTuple):
     removed: list[Line]  # done todos, and whatever stands under them
-    kept: list[Line]  # done todos that have an open one under them
+    kept: list[Line]  # done todos that must stay
 
 
-def clearing(note: Outline) -> Clearing:
-    over_an_open_one = {above for todo in note.todos if todo.state == OPEN for above in todo.place}
+def clearing(note: Outline, hidden: Iterable[Line] = ()) -> Clearing:
+    """An open todo stays, as does a `hidden` line, and so does all that they stand under."""
+    staying = [*hidden, *(todo for todo in note.todos if todo.state == OPEN)]
+    must_stay = {each for line in staying for each in [*line.place, line]}
     found = Clearing([], [])
     for todo in note.todos:
         has_gone_with_its_parent = found.removed and todo.number <= found.removed[-1].number
         if todo.state != DONE or has_gone_with_its_parent:
             continue
-        if todo in over_an_open_one:
+        if todo in must_stay:
             found.kept.append(todo)
         else:
             found.removed.extend([todo, *note.under(todo)])

@@ -6,8 +6,16 @@ from datetime import date, timedelta
 from itertools import islice, takewhile
 
 from ..errors import NotebookError
-from ..text.dates import ANY_TIME, TIME_OR_HOURS, is_weekday_of
+from ..text.dates import (
+    ANY_TIME,
+    BEFORE_A_TIME,
+    TIME_OR_HOURS,
+    When,
+    is_weekday_of,
+    names_its_weekday,
+)
 from ..text.diff import Patch, patched
+from ..text.markup import blanked
 from ..text.outline import DONE, Line, Outline, read_line
 from ..text.plans import Plan, weekday_of
 from ..text.repeats import occurrences
@@ -86,16 +94,39 @@ def at_the_time(text: str, time: str) -> str:
     """A line with this time in place of its own, or else after its day. With "", it stays."""
     if not time:
         return text
-    line, times = read_line(text), list(re.finditer(TIME_OR_HOURS, text))
-    if not times:
+    line = read_line(text)
+    if not (own := _own_times(line)):
         end = (line.due or line.plans[0]).dates[0].end if line.plans else len(text)
         return patched(text, [Patch(end, end, f" {time}")])
-    typed = times[0][0]
-    is_noon = typed.isalpha()
-    is_from_and_to = not (is_noon or re.fullmatch(ANY_TIME, typed))  # as `7-9pm`
-    if len(times) > 1 or is_from_and_to:
+    if own[1:] or not (own[0][1].isalpha() or re.fullmatch(ANY_TIME, own[0][1])):  # as `7-9pm`
         raise NotebookError(f"{quoted(line.words)} names more than one time. Edit it instead.")
-    return patched(text, [Patch(*times[0].span(), time)])
+    return patched(text, [Patch(*own[0].span(1), time)])
+
+
+def _own_times(line: Line) -> list[re.Match[str]]:
+    """That right after its day, or else those after `at`. In `John 3:16`, it is no time."""
+    ends = [(line.due or line.plans[0]).dates[0].end] if line.plans else []
+    after_a_day = re.compile(rf"{BEFORE_A_TIME}({TIME_OR_HOURS})")
+    found = [time for end in ends if (time := after_a_day.match(line.text, end))]
+    return found or list(re.finditer(rf"\b[Aa]t ({TIME_OR_HOURS})", line.text))
+
+
+def left_beside(line: Line, when: When) -> list[str]:
+    """The words of a line that a move leaves, though they may name its old weekday or time."""
+    left = []
+    if when.time:
+        rest = blanked(line.text, [time.span() for time in _own_times(line)])
+        left += re.findall(TIME_OR_HOURS, rest)
+    for plan in line.own_plans:
+        typed, text = plan.dates[0], line.text
+        before, after = re.findall(r"\w+", text[: typed.start]), text[typed.end :].split()
+        if when.time and not _own_times(line):
+            left += [word for word in after[:1] if word[0].isdigit()]  # as `15.30` or `15h`
+        if date.fromisoformat(plan.first).weekday() != when.day.weekday():
+            beside = [*before[-1:], *re.findall(r"\w+", "".join(after[:1]))]
+            beside = beside[1:] if weekday_of(text, plan, typed) else beside  # That one follows.
+            left += [word for word in beside if names_its_weekday(word, plan.first)]
+    return left
 
 
 def with_exception(line: Line, plan: Plan, day: str) -> str:

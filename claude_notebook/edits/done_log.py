@@ -19,6 +19,7 @@ from ..text.titles import can_be_linked, same_title
 APART = " · "
 
 _TITLE = re.compile(r"(?i)done \d{4}(?: \(\d+\))?")  # A log that is full goes on in `(2)`.
+_PARTS = re.compile(f"{APART}| > ")
 _LIST = re.compile(rf"{APART}\[\[([^\]]*)\]\]")
 
 
@@ -64,16 +65,21 @@ def subjects_added(edits: list[Edit]) -> set[str]:
     return set(+gained)
 
 
-def last_entries(log: Note, subjects: list[str], day: str) -> dict[Line, str]:
-    """The last entry of that day for each subject that has one."""
-    wanted, found = list(subjects), {}
-    for entry in reversed(outline(log.text).dated):
-        if entry.date[:10] != day:
-            continue
-        if subject := next((each for each in subjects_in(entry.text) if each in wanted), ""):
-            wanted.remove(subject)
-            found[entry] = subject
-    return found
+def entries_of(log: Note, subject: str, since: str) -> list[Line]:
+    """From this day on."""
+    recent = (entry for entry in outline(log.text).dated if entry.date >= since)
+    return [entry for entry in recent if subject in subjects_in(entry.text)]
+
+
+def parts_of_todos(note: Note | None) -> set[str]:
+    """The words of its todos and of their places, in the parts that an entry has them in."""
+    todos = outline(note.text).todos if note and "[" in note.text else []
+    return {_PARTS.split(line.bare_words)[0] for todo in todos for line in [*todo.place, todo]}
+
+
+def entries_with(log: Note, parts: set[str]) -> list[Line]:
+    entries = outline(log.text).dated
+    return [each for each in entries if not parts.isdisjoint(_PARTS.split(each.words.lstrip("\\")))]
 
 
 def lists_in(log: Note) -> list[str]:

@@ -2,24 +2,22 @@
 
 from collections.abc import Hashable
 from datetime import date, timedelta
-from typing import NamedTuple
 
 from ..errors import NotebookError
+from ..text.dates import When
 from ..text.note import Note
-from ..text.outline import OPEN, Line, Outline, outline
+from ..text.outline import OPEN, Line, Outline, outline, read_line
 from ..text.repeats import occurrences
 from ..text.strings import fold, line_at, quoted
 from ..text.titles import body_of
-from .additions import is_checklist, is_list
+from .additions import Addition, are_todos, with_todos
 from .days import as_a_single, at_the_time, moved_by, next_time, with_days_moved, with_exception
+from .entries import with_entry
+from .headings import with_heading
+from .lists import BOX, has_only_todos, is_checklist, is_list, next_bullets
 from .places import as_text, match, pair_up, put_in
 
 # To another day
-
-
-class When(NamedTuple):
-    day: date
-    time: str = ""  # if that changes too
 
 
 def on_another_day(note: Outline, lines: list[Line], when: When | None, today: date) -> str:
@@ -31,7 +29,7 @@ def on_another_day(note: Outline, lines: list[Line], when: When | None, today: d
         if not repeats.isdisjoint(line.place):
             continue
         if when is None:
-            texts[line.number : line.end] = _without_its_next_time(note, line, today)
+            texts[line.number : line.end] = _with_a_time_skipped(note, line, today)
         elif line in repeats and next_time(line, today) == str(when.day) and not when.time:
             continue
         elif line in repeats and not (line.due and line.due.repeat and line.due.repeat.when_done):
@@ -64,12 +62,17 @@ def _with_its_next_time_on(note: Outline, line: Line, when: When, today: date) -
     days = when.day - date.fromisoformat(plan.last if line.due else plan.first)
     moved = at_the_time(as_a_single(line, plan, days), when.time)
     single = [moved, *(child.text for child in note.under(line))]
-    if line.due and not _after_the_next(line, today):
+    if not line.due:
+        return [*_with_a_time_skipped(note, line, today), *single]
+    first = date.fromisoformat(plan.first)
+    if not (later := _first_time(line, max(first + timedelta(1), today))):
         return single
-    return [*_without_its_next_time(note, line, today), *single]
+    series = moved_by(note, line, later - first)
+    return series if When(later) == when else [*series, *single]  # A todo is not doubled.
 
 
-def _without_its_next_time(note: Outline, line: Line, today: date) -> list[str]:
+def _with_a_time_skipped(note: Outline, line: Line, today: date) -> list[str]:
+    """Its first from today on."""
     if not _repeats(line):
         raise NotebookError(
             f"{quoted(line.words)} does not repeat, so it has no time to skip. Give it a day."
@@ -77,16 +80,15 @@ def _without_its_next_time(note: Outline, line: Line, today: date) -> list[str]:
     if not line.due:  # Its earlier days stay on the agenda.
         series = with_exception(line, line.plans[0], next_time(line, today))
         return [series, *(child.text for child in note.under(line))]
-    if not (day := _after_the_next(line, today)):
+    skipped = _first_time(line, today)
+    if not (later := skipped and _first_time(line, skipped + timedelta(1))):
         raise NotebookError(f"{quoted(line.words)} has no later time. Tick it, or remove it.")
-    return moved_by(note, line, day - date.fromisoformat(line.due.first))
+    return moved_by(note, line, later - date.fromisoformat(line.due.first))
 
 
-def _after_the_next(todo: Line, today: date) -> date | None:
-    """Its first day after the one on which it is due, leaving out those that are past."""
+def _first_time(todo: Line, since: date) -> date | None:
     assert todo.due and todo.due.repeat
-    first = date.fromisoformat(todo.due.first)
-    return next(occurrences(first, todo.due.repeat, max(first + timedelta(1), today)), None)
+    return next(occurrences(date.fromisoformat(todo.due.first), todo.due.repeat, since), None)
 
 
 # To another note
@@ -103,21 +105,55 @@ def outermost(lines: list[Line]) -> list[Line]:
     return [line for line in lines if chosen.isdisjoint(line.place)]
 
 
-def merged(source: Note, target: Note) -> str:
-    """The target's text with all the lines of the source. Only an open todo is never doubled."""
+def with_items(target: Note, items: list[str], like: Line, now: str, takes_todos: bool) -> Addition:
+    """The target with the texts of some items, which had the place and the kind of `like`.
+
+    If the target has headings, they go under their own. A todo is dropped only if it is open in
+    just that place there.
+    """
+    note, heading = outline(target.text), None
+    if _headings(like.place) and _headings(note.body):
+        note, heading = with_heading(note, _headings(like.place))
+    part = note.under(heading) if heading else note.body
+    box, bullets = BOX if has_only_todos(part, takes_todos) else "", next_bullets(part)
+    text = "\n".join(_restyled(item, next(bullets), box) for item in items)
+    if not (heading or are_todos(text)):
+        return Addition(with_entry(target, text, now, is_newest=True))
+    place = [*heading.place, heading] if heading else []
+    is_its_place = [fold(n.name) for n in place] == [fold(n.name) for n in like.place]
+    known = [todo for todo in note.todos if todo.parent is heading and like.box and is_its_place]
+    return with_todos(note, text, heading, known, may_reopen=False)
+
+
+def _headings(lines: list[Line]) -> list[str]:
+    return [line.words for line in lines if line.is_heading and not line.date]
+
+
+def _restyled(item: str, bullet: str, box: str) -> str:
+    """With the bullet of its new list and, in a checklist, a box."""
+    first = read_line(line_at(item, 0))
+    if first.stamp or not (box or (first.bullet and bullet)):
+        return item
+    return bullet + ("" if first.box else box) + item.removeprefix(first.bullet)
+
+
+def merged(source: Note, target: Note) -> Addition:
+    """The target with all the lines of the source. Only an open todo is never doubled."""
     old, new = outline(under_its_date(source, target)), outline(target.text)
-    same = match(old, new, lambda olds, news: pair_up(olds, news, [_shared_name]))
+    shares_headings = is_list(old.body)  # In any other note, a heading is only text.
+
+    def shared_name(line: Line) -> Hashable:
+        """What makes a line of one note the same as a line of the other; None if nothing does."""
+        if line.state == OPEN:
+            return line.folded
+        is_only_a_place = not line.words if line.date else shares_headings
+        return (fold(line.words), line.date) if line.is_heading and is_only_a_place else None
+
+    same = match(old, new, lambda olds, news: pair_up(olds, news, [shared_name]))
     same[old.lines[0]] = new.lines[0]
     wanted = [line for line in old.body if line not in same]
-    return as_text(put_in(old, wanted, new, same, replaced={}, at_the_end=True))
-
-
-def _shared_name(line: Line) -> Hashable:
-    """What makes a line of one note the same as a line of the other; None if nothing does."""
-    if line.state == OPEN:
-        return line.folded
-    is_only_a_place = line.is_heading and not (line.date and line.words)
-    return (fold(line.words), line.date) if is_only_a_place else None
+    text = as_text(put_in(old, wanted, new, same, replaced={}, at_the_end=True))
+    return Addition(text, tuple(line for line in same.values() if line.state == OPEN))
 
 
 def under_its_date(note: Note, other: Note) -> str:

@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from ..text.outline import ENTRY, Line, Outline
+from ..text.outline import ENTRY, Line, Outline, are_newest_first
 from .identity import key
 
 T = TypeVar("T", bound=Hashable)
@@ -117,7 +117,7 @@ def _insertions(
     that both have, and a missing line goes in at the cursor, or as soon after it as it can.
     """
     paired = set(same.values())
-    is_newest_first = source.is_newest_first or target.is_newest_first
+    is_newest_first = are_newest_first(source.dated) or are_newest_first(target.dated)
     cursors: dict[Line | None, int] = {}  # for a source parent, where its next child may go
     for line in source.content:
         parent = same.get(line.parent) if line.parent else None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container, Iterable
-from typing import NamedTuple
 
 from ..errors import NotebookError
 from ..text.diff import Hunk, differences
@@ -20,12 +19,7 @@ _BLANK_REST = re.compile(r"[^\S\n]*$", re.MULTILINE)
 _MOST_PLACES = 5000  # to look at, when the old text is something like one letter
 
 
-class Replaced(NamedTuple):
-    text: str
-    children: int = 0  # the lines that went along with a removed item
-
-
-def replace_once(text: str, old: str, new: str) -> Replaced:
+def replace_once(text: str, old: str, new: str) -> str:
     """The text with `new` in place of `old`, which must be whole words and occur once."""
     if old.strip("\n") and not new.strip("\n"):  # A line goes with its end, given or not.
         old, new = old.strip("\n"), ""
@@ -35,12 +29,12 @@ def replace_once(text: str, old: str, new: str) -> Replaced:
     old = next((spelling for spelling in spellings if spelling in plain), old)
     start = _place(plain, old, new)
     end = start + len(old)
-    if not new and (removed := _without_lines(text, start, end)):
-        return removed
-    return Replaced(text[:start] + new + text[end:])
+    if not new and (rest := _without_lines(text, start, end)) is not None:
+        return rest
+    return text[:start] + new + text[end:]
 
 
-def _without_lines(text: str, start: int, end: int) -> Replaced | None:
+def _without_lines(text: str, start: int, end: int) -> str | None:
     """If a piece is all the words of its lines, they go: with bullet or date, and with children."""
     lines = outline(text).lines
     first, last = (text.count("\n", 0, offset) for offset in (start, end))
@@ -50,7 +44,7 @@ def _without_lines(text: str, start: int, end: int) -> Replaced | None:
     items = [line for line in lines[first : last + 1] if not line.is_heading]
     below = max([last + 1, *(line.end for line in items)])
     rest = "\n".join(line.text for line in lines[:first] + lines[below:])
-    return Replaced(with_places_kept(text, rest), below - last - 1)
+    return with_places_kept(text, rest)
 
 
 def without_items(note: Outline, items: Iterable[Line]) -> str:
@@ -66,7 +60,8 @@ def with_places_kept(before: str, after: str, newer: Container[int] = ()) -> str
     `newer` has the numbers of the lines whose heading or parent must stay too.
     """
     note = outline(before)
-    if not (note.dated or newer):
+    # Among entries that read alike, a diff cannot tell which lines went. Mostly it need not.
+    if not (note.dated or newer) or _placings(outline(after)) <= _placings(note):
         return after
     hunks = differences(before, after)
     rewordings = [hunk for hunk in hunks if hunk.new]
@@ -86,6 +81,14 @@ def with_places_kept(before: str, after: str, newer: Container[int] = ()) -> str
         elif any(number in newer for number in staying):
             removed.remove(line.number)
     return _with_hunks(before, rewordings + [Hunk(number, number + 1, []) for number in removed])
+
+
+def _placings(note: Outline) -> set[tuple[str, str, bool]]:
+    """Each line, with its parent, and whether it is a date with nothing to it."""
+    return {
+        (n.text, n.parent.text if n.parent else "", not n.words and n.end == n.number + 1)
+        for n in note.content
+    }
 
 
 def _is_an_emptied_day(

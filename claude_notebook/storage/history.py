@@ -1,5 +1,6 @@
 """The numbered log of changes behind undo."""
 
+import functools
 import json
 import time
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from ..edits.summary import Summary, summarise
 from ..errors import NotebookError
 from ..text.note import Edit, Note
 from ..text.outline import Line
-from ..text.strings import readable
+from ..text.strings import digest, readable
 from .database import EACH, LARGEST, OR_A_DUPLICATE, Database, insert
 from .ledger import Ledger
 from .snapshot import Snapshot
@@ -132,11 +133,15 @@ class History:
                 if not (todo.done_on or subject_of(todo, new.title) in logged)
             ]
             insert(self._db, "ticks", ticks)
-            # What is wanted again, or comes round again with its parent, was still done last time.
-            if not (action == ADD or ticked or logged):
+            # Unticking takes a tick back, unless the todo only comes round again with its parent.
+            if action in (TICK, TYPED) and not logged:
                 last = "SELECT max(rowid) FROM ticks WHERE position = ? AND todo = ? AND change < ?"
                 rows = [(old.position, _named(todo), number) for todo in reopened]
                 self._db.executemany(f"DELETE FROM ticks WHERE rowid = ({last})", rows)
+
+    def record_as_logged(self, tick: Tick, number: int) -> None:
+        """This change has given it an entry in the log of what was done."""
+        self.set_mark(_logged_mark(tick), number)
 
     def record_lost_lines(self, number: int, old_id: str, lines: LostLines) -> None:
         insert(self._db, "lost_lines", [(number, old_id, *map(json.dumps, lines))])
@@ -239,8 +244,13 @@ class History:
     def ticks(self, first_day: str, last_day: str) -> list[Tick]:
         sql = "SELECT * FROM ticks WHERE day BETWEEN ? AND ? ORDER BY day, change, rowid"
         ticks = list(map(Tick._make, self._db.rows(sql, first_day, last_day)))
-        undone = set(filter(self.undone_by, {tick.change for tick in ticks}))
-        return [tick for tick in ticks if tick.change not in undone]
+        stands = functools.cache(lambda number: bool(number) and not self.undone_by(number))
+        return [t for t in ticks if stands(t.change) and not stands(self.mark(_logged_mark(t)))]
+
+    def ticks_of(self, note: Note, todos: list[Line]) -> list[tuple[Line, Tick]]:
+        named = {_named(todo): todo for todo in todos}
+        ticks = (tick for tick in self.ticks("", "9") if tick.position == note.position)
+        return [(named[tick.todo], tick) for tick in ticks if tick.todo in named]
 
     def undone_by(self, number: int) -> int:
         """The undo that reverted this change and is still in force, or 0."""
@@ -377,3 +387,7 @@ class History:
 
 def _named(todo: Line) -> str:
     return readable(todo.with_place(todo.words))
+
+
+def _logged_mark(tick: Tick) -> str:
+    return f"logged {tick.change} {tick.position} {digest(tick.todo).hex()}"

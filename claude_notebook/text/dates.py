@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from ..errors import NotebookError
@@ -42,6 +42,7 @@ ANY_TIME = rf"(?<![\d:.])(?:{_CLOCK_AS_TYPED}|(?:0?\d|1[0-2])(?:\.[0-5]\d)?{_HAL
 # `7-9pm` and `7:00-9:00 PM` say only at their end which half of the day they are in.
 _HOURS = rf"(?<![\d:.-])(?:0?\d|1[0-2])(?:[:.][0-5]\d)?(?= ?(?:[-–—]|to ) ?{ANY_TIME}(?<=[mM.]))"
 TIME_OR_HOURS = rf"(?:(?:{_HOURS}|{ANY_TIME})(?: ?(?:[-–—]|to ) ?{ANY_TIME})?|\b(?i:noon|midday)\b)"
+BEFORE_A_TIME = rf"(?:T|,?{SPACE}+(?:at |@ ?)?)"  # and after its day
 WEEKDAY = r"(?i:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?i:days?)?\b"
 WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 
@@ -211,7 +212,7 @@ def time_in(text: str) -> str:
 
 @functools.cache
 def date_words() -> dict[str, Any]:
-    """For each language, its words for months and for days such as "yesterday"."""
+    """For each language, its words for months, weekdays, and days such as "yesterday"."""
     import pkgutil
 
     return dict(json.loads(pkgutil.get_data(__name__, "date_words.json") or b"")["locales"])
@@ -225,6 +226,13 @@ def _months() -> dict[str, int]:
         for words in reversed(date_words().values()):
             months |= {fold(name).rstrip("."): month for name, month in words[kind].items()}
     return months
+
+
+def names_its_weekday(word: str, day: str) -> bool:
+    """In any language, in full or in short."""
+    number = date.fromisoformat(day).weekday()
+    names = (name for words in date_words().values() for name in words["weekdays"][number])
+    return fold(word) in {fold(name).rstrip(".") for name in names}
 
 
 def with_weekday(day: str) -> str:
@@ -269,18 +277,26 @@ class Filter(NamedTuple):
         return self.first_day <= day <= self.last_day
 
 
-def relative_day(word: str) -> date | None:
-    """The day that "yesterday", "today" or "tomorrow" is."""
-    days = _DAYS_FROM_TODAY.get(word.strip().lower())
-    return None if days is None else date.today() + timedelta(days)
+class When(NamedTuple):
+    day: date
+    time: str = ""  # such as "15:30"
 
 
-def one_day(typed: str) -> date | None:
-    """The day that an argument names, if it is just a day."""
-    typed = typed.strip()
-    if re.fullmatch(DATE, typed) and (day := read_date(typed)):
-        return date.fromisoformat(day)
-    return relative_day(typed)
+def read_when(typed: str) -> When | None:
+    """The day and any time that an argument names, as `2026-01-05` or `yesterday 6pm` do."""
+    typed = " ".join(typed.split())
+    with suppress(ValueError, OverflowError, OSError):
+        if (moment := datetime.fromisoformat(typed)).tzinfo:  # It is told by this computer's clock.
+            return When(moment.astimezone().date(), f"{moment.astimezone():%H:%M}")
+    word = f"(?i:{'|'.join(_DAYS_FROM_TODAY)})"
+    if not (
+        found := re.fullmatch(rf"(?:({word})|({DATE}))(?:{BEFORE_A_TIME}({ANY_TIME}))?", typed)
+    ):
+        return None
+    clock = read_time(found[3]) if found[3] else ""
+    if found[1]:
+        return When(date.today() + timedelta(_DAYS_FROM_TODAY[found[1].casefold()]), clock)
+    return When(date.fromisoformat(day), clock) if (day := read_date(found[2])) else None
 
 
 def days_in_month(year: int, month: int) -> int:
@@ -294,8 +310,8 @@ def span(year: int, month: int = 0, day: int = 0) -> Filter:
 
 
 def _period(name: str, value: str) -> Filter:
-    if day := one_day(value):
-        return Filter(day, day)
+    if (when := read_when(value)) and not when.time:
+        return Filter(when.day, when.day)
     value = value.strip()
     with suppress(ValueError):
         if re.fullmatch(r"\d{4}(?:[-/](?:0?[1-9]|[1-3]\d)){0,2}", value):

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -81,7 +82,7 @@ def hunks(old: list[str], new: list[str]) -> list[Hunk]:
 def line_hunks(old: list[str], new: list[str]) -> list[Hunk]:
     """As `hunks`, with a hunk of its own for each line that was ticked, or replaced one for one."""
     found = []
-    for hunk in hunks(old, new):
+    for hunk in _slid_down(old, hunks(old, new)):
         for start, end, lines in _cut_at_ticks(old, hunk):
             if end - start == len(lines):
                 found += [Hunk(at, at + 1, [line]) for at, line in enumerate(lines, start)]
@@ -90,7 +91,22 @@ def line_hunks(old: list[str], new: list[str]) -> list[Hunk]:
     return found
 
 
-def _unticked(line: str) -> str:
+def _slid_down(old: list[str], found: list[Hunk]) -> Iterator[Hunk]:
+    """Added lines go as far down as equal lines allow. Otherwise an entry that ends as the one
+    above it does would seem to stand within that.
+    """
+    added: deque[str] = deque()
+    for (start, end, new), following in itertools.pairwise([*found, Hunk(len(old), -1, [])]):
+        added.extend(new)
+        while start == end < following.start and added[0] == old[start]:
+            added.rotate(-1)
+            start = end = start + 1
+        if not start == end == following.start == following.end:  # Else the two join.
+            yield Hunk(start, end, list(added))
+            added.clear()
+
+
+def unticked(line: str) -> str:
     return re.sub(r"\[.?\]", "", line, count=1).strip()
 
 
@@ -98,8 +114,8 @@ def _cut_at_ticks(old: list[str], hunk: Hunk) -> list[Hunk]:
     """Lines that differ only in their box or indentation belong together."""
     if (hunk.end - hunk.start) * len(hunk.new) <= 1:
         return [hunk]
-    old_words = list(map(_unticked, old[hunk.start : hunk.end]))
-    new_words = list(map(_unticked, hunk.new))
+    old_words = list(map(unticked, old[hunk.start : hunk.end]))
+    new_words = list(map(unticked, hunk.new))
     end_mark = Hunk(len(old_words), len(old_words), [])
     parts = []
     old_at, new_at = hunk.start, 0

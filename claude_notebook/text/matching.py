@@ -5,10 +5,12 @@ import re
 from .outline import Line
 from .strings import UNSPACED, fold
 
-# A number such as -50, 1,500 or 2027-02-03; a word such as C++; or an emoji or a lone character
-_WORD = (
-    rf"(?<!\w)-?\d++(?:[-.,:/]\d++)*+(?![^\W{UNSPACED}])|[^\W{UNSPACED}]+(?:\+\+|#)?|[^\0-\x7f’]"
-)
+# Without spaces, a word is a whole run of one script. Here are Han, hiragana, katakana, Hangul,
+# and those of South-East Asia.
+_RUN = r"[\u3400-\u9fff々]+|[ぁ-ゟ]+|[ァ-ヺー]+|[가-힣]+|[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]+"
+_NUMBER = rf"(?<!\w)-?\d++(?:[-.,:/]\d++)*+(?![^\W{UNSPACED}])"  # such as -50, 1,500 or 2027-02-03
+# Those, a word such as C++, or an emoji or another lone character
+_WORD = rf"{_NUMBER}|{_RUN}|[^\W{UNSPACED}]+(?:\+\+|#)?|[^\0-\x7f’]"
 
 
 def words_in(text: str) -> list[str]:

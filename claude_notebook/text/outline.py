@@ -80,6 +80,11 @@ class Line:
         return self.rank < ITEM
 
     @property
+    def is_row(self) -> bool:
+        """Of a table."""
+        return self.text.lstrip().startswith("|") and not self.is_code
+
+    @property
     def is_todo(self) -> bool:
         return self.state in (OPEN, DONE)
 
@@ -200,12 +205,6 @@ class Outline:
         end = self.dated[0].number if self.dated else len(self.lines)
         return [line for line in self.lines[1:end] if line.words.strip("-")]
 
-    @property
-    def is_newest_first(self) -> bool:
-        if not self.dated or self.dated[0].date <= self.dated[-1].date:
-            return False
-        return all(a.date[:10] >= b.date[:10] for a, b in itertools.pairwise(self.dated))
-
     def entries_between(self, first_day: str, last_day: str) -> list[tuple[str, str]]:
         """The day and the text of each that is in this period."""
         last = as_a_moment(last_day)
@@ -230,6 +229,12 @@ class Outline:
     def under(self, line: Line) -> list[Line]:
         return self.lines[line.number + 1 : line.end]
 
+    def with_text_above(self, number: int, text: str) -> str:
+        """The note's text with more lines, above this one and any blank lines before it."""
+        last = next(line for line in reversed(self.lines[:number]) if line.text.strip())
+        end = last.start + len(last.text)
+        return f"{self.text[:end]}\n{text}{self.text[end:]}"
+
     def children(self) -> dict[Line, list[Line]]:
         """Of each line that has any."""
         children: dict[Line, list[Line]] = {}
@@ -246,6 +251,12 @@ def outline(text: str, has_entries: bool = False) -> Outline:
     """Only a titled note has entries, unless the caller knows that this text has some."""
     has_entries = has_entries or bool(title_of(text))
     return _remembered(text, has_entries) if len(text) > LONG else Outline(text, has_entries)
+
+
+def are_newest_first(entries: list[Line]) -> bool:
+    if not entries or entries[0].date <= entries[-1].date:
+        return False
+    return all(a.date[:10] >= b.date[:10] for a, b in itertools.pairwise(entries))
 
 
 def in_order(lines: Iterable[Line]) -> list[Line]:

@@ -129,9 +129,14 @@ def _repeating(plan: Plan, repeat: Repeat) -> Plan:
 
 
 def weekday_of(line: str, plan: Plan, typed: TypedDate) -> re.Match[str] | None:
-    """The weekday that is written before one of a plan's dates, unless it ends the plan's rule."""
+    """The weekday that is written before one of a plan's dates, unless it ends the plan's rule.
+
+    In `sit in the sun 2027-01-10`, that is only a word.
+    """
     weekday = weekday_before(line, typed)
-    return None if weekday and plan.repeat and weekday.end(1) == plan.repeat.end else weekday
+    if not weekday or (plan.repeat and weekday.end(1) == plan.repeat.end):
+        return None
+    return weekday if weekday[1].istitle() or weekday[1].lower().endswith("day") else None
 
 
 def due_plan(plans: Sequence[Plan]) -> Plan | None:

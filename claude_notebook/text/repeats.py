@@ -82,6 +82,11 @@ def find_rules(masked: str) -> Iterator[re.Match[str]]:
             yield rule
 
 
+def begins_a_rule(words: str) -> bool:
+    """Whether or not it is understood to its end."""
+    return bool(re.search(_RULE, words))
+
+
 def later_limits(rule: re.Match[str], clause_end: int, end: int) -> list[re.Match[str]]:
     """Each `until DAY` or `except DAY` that is the rule's, as in `every week at Bo's until DAY`.
 

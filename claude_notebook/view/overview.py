@@ -14,7 +14,7 @@ from ..actions.replies import PAGE, fitting
 from ..actions.todos import shown_line
 from ..advice import call
 from ..edits.days import next_day
-from ..edits.done_log import last_entries, subject_of
+from ..edits.done_log import entries_of, subject_of
 from ..edits.identity import address, key
 from ..storage import labels
 from ..storage.notebooks import Notebook, retried
@@ -166,7 +166,7 @@ class Overview:
         if not (pin and pin.due and due and due.repeat):
             return pin
         subject = subject_of(found.line, found.note.title)
-        is_logged = any(last_entries(log, [subject], str(today)) for log in self._logs)
+        is_logged = any(entries_of(log, subject, str(today)) for log in self._logs)
         if is_logged and due.first == str(next_day(due._replace(first=str(pin.due)), today)):
             return pin._replace(is_ticked=True)
         return Pin(pin.when, pin.due) if due.first == str(pin.due) else Pin()

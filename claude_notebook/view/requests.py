@@ -13,14 +13,14 @@ from pydantic import Field, TypeAdapter, ValidationError
 from ..actions.done import logs_of
 from ..actions.names import called
 from ..actions.saves import save
-from ..actions.ticks import Tick, tick_found
+from ..actions.ticks import Tick, stands, tick_found
 from ..actions.undo import revert
-from ..edits.additions import add_to, is_list
-from ..edits.boxes import clearing
+from ..edits.additions import add_by_form
+from ..edits.lists import is_list
 from ..edits.summary import changes_in
 from ..errors import NotebookError
 from ..storage import labels
-from ..storage.history import ADD, TICK
+from ..storage.history import ADD
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import ChangeId, Found, Snapshot
 from ..storage.transaction import Transaction
@@ -171,9 +171,10 @@ def _tick(tx: Transaction, click: Click) -> Answer:
         return Answer(said, to_find=click.name.key)
     if (todo.state == DONE) == click.done:
         return Answer(f"{words} was {todo.state} already.")
-    ticked = tick_found(tx, [Found(note, parsed, todo)], Tick(click.done), None)
-    if not ticked.outcome.change:  # A repeat that counts from its tick takes one a day.
+    found = Found(note, parsed, todo)
+    if click.done and stands(tx, found, str(date.today())):  # So a click can safely be sent twice.
         return Answer(f"{words} was done today already.", to_find=click.name.key)
+    ticked = tick_found(tx, [found], Tick(click.done), None)
     ((_, now),) = ticked.todos
     under = f" under {quoted(_words(todo.parent))}" if todo.parent else ""
     said = f"{'Ticked' if click.done else 'Unticked'} {words}{under}{_in(note, 'in')}"
@@ -190,7 +191,7 @@ def _add(tx: Transaction, new: NewTodo) -> Answer:
         return Answer("Type the words of the todo first.", is_refused=True)
     text = f"- [ ] {words}"
     if note := _present(tx, new.to):
-        edit = reword(note, add_to(note, text, str(date.today())).text)
+        edit = reword(note, add_by_form(note, text, this_minute(), takes_todos=False).text)
     elif new.to:
         return Answer(f"That list is gone, so {quoted(words)} was not added.", is_refused=True)
     else:
@@ -212,16 +213,13 @@ def _clear(tx: Transaction, drawn: DrawnNote, in_sight: tuple[LineName, ...]) ->
     note = _present(tx, drawn)
     if not note:
         return Answer("That list is gone.", is_refused=True)
-    parsed, visible = outline(note.text), set(in_sight)
-    seen = {number for number, name in line_names(note).items() if name in visible}
-    removed: set[Line] = set()
-    for todo in clearing(parsed).removed:
-        lines = [todo, *parsed.under(todo)]
-        if todo.state == DONE and all(line.number in seen for line in lines if line.text.strip()):
-            removed.update(lines)
+    visible = set(in_sight)
+    hidden = {number for number, name in line_names(note).items() if name not in visible}
+    removed = [
+        n for n in tick_found(tx, [], Tick(), note, hidden).cleared.removed if n.text.strip()
+    ]
     if not removed:
         return Answer("Nothing was cleared. A todo stays if anything under it is open or hidden.")
-    save(tx, TICK, [reword(note, "\n".join(n.text for n in parsed.lines if n not in removed))])
     done = sum(line.state == DONE for line in removed)
     said = f"Cleared {plural(done, 'done todo')}{_in(note, 'from')}"
     if under := len(removed) - done:

@@ -181,7 +181,7 @@ def test_what_either_side_added_is_in_its_place_once_and_nothing_else_changes(fi
 
 def test_a_tick_of_a_repeat_is_lost_only_if_its_day_goes_back(file):
     save(file, f"- [ ] bins {day()} every week")
-    tick_todos(["bins"])
+    tick_todos(["bins"], date="yesterday")
     save(file, f"- [ ] bins {day(14)} every week")
     assert "Notice" not in read_notes()
     tick_todos(["bins"])

@@ -71,7 +71,7 @@ def test_an_earlier_tick_goes_in_its_place_in_its_year_s_log(file):
     write_note("Bills", "- [ ] rent 18 due 2020-11-10 every month")
     for paid in ("2020-11-11", "2020-12-09", "2021-02-12", "2021-01-10 18:00"):
         tick_todos(["rent"], date=paid)
-    assert texts(file) == ["# Bills\n- [ ] rent 18 due 2021-04-10 every month"]
+    assert texts(file) == ["# Bills\n- [ ] rent 18 due 2021-03-10 every month"]
     days = ["2020-11-11", "2020-12-09", "2021-01-10", "2021-02-12"]
     assert logged(file) == [f"{each}  rent 18 · [[Bills]]" for each in days]
     assert re.findall(r"# Done \d+", file.read_text("utf-8")) == ["# Done 2020", "# Done 2021"]
@@ -116,7 +116,7 @@ def test_a_box_that_a_tool_turns_by_its_text_is_logged_too(file):
     write_note("L", "- [ ] tea\n- [ ] jam")
     edit_note("[ ] tea", "[x] tea", "L")
     write_note("L", "- [ ] tea\n- [x] jam")
-    assert logged(file) == [f"{day()}  jam · [[L]]"]
+    assert logged(file) == [f"{day()}  tea · [[L]]", f"{day()}  jam · [[L]]"]
 
 
 def test_the_tick_that_began_the_log_is_undone_among_later_ones(file):
@@ -154,12 +154,73 @@ def test_a_todo_in_the_log_itself_and_odd_words_make_no_trouble(file):
     assert "flights" not in browse_notes("agenda")
 
 
-def test_a_repeat_that_stays_put_is_logged_once(file):
-    write_note("L", f"- [ ] water {day(3)} every 3 days when done")
-    tick_todos(["water"])
-    with refused("on its next day already"):
-        tick_todos(["water"])
-    assert logged(file) == [f"{day()}  water · [[L]]"]
+@pytest.mark.parametrize("rule", ["every day", "every day when done"])
+@pytest.mark.parametrize("back", [0, 1])
+def test_a_second_or_a_late_tick_is_logged_and_leaves_the_next_time(file, rule, back):
+    write_note("L", f"- [ ] pill {day()} {rule}")
+    tick_todos(["pill"])
+    assert "next time stands" in tick_todos(["pill"], date=day(-back))
+    assert texts(file) == [f"# L\n- [ ] pill {day(1)} {rule}"]
+    assert sorted(logged(file)) == [f"{day(-back)}  pill · [[L]]", f"{day()}  pill · [[L]]"]
+
+
+def test_a_tick_of_another_todo_or_list_does_not_hold_a_repeat_back(file):
+    write_note("A", f"- [ ] pill {day()} every day\n- [ ] pill box")
+    write_note("B", f"- [ ] pill {day()} every day")
+    tick_todos(["pill"], "B"), tick_todos(["pill box"]), tick_todos(["pill"], "A")
+    assert texts(file)[0] == f"# A\n- [ ] pill {day(1)} every day\n- [x] pill box"
+
+
+def test_reopening_names_the_entry_that_goes_and_of_two_takes_neither(file):
+    write_note("L", "- [ ] rent 2040-01-01\n- [ ] rent 2040-02-01\n- [ ] gas")
+    tick_todos(["rent 2040-01-01"], remark="cash"), tick_todos(["rent", "gas"], remark="card")
+    reply = tick_todos(["rent 2040-01-01", "gas"], done=False)
+    assert f'Taken out of "Done {YEAR}": {day()}  gas · [[L]] · card' in reply
+    assert "has 2 entries" in reply and "none was removed" in reply
+    assert logged(file) == [f"{day()}  rent · [[L]] · cash", f"{day()}  rent · [[L]] · card"]
+
+
+def test_clearing_logs_what_was_ticked_in_an_editor_on_its_own_day(file):
+    text = "2020-01-01 # L\n  - [x] parcel ✅ 2020-01-02\n  - [ ] tea\n  - [x] old\n  - [ ] jam\n"
+    file.write_text(text, "utf-8")
+    tick_todos(["jam"])
+    file.write_text(file.read_text("utf-8").replace("[ ] tea", "[x] tea"), "utf-8")
+    number = change(tick_todos([], "L", clear=True))
+    assert sorted(logged(file)) == [
+        *("2020-01-02  parcel ✅ 2020-01-02 · [[L]]", f"{day()}  jam · [[L]]"),
+        f"{day()}  tea · [[L]]",
+    ]
+    assert read_notes(since="today").count("tea") == 1
+    undo(number)
+    assert f"Ticked:\n  {day()}  tea" in read_notes(since="today")
+
+
+def test_a_marked_todo_that_the_log_has_is_not_logged_again_when_cleared(file):
+    write_note("L", "- [ ] a ✅ 2020-01-02\n- [ ] b ✅ 2020-01-02")
+    tick_todos(["a"]), tick_todos(["b"], "L", clear=True)
+    assert [entry[:10] for entry in logged(file)] == [day(), day()]
+
+
+def test_resetting_a_list_keeps_a_tick_that_was_made_in_an_editor(file):
+    write_note("L", "- [ ] tea")
+    file.write_text(file.read_text().replace("[ ]", "[x]"))
+    write_note("L", "- [ ] tea")
+    assert "Ticked:" in read_notes(since="today")
+
+
+@pytest.mark.parametrize("first_line", ["errands", "# Errands"])
+@pytest.mark.parametrize("how", ["delete", "drop", "reword"])
+def test_the_reply_says_where_the_words_of_a_removed_todo_stay(file, first_line, how):
+    add_note(f"{first_line}\n- [ ] clinic\n- [ ] tea")
+    tick_todos(["clinic"])
+    file.write_text(file.read_text("utf-8").replace("rrands\n", "rrands 2\n"), "utf-8")
+    id = re.search(r"(?m)^\[(\w+)\].*rrands 2", read_notes())[1]
+    assert "stays" not in edit_note("tea", "jam", id=id)
+    if how == "delete":
+        reply = delete_note(id=re.search(r"\[(\w+)\]", read_note(id=id))[1])
+    else:
+        reply = edit_note("clinic", "shop" * (how == "reword"), id=id)
+    assert f'stays in "Done {YEAR}": 1 line' in reply
 
 
 def test_a_period_lists_each_tick_once(file):

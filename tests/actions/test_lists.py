@@ -1,5 +1,7 @@
 """Lists and logs: each line with its place and its day."""
 
+import re
+
 import pytest
 from support import change, day, ids, refused, texts, untimed
 
@@ -104,7 +106,8 @@ def test_each_todo_is_listed_with_its_place():
 @pytest.mark.parametrize("old", ["Oslo", "- [ ] Oslo\n"])
 def test_children_go_with_their_parent(file, old):
     write_note("Trips", TRIPS)
-    assert "The 2 lines under it went with it" in edit_note(old, "", "Trips")
+    reply = edit_note(old, "", "Trips")
+    assert reply.endswith("Taken out:\n  - [ ] Oslo\n    - [ ] book hotel\n    - [x] flights")
     assert texts(file) == ["# Trips\n- [ ] Lisbon\n- [ ] Rome"]
 
 
@@ -157,7 +160,9 @@ def test_the_start_of_a_note_that_was_read_whole_can_be_written_back(file):
     lines = [f"Line {n} of a note, with words enough to fill it." for n in range(50)]
     write_note("T", "\n".join(lines))
     read_note("T")
-    assert "removed 12 lines" in write_note("T", "\n".join(lines[:38]))
+    assert re.findall(r"Line (\d+)", write_note("T", "\n".join(lines[:38]))) == [
+        str(n) for n in range(38, 50)
+    ]
 
 
 def test_a_long_note_that_was_read_to_its_end_can_be_shortened():
@@ -167,7 +172,8 @@ def test_a_long_note_that_was_read_to_its_end_can_be_shortened():
     with refused("cut reply"):
         write_note("Long", "\n".join(lines[:100]))
     read_note("Long", offset=18_000)
-    assert "removed 800 lines" in write_note("Long", "\n".join(lines[:100]))
+    reply = write_note("Long", "\n".join(lines[:100]))
+    assert f"(and {800 - reply.count('Line')} more lines)" in reply
 
 
 def test_a_deletion_says_that_the_text_is_kept():
@@ -199,18 +205,18 @@ def test_lines_of_one_day_are_undone_in_any_order(file, bullet):
 def test_an_undo_leaves_the_same_item_that_was_added_in_another_place(file):
     write_note("S", "Ann:\n- [ ] socks\nBen:\n- [ ] hat")
     number = change(edit_note("socks", "", "S"))
-    add_note("Ben:\nsocks", "S")
+    add_note("socks", "S", under="Ben")
     undo(number)
     assert texts(file) == ["# S\nAnn:\n- [ ] socks\nBen:\n- [ ] hat\n- [ ] socks"]
 
 
-@pytest.mark.parametrize(("parent", "indent"), [("Ben:", ""), ("- [ ] trip", "  ")])
-def test_an_undo_leaves_a_later_line_its_heading_or_parent(file, parent, indent):
+@pytest.mark.parametrize(("parent", "under"), [("", "Ben"), ("- [ ] trip\n  ", "")])
+def test_an_undo_leaves_a_later_line_its_heading_or_parent(file, parent, under):
     write_note("P", "- [ ] hat")
-    number = change(add_note(f"{parent}\n{indent}- [ ] socks", "P"))
-    add_note(f"{parent}\n{indent}- [ ] shoes", "P")
+    number = change(add_note(f"{parent}- [ ] socks", "P", under=under))
+    add_note(f"{parent}- [ ] shoes", "P", under=under)
     undo(number)
-    assert texts(file) == [f"# P\n- [ ] hat\n{parent}\n{indent}- [ ] shoes"]
+    assert texts(file) == ["# P\n- [ ] hat\n" + (parent or "## Ben\n") + "- [ ] shoes"]
 
 
 def test_a_note_that_is_begun_empty_is_no_checklist(file):
@@ -227,7 +233,7 @@ def test_a_todo_with_no_heading_is_the_one_that_the_list_has_under_any(file):
     write_note("Shop", "Dairy:\n- [ ] milk\n- [x] butter\nVeg:\n- [ ] leeks")
     reply = add_note("milk\nbutter\nkale", "Shop")
     assert 'not added again: "milk"' in reply and 'open again: "butter"  (under Dairy)' in reply
-    add_note("Veg:\n- [ ] milk", "Shop")
+    add_note("milk", "Shop", under="Veg")
     assert texts(file) == [
         "# Shop\nDairy:\n- [ ] milk\n- [ ] butter\nVeg:\n- [ ] leeks\n- [ ] kale\n- [ ] milk"
     ]

@@ -191,7 +191,7 @@ def test_a_cut_read_is_known_by_where_it_ends(start, lines, added):
 def test_a_replacement_says_what_it_removed():
     write_note("L", "\n".join(f"- item {n}" for n in range(9)))
     reply = write_note("L", "- item 0\n- jam")
-    assert "removed 8 lines" in reply and "\n  - item 1\n" in reply and "item 8" not in reply
+    assert reply.partition("Taken out:")[2] == "".join(f"\n  - item {n}" for n in range(1, 9))
 
 
 @pytest.mark.parametrize(

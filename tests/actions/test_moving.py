@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 import pytest
-from support import change, day, logged, refused, texts
+from support import change, day, logged, refused, texts, untimed
 
 from claude_notebook.text.format import parse
 from claude_notebook.text.outline import outline, written_in
@@ -104,7 +104,7 @@ def test_a_time_that_was_moved_out_of_a_series_is_ticked_first(file):
     assert texts(file) == [f"# L\n- [ ] bins {day(15)} every 2 weeks\n- [x] bins {day(3)}"]
 
 
-@pytest.mark.parametrize(("due", "then"), [(2, 9), (0, 7), (-7, 0), (-9, 5)])
+@pytest.mark.parametrize(("due", "then"), [(2, 9), (0, 7), (-7, 7), (-3, 11), (-9, 12)])
 def test_a_skip_logs_nothing(file, moved, due, then):
     write_note("L", f"- [ ] bins {day(due)} every week")
     reply = moved(["bins"], day="next")
@@ -128,12 +128,79 @@ def test_items_move_to_a_note_that_is_made_if_need_be(file, moved):
     ]
 
 
-def test_items_join_a_list_as_added_ones_do_and_an_emptied_note_goes(file, moved):
-    write_note("Shop", "- [ ] tea")
-    write_note("A", "- [ ] party\n  - [ ] tea\n  - [ ] jam")
+@pytest.mark.parametrize(
+    ("source", "item", "target", "then"),
+    [
+        ("Ben:\n- [ ] id", "id", "Ann:\n- [ ] id", "Ann:\n- [ ] id\nBen:\n- [ ] id"),
+        ("Ben:\n- [ ] id", "id", "## Ben\n- [ ] id\n## Ann", "## Ben\n- [ ] id\n## Ann"),
+        ("Ben:\n- [ ] id", "id", "- [ ] id", "- [ ] id\n- [ ] id"),
+        ("- [ ] id", "id", "Ann:\n- [ ] id", "- [ ] id\nAnn:\n- [ ] id"),
+        ("- [ ] id", "id", "- [x] id", "- [x] id\n- [ ] id"),
+        ("- [ ] id\n  - photo", "id", "- [ ] id\n- [ ] b", "- [ ] id\n  - photo\n- [ ] b"),
+        ("- [ ] trip\n  - [ ] id", "id", "- [ ] id", "- [ ] id\n- [ ] id"),
+        ("1. [ ] one\n2. [ ] two", "two", "- [ ] a", "- [ ] a\n- [ ] two"),
+        ("- two\n  - b", "two", "1. [ ] one", "1. [ ] one\n2. [ ] two\n  - b"),
+        ("- id", "id", "- [ ] id", "- [ ] id\n- [ ] id"),
+        ("- Dune", "Dune", "* Emma", "* Emma\n* Dune"),
+        ("Vet 2040-01-01", "vet", "- a", "- a\nNOW  Vet 2040-01-01"),
+        ("## A\n### B\n- c", "c", "D:\n- e", "D:\n- e\n## A\n### B\n- c"),
+    ],
+)
+def test_an_item_moves_to_its_own_place_in_another_note(file, moved, source, item, target, then):
+    write_note("From", source), write_note("To", target)
+    assert ("Already open" in moved([item], "From", to="to")) == (then.count("id") == 1)
+    assert untimed(texts(file)[1]) == f"# To\n{then}"
+
+
+def test_a_note_that_a_move_empties_goes(file, moved):
     add_note("- [ ] ham")
-    assert "open there already" in moved(["party > *", "ham"], to="shop")
-    assert texts(file) == ["# Shop\n- [ ] tea\n- [ ] jam\n- [ ] ham", "# A\n- [ ] party"]
+    assert "had nothing else" in moved(["ham"], to="Shop")
+    assert texts(file) == ["# Shop\n- [ ] ham"]
+
+
+@pytest.mark.parametrize("items", [["tea"], ["tea", "jam"]])
+def test_a_move_is_not_undone_once_its_item_has_moved_on(file, items):
+    write_note("A", "- [ ] tea\n- [ ] jam"), write_note("B", "- [ ] b"), write_note("C", "- [ ] c")
+    first, second = change(move_items(items, to="B")), change(move_items(["tea"], to="C"))
+    with refused(f"change {second} came later"):
+        undo(first)
+    undo(second), undo(first)
+    assert texts(file) == ["# A\n- [ ] tea\n- [ ] jam", "# B\n- [ ] b", "# C\n- [ ] c"]
+
+
+@pytest.mark.parametrize(
+    ("line", "now", "named"),
+    [
+        ("- [ ] go read John 3:16", "- [ ] go read John 3:16 due 2040-02-06 09:00", '"3:16"'),
+        ("- go mix 1:10 2040-01-08", "- go mix 1:10 2040-02-06 09:00", '"1:10"'),
+        ("- [ ] go see High Noon", "- [ ] go see High Noon due 2040-02-06 09:00", '"Noon"'),
+        ("- [ ] go 2040-01-08 15.30", "- [ ] go 2040-02-06 09:00 15.30", '"15.30"'),
+        ("Go Sonntag 08.01.2040", "Go Sonntag 2040-02-06 09:00", '"Sonntag"'),
+        ("Go 2040年1月8日(日)", "Go 2040-02-06 09:00(日)", '"日"'),
+        ("Go in the sun 2040-01-08", "Go in the sun 2040-02-06 09:00", '"sun"'),
+        ("Go 2040-01-08 8am, bus at 7:30", "Go 2040-02-06 09:00, bus at 7:30", '"7:30"'),
+        ("Go Sunday 2040-01-08 8am 2 cats", "Go Monday 2040-02-06 09:00 2 cats", ""),
+        ("Go Montag 2040-01-09", "Go Montag 2040-02-06 09:00", ""),
+    ],
+)
+def test_only_a_line_s_own_time_is_replaced_and_others_are_named(file, moved, line, now, named):
+    write_note("L", line)
+    reply = moved(["go"], day="2040-02-06 09:00")
+    assert texts(file) == [f"# L\n{now}"]
+    assert "".join(re.findall(r"It still says (.*)\. If", reply)) == named
+
+
+def test_a_repeat_that_is_moved_to_its_next_time_is_not_doubled(file, moved):
+    write_note("L", f"- [ ] bins {day(-3)} every week")
+    moved(["bins"], day=day(4))
+    assert texts(file) == [f"# L\n- [ ] bins {day(4)} every week"]
+
+
+def test_a_merge_deals_out_no_text_by_its_headings(file, moved):
+    write_note("A", one := "try:\n    import a\n## Present\nAnn")
+    write_note("B", other := "try:\n    import b\n## Present\nBo")
+    moved(["*"], "B", to="A")
+    assert untimed(texts(file)[0]) == f"# A\n{one}\nNOW\n{other}"
 
 
 def test_an_item_moves_to_another_day_and_note_at_once(file, moved):
@@ -227,6 +294,7 @@ def test_a_move_is_undone_whole_or_not_at_all(file):
         ({"day": "2040-03"}, "not a day"),
         ({"day": "2040-03-15 25:00"}, "not a day"),
         ({"items": ["gig"], "day": "2040-03-15 14:00"}, "more than one time"),
+        ({"items": ["bus"], "day": "2040-03-15 14:00"}, "more than one time"),
         ({"day": "next"}, "does not repeat"),
         ({"items": ["last"], "day": "next"}, "no later time"),
         ({"items": ["either"], "day": "today"}, "several days"),
@@ -239,6 +307,7 @@ def test_a_move_is_undone_whole_or_not_at_all(file):
 def test_a_mistake_changes_nothing(file, arguments, error):
     write_note("A", "- [ ] tea 2040-03-01\n- [ ] last 2040-03-01 every day until 2040-03-01")
     add_note("either 2040-01-01 or 2040-01-05\nbought on 2020-01-01\ngig 2040-01-01 7-9pm")
+    add_note("- bus at 7:00 or at 8:00")
     before = file.read_bytes()
     with refused(error):
         move_items(**{"items": ["tea"]} | arguments)

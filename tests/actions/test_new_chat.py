@@ -205,3 +205,23 @@ def test_the_tools_that_a_chat_starts_with_are_always_loaded(launch):
     tools = launch().request("tools/list", {})["tools"]
     loaded = [tool["name"] for tool in tools if tool.get("_meta", {}).get("anthropic/alwaysLoad")]
     assert loaded == ["browse_notes", "add_note", "search_notes", "tick_todos"]
+
+
+def test_replacing_and_deleting_need_the_exact_title(file):
+    write_note("Ba", "Dad's pills")
+    for call in (lambda: write_note("Bà", "Gran's"), lambda: delete_note("Bà")):
+        with refused('is titled "Ba"'):
+            call()
+    write_note(" BA ", "new")
+    assert texts(file) == ["# Ba\nnew"] and "Deleted" in delete_note("ba")
+
+
+def test_titles_that_share_only_a_character_are_not_near():
+    add_note("トマト", "菜園日記")
+    assert "move_items" not in add_note("五月", "孫の誕生日")
+
+
+def test_a_rule_that_is_not_understood_is_named():
+    reply = add_note("bins 2040-02-22 every month on the second and fourth Wednesday")
+    assert "once" in reply and "not understood" in reply
+    assert "understood" not in add_note("bins 2040-02-22 every month") + add_note("I ran every day")

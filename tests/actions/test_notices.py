@@ -181,7 +181,7 @@ def test_a_note_with_another_date_and_since_other_words_is_not_taken_for_the_los
 def test_a_heading_that_comes_back_with_its_line_is_not_called_removed(file):
     add_note("- [ ] map\nBen:\n- [ ] socks", "Trip")
     add_note("a later note")
-    add_note("Ben:\n- [ ] hat", "Trip")
+    add_note("hat", "Trip", under="Ben")
     file.write_text(file.read_text().replace("  Ben:\n  - [ ] socks\n  - [ ] hat\n", ""))
     assert 'also removed "- [ ] socks" under "Ben". That' in undo(change(read_notes()))
     assert texts(file)[0] == "# Trip\n- [ ] map\nBen:\n- [ ] hat"

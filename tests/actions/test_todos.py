@@ -46,6 +46,8 @@ def test_a_todo_is_found_by_its_words(file, text, items, ticked):
         ("tea", 'fits 2 todos.* "tea" in "B"; "tea" in "A"'),
         ("egg", 'No open todo.* Nearest: "eggplant"'),
         ("nails", 'a line of "B" with no'),
+        ("米", 'No open todo.* Nearest: "米酢"'),
+        ("パン", 'No open todo.* Nearest: "フライパン"'),
         ("learn C#", "No open todo"),
         ("500", "No open todo"),
         ("?", "No open todo"),
@@ -54,7 +56,7 @@ def test_a_todo_is_found_by_its_words(file, text, items, ticked):
 )
 def test_what_is_unclear_is_left_and_named(file, item, error):
     write_note("A", "- [x] milk\n- [ ] milk chocolate\n- [ ] tea\n- [ ] eggplant")
-    add_note("- [ ] learn C++ for 1,500?")
+    add_note("- [ ] learn C++ for 1,500?\n- [ ] 米酢\n- [ ] フライパン")
     write_note("B", "- [ ] tea\n- nails")
     before = file.read_bytes()
     with refused(error):

@@ -282,11 +282,11 @@ def test_undoing_an_entry_leaves_the_next_line_its_day(file):
 
 def test_undo_follows_an_item_that_was_moved_or_added_again(file):
     write_note("L", "- a\n- b\n- c")
-    added = change(add_note("jam", "L"))
+    added = change(add_note("- jam", "L"))
     file.write_bytes(file.read_bytes().replace(b"  - jam\n", b"").replace(b"- a", b"- jam\n  - a"))
     undo(added)
     removed = change(edit_note("a", "", "L"))
-    add_note("a", "L")
+    add_note("- a", "L")
     undo(removed)
     assert texts(file) == ["# L\n- a\n- b\n- c"]
 

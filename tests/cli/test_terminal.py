@@ -150,7 +150,7 @@ def test_help_and_the_version_save_nothing(run, file):
 
 @pytest.mark.parametrize(
     ("meanwhile", "expected"),
-    [("add_note('jam', 'L')", "- oat milk\n- jam"), ("edit_note('milk', 'tea', 'L')", "- tea")],
+    [("add_note('- jam', 'L')", "- oat milk\n- jam"), ("edit_note('milk', 'tea', 'L')", "- tea")],
 )
 def test_edit_merges_with_what_changed_meanwhile(run, file, home, monkeypatch, meanwhile, expected):
     write_note("L", "- milk")

@@ -54,7 +54,7 @@ def test_it_gives_the_same_answers_as_our_own_layout(file, monkeypatch, eol):
     [
         (lambda: tick_todos(["free range"]), "  - [ ] free", "  - [x] free"),
         (lambda: add_note("jam", "Shopping"), "kale\n", "kale\n- [ ] jam\n"),
-        (lambda: add_note("Veg:\n- [ ] leeks", "Shopping"), "kale\n", "kale\n- [ ] leeks\n"),
+        (lambda: add_note("leeks", "Shopping", under="Veg"), "kale\n", "kale\n- [ ] leeks\n"),
         (lambda: add_note("| 3 | 4 |", "Scripts"), "2 |\n", "2 |\n| 3 | 4 |\n"),
         (lambda: add_note("ran", "Running", "2020-01-02"), "5 km\n", "5 km\n- 2020-01-02  ran\n"),
         (lambda: add_note("a\nb", "Scripts", "2020-01-02"), "So.\n", "So.\n  2020-01-02  a\nb\n"),
@@ -97,29 +97,3 @@ def test_a_note_that_comes_to_stand_under_a_title_stays_a_note_of_its_own(file):
     assert texts(file) == ["# A\n\n- a", "loose"] and "Notice" not in read_notes()
     undo(number)
     assert file.read_bytes() == before
-
-
-@pytest.mark.parametrize(
-    ("note", "added", "then"),
-    [
-        ("Friend\n## Likes\n- tea\n## Not\n- ham", "## Likes\n- jam", "- tea\n- jam\n## Not"),
-        (
-            "Friend\n## Likes\n- tea\n## Not\n- ham",
-            "**likes**\njam\ntea",
-            "- tea\n- jam\n- tea\n##",
-        ),
-        ("Likes:\ntea\nNot:\nham", "## Likes\njam\n## New\nx", "tea\njam\nNot:\nham\nNew:\nx"),
-        (
-            "## Shop\n### A\n- [ ] a\n### B\n- [ ] b",
-            "B:\n- [ ] d\nA:\n- [ ] c",
-            "# T\n## Shop\n### A\n- [ ] a\n- [ ] c\n### B\n- [ ] b\n- [ ] d",
-        ),
-        ("🏠 Jobs:\n- [ ] a", "💼 Jobs:\n- [ ] b", "- [ ] a\n💼 Jobs:\n- [ ] b"),
-        ("2020-01-01\nMood:\nok\n2020-01-02\nMood:\nlow", "Mood:\nhigh", f"low\n{day()}"),
-        ("| a |\n|---|\n| 1 |\nprose", "| b |\n|---|\n| 2 |", f"prose\n{day()}"),
-    ],
-)
-def test_added_text_joins_the_heading_that_it_starts_with(file, note, added, then):
-    write_note("T", note)
-    add_note(added, "T")
-    assert then in texts(file)[0]

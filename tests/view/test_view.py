@@ -249,7 +249,8 @@ def test_a_repeat_that_the_chat_moved_is_open_under_its_new_day(file, how, was_d
         tick_todos(["bins"]) if how == "ticked" else move_items(["bins"], day="next")
     before, answer = file.read_bytes(), tick(row)
     (moved,) = rows(answer)
-    assert not moved["done"] and moved["pin"][0].strip() == day(2)
+    stands = was_done_today and how == "ticked"
+    assert not moved["done"] and moved["pin"][0].strip() == day(1 if stands else 2)
     assert file.read_bytes() == before and not answer["change"]
 
 
