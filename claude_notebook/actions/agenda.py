@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterator
 from datetime import date, timedelta
-from itertools import groupby, islice, takewhile
+from itertools import chain, groupby, islice, takewhile
 from typing import NamedTuple
 
 from ..advice import call
@@ -22,7 +22,7 @@ from .todos import Todos, shown_line
 DAYS_AHEAD = 14
 MOST_OVERDUE = 10  # in a reply, so that what is coming up stays in view
 MOST_UNCLEAR = 10
-MOST_SKIPPED = 100_000  # lines of an agenda, since a repeat has no end
+MOST_TIMES = 5  # of one repeat in a listing; with more, it is shown once
 
 
 class Planned(NamedTuple):
@@ -46,7 +46,9 @@ class Agenda(NamedTuple):
 
 
 @retried
-def agenda(notebook: Notebook, only: Filter, limit: int, most_overdue: int) -> Agenda:
+def agenda(
+    notebook: Notebook, only: Filter, limit: int, most_overdue: int, every_time: bool = False
+) -> Agenda:
     """Of the overdue todos, those that fell due last are given."""
     today = date.today()
     since = only.since or min(today, only.until or today)
@@ -55,7 +57,7 @@ def agenda(notebook: Notebook, only: Filter, limit: int, most_overdue: int) -> A
     with notebook.reading() as tx:
         late = tx.snapshot.count_open_todos(past)
         overdue = tx.snapshot.open_todos(past, most_overdue, max(late - most_overdue, 0))
-        each_line = [_days_of(found, period) for found in tx.snapshot.plans(period)]
+        each_line = [_days_of(found, period, every_time) for found in tx.snapshot.plans(period)]
         entries = sorted(_entries_ahead(tx.snapshot, period), key=_in_order)
         in_order = heapq.merge(*each_line, entries, key=_in_order)
         planned = list(islice(in_order, min(limit, LARGEST) + 1))
@@ -76,7 +78,7 @@ def _in_order(planned: Planned) -> tuple[str, bool, str]:
     return planned.day, planned.first == planned.day, planned.time
 
 
-def _days_of(found: Found, period: Filter) -> Iterator[Planned]:
+def _days_of(found: Found, period: Filter, every_time: bool = False) -> Iterator[Planned]:
     """A span is there once. So is a day that the line names twice."""
     line, since = found.line, period.since or date.min
     text = shown_line(line)
@@ -86,13 +88,32 @@ def _days_of(found: Found, period: Filter) -> Iterator[Planned]:
     def times_of(plan: Plan) -> Iterator[Planned]:
         after_its_date = line.text[plan.dates[0].end :][:WIDTH]
         clock = time_in(after_its_date) or time_in(line.words[:WIDTH])
-        for first, last in plan.spans_from(since):
-            yield Planned(max(first, str(since)), first, last, clock, found, text)
+        spans: Iterator[tuple[str, str]]
+        spans = takewhile(lambda span: span[0] <= period.last_day, plan.spans_from(since))
+        first_few, shown = list(islice(spans, MOST_TIMES + 1)), text
+        if first_few[MOST_TIMES:] and not every_time:
+            first_few, spans, shown = (
+                first_few[:1],
+                iter(()),
+                text + _about_later_times(plan, period),
+            )
+        for first, last in chain(first_few, spans):
+            yield Planned(max(first, str(since)), first, last, clock, found, shown)
 
     in_order = heapq.merge(*map(times_of, line.plans), key=lambda each: each.day)
-    in_the_period = takewhile(lambda each: each.day <= period.last_day, in_order)
-    for _, of_the_day in groupby(in_the_period, lambda each: each.day):
+    for _, of_the_day in groupby(in_order, lambda each: each.day):
         yield max(of_the_day, key=lambda each: each.last)
+
+
+def _about_later_times(plan: Plan, period: Filter) -> str:
+    assert plan.repeat
+    skipped = [
+        " to ".join(dict.fromkeys(span))
+        for span in plan.repeat.skipped
+        if span[1] >= period.first_day and span[0] <= period.last_day
+    ]
+    but = f", but not on {shorten(', '.join(skipped), 200)}" if skipped else ""
+    return f"  (and each later time{but})"
 
 
 def _entries_ahead(snapshot: Snapshot, period: Filter) -> Iterator[Planned]:
@@ -157,7 +178,7 @@ def _could_be_in(period: Filter, line: Line, note: Note) -> bool:
 
 
 def agenda_reply(notebook: Notebook, only: Filter, offset: int, room: int = PAGE) -> str:
-    found = agenda(notebook, only, min(offset, MOST_SKIPPED) + MOST_LINES, MOST_OVERDUE)
+    found = agenda(notebook, only, offset + MOST_LINES, MOST_OVERDUE)
     planned = found.planned[offset:]
     if offset and not planned:
         return f"The agenda{scope(found.period)} is not that long. Use a smaller offset."
@@ -183,7 +204,7 @@ def plans_of_a_note(note: Note, only: Filter, shown: str, room: int) -> list[str
         each
         for line in parsed.marked
         if line.plans and line.state not in (DONE, DROPPED) and line.text not in seen
-        for each in islice(_days_of(Found(note, parsed, line), only), 1)
+        for each in islice(_days_of(Found(note, parsed, line), only, every_time=True), 1)
     ]
     planned.sort(key=_in_order)
     lines = [f"  {with_weekday(each.day)}: {each.text}" for each in planned]

@@ -11,15 +11,18 @@ from ..advice import call
 from ..edits.days import next_time
 from ..errors import NotebookError
 from ..storage.snapshot import Found, Snapshot
+from ..storage.transaction import Transaction
 from ..text.matching import has_words, is_whole
-from ..text.note import Note
+from ..text.note import Note, clean_id
 from ..text.outline import DONE, OPEN, Line, Outline, outline, read_line
 from ..text.strings import check_text, fold, quoted, without_accents
+from .names import name_of, named, named_exactly
 
 MOST_ITEMS = 200
 MAX_ITEM = 1000  # characters
 MOST_CANDIDATES, MOST_NEAR = 5, 3
 EVERY_ITEM = "*"
+NO_ITEMS = 'items is empty. Give the words of each: ["milk", "eggs"].'
 NEAR_ENOUGH = 50  # of 100, to be named as a candidate: half of the words
 
 
@@ -29,18 +32,40 @@ class Kind(NamedTuple):
     noun: str
     admits: Callable[[Line], bool]
     has_only_todos: bool = True
+    takes_notes: bool = False  # whole, by their ids
 
 
+def is_current(line: Line) -> bool:
+    """A line that only names a day is a plan until then, and afterwards a record."""
+    return line.is_listed or bool(next_time(line, date.today()))
+
+
+ANY_ITEM = Kind("todo, list item or plan", is_current, has_only_todos=False, takes_notes=True)
 OPEN_TODO = Kind("open todo", lambda line: line.state == OPEN)
 DONE_TODO = Kind("done todo", lambda line: line.state == DONE)
 
 
-def clean_items(items: list[str] | str) -> list[str]:
+def wanted_in(
+    tx: Transaction, items: list[str], title: str, clear: bool = False
+) -> tuple[list[str], Note | None]:
+    """The items as they are looked up, and the note to look in, if one is named."""
+    wanted = _clean_items(items)
+    if not (wanted or clear):
+        raise NotebookError(NO_ITEMS)
+    if not (clear or EVERY_ITEM in wanted):
+        return wanted, named(tx, title, "") if title.strip() else None
+    if not title.strip():
+        raise NotebookError('Give the title of a list, to use "*" or to clear it.')
+    return wanted, named_exactly(tx, title, "")
+
+
+def _clean_items(items: list[str] | str) -> list[str]:
     items = [items] if isinstance(items, str) else items
     for each in items[:MOST_ITEMS]:
         check_text("item", each, MAX_ITEM)
     lines = [read_line(line) for each in items[:MOST_ITEMS] for line in each.splitlines()]
-    wanted = [fold(line.words if line.is_listed else line.text) for line in lines]
+    # The star of `* > milk` is no bullet.
+    wanted = [fold(n.words if n.is_listed and n.words[:1] != ">" else n.text) for n in lines]
     if (count := max(len(items), len(wanted))) > MOST_ITEMS:
         raise NotebookError(f"There are {count:,} items; the limit is {MOST_ITEMS}.")
     return list(filter(None, wanted))
@@ -48,16 +73,33 @@ def clean_items(items: list[str] | str) -> list[str]:
 
 class Chosen(NamedTuple):
     lines: list[Found]
+    notes: list[Note]
     left: list[str]  # for each item that names no line beyond doubt, the reason
 
 
 def choose(
-    snapshot: Snapshot, items: list[str], within: Note | None, kind: Kind, are_words: bool = False
+    tx: Transaction, items: list[str], within: Note | None, kind: Kind, are_words: bool = False
 ) -> Chosen:
     """With `are_words`, the items were typed in a terminal, and may be the words of just one."""
-    choice = _Choice(snapshot, within, kind)
-    left = choice.take_words(items) if are_words else choice.take_each(items)
-    return Chosen(list(choice.taken.values()), left)
+    notes, words, left = [], [], []
+    for item in items:
+        if not (kind.takes_notes and _is_an_id(item, tx.snapshot)):
+            words.append(item)
+            continue
+        try:
+            notes.append(named_exactly(tx, "", item))
+        except NotebookError as error:
+            left.append(f"{quoted(item)}: {error}")
+    choice = _Choice(tx.snapshot, within, kind)
+    left += choice.take_words(words) if are_words and words else choice.take_each(words)
+    lines = [found for found in choice.taken.values() if found.note not in notes]
+    return Chosen(lines, list(dict.fromkeys(notes)), left)
+
+
+def _is_an_id(item: str, snapshot: Snapshot) -> bool:
+    """Without its brackets, a word such as `passport` looks like one too."""
+    id = clean_id(item)
+    return bool(id) and (item == f"[{id}]" or bool(snapshot.by_id(id)))
 
 
 def by_note(lines: list[Found]) -> dict[Note, list[Found]]:
@@ -92,13 +134,15 @@ class _Choice:
         """Take the line that an item names, or return why none was taken."""
         has_a_place = ">" in item and not self._containing(item)  # Else `>` is among its words.
         *place, words = re.split(" *> *", item) if has_a_place else [item]
-        fitting = self._fitting(place, words)
+        is_everywhere = place == [EVERY_ITEM] and words != EVERY_ITEM
+        fitting = self._fitting([] if is_everywhere else place, words)
         having = [found for found in fitting if self._kind.admits(found.line)]
         others = [f.line for f in fitting if f.line.is_todo and not self._kind.admits(f.line)]
-        if having and words == EVERY_ITEM:
-            self.taken |= {found.line: found for found in having}
+        whole = [found for found in having if is_whole(words, found.line)]
+        if having and (words == EVERY_ITEM or is_everywhere):
+            self.taken |= {found.line: found for found in (is_everywhere and whole) or having}
             return ""
-        if whole := [found for found in having if is_whole(words, found.line)]:
+        if whole:
             return self._take_one(item, whole, place, words)
         # `milk` that is done already must not go on to mean `milk chocolate`.
         if others and (not having or any(is_whole(words, line) for line in others)):
@@ -129,8 +173,8 @@ class _Choice:
         if len({(found.note.id, found.line.parent, found.line.folded) for found in free}) > 1:
             noun = "todos" if all(found.line.is_todo for found in free) else "lines"
             return (
-                f"{quoted(item)} fits {len(free):,} {noun}. Give more of its words, its note's "
-                f'title, or its place, as in "place > words": {named_lines(free)}'
+                f"{quoted(item)} fits {len(free):,} {noun}. Give more of its words; or its "
+                f'note or place, as in "place > words"; or "* > words" for all: {named_lines(free)}'
             )
         self.taken |= {found.line: found for found in free[:1]}  # Of identical ones, the first
         return ""
@@ -209,7 +253,7 @@ def _is_so_already(item: str, todos: list[Line], others: list[Found]) -> str:
 
 
 def _names_above(found: Found) -> list[str]:
-    return [found.note.title, *(line.name for line in found.line.place)]
+    return [found.note.title or found.note.id, *(line.name for line in found.line.place)]
 
 
 def _stands_under(found: Found, place: list[str]) -> bool:
@@ -226,7 +270,6 @@ def named_lines(lines: list[Found]) -> str:
     """The newest few, each with its place and its note."""
     names = []
     for note, _, line in sorted(lines, key=lambda found: -found.note.position)[:MOST_CANDIDATES]:
-        where = quoted(note.title) if note.title else f"[{note.id}] of {note.day or 'no date'}"
         path = " > ".join(filter(None, [line.place_name, line.words]))
-        names.append(f"{quoted(path, 150)} in {where}")
+        names.append(f"{quoted(path, 150)} in {name_of(note)}")
     return "; ".join(names) + ("; …" if len(lines) > len(names) else ".")

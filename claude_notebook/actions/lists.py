@@ -20,6 +20,7 @@ from .notes import Page
 from .overview import overview_reply
 from .replies import (
     MOST_LINES,
+    PAGE,
     WIDTH,
     arguments_for,
     fitting,
@@ -107,6 +108,7 @@ def tags(notebook: Notebook, only: Filter) -> list[Tag]:
 
 
 MOST_CHANGES = 20
+MOST_TITLES = PAGE // 20  # No line is shorter, so more never fit.
 
 
 def browse(notebook: Notebook, show: str, offset: int, only: Filter) -> str:
@@ -122,7 +124,7 @@ def browse(notebook: Notebook, show: str, offset: int, only: Filter) -> str:
         page, total = open_todos(notebook, only, MOST_LINES, offset)
         lines = todo_lines(page)
     elif show == "titles":
-        notes, count, _ = with_titles(notebook, only, MOST_LINES, offset)
+        notes, count, _ = with_titles(notebook, only, MOST_TITLES, offset)
         lines, total = map(title_line, notes), count or 0
     elif show == "tags":
         counts = tags(notebook, only)

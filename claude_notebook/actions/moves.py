@@ -5,9 +5,8 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
-from ..edits.days import days_between, left_beside, next_time
-from ..edits.moving import merged, on_another_day, outermost, with_children, with_items
-from ..edits.replacement import without_items
+from ..edits.days import days_between, left_beside
+from ..edits.moving import merged, on_another_day, outermost, with_a_note, with_children, with_items
 from ..edits.summary import changes_in
 from ..errors import NotebookError
 from ..storage.history import MOVE
@@ -18,26 +17,28 @@ from ..text.note import END, Edit, Note, reword
 from ..text.outline import DONE, Line, outline
 from ..text.strings import check_text, plural, quoted, shorten
 from ..text.titles import MAX_TITLE, body_of, clean_title, quoted_title, titled
-from .choice import EVERY_ITEM, OPEN_TODO, Kind, by_note, choose, clean_items
+from .choice import ANY_ITEM, EVERY_ITEM, OPEN_TODO, Kind, by_note, choose, is_current, wanted_in
 from .done import takes_todos
-from .names import about_a_new_title, list_named, with_title
-from .replies import PAGE, as_many_as_fit, listed
-from .saves import Draft, Outcome, about_todos, save, shown_edit, with_links_following
+from .names import about_a_new_title, name_of, with_title
+from .replies import PAGE, as_many_as_fit, left_as_they_were, listed
+from .saves import (
+    Draft,
+    Outcome,
+    about_todos,
+    save,
+    shown_edit,
+    with_links_following,
+    without_lines,
+)
 from .ticks import passed_over
 from .todos import shown_line
 
 SKIP = "next"
 
 
-def _is_current(line: Line) -> bool:
-    """A line that only names a day is a plan until then, and afterwards a record."""
-    return line.is_listed or bool(next_time(line, date.today()))
-
-
-_TO_ANOTHER_NOTE = Kind("todo, list item or plan", _is_current, has_only_todos=False)
 _TO_ANOTHER_DAY = Kind(
     "open todo, list item or plan",
-    lambda line: _is_current(line) and line.state != DONE,
+    lambda line: is_current(line) and line.state != DONE,
     has_only_todos=False,
 )
 
@@ -55,44 +56,36 @@ def move(
 ) -> Moved:
     """Move, as one change, each line that an item names beyond doubt."""
     with notebook.transaction() as tx:
-        wanted, to = clean_items(items), clean_title(to)
-        _check_arguments(wanted, title, day, to)
-        within = list_named(tx, title, is_for_all=EVERY_ITEM in wanted)
+        check_text("day", day, 100)
+        (wanted, within), day, to = wanted_in(tx, items, title), day.strip(), clean_title(to)
+        if not (day or to):
+            raise NotebookError("Say where they go: give day, or as to the title of another note.")
+        when = _new_day(day) if day else None
         target = with_title(tx.snapshot, to) if to else None
         if within and target == within:
             raise NotebookError(f"They are in {quoted_title(to)} already. Give another note as to.")
-        if within and EVERY_ITEM in wanted and not day.strip():
+        if within and EVERY_ITEM in wanted and not day:
             what = f"Merged {quoted_title(within.title)} into {quoted_title(to)}"
             return Moved(save(tx, MOVE, *_merge(tx.snapshot, within, target, to)), what, [], True)
 
-        kind = _kind_of_items(wanted, day)
-        lines, left = choose(tx.snapshot, wanted, within, kind, are_words)
+        lines, notes, left = choose(tx, wanted, within, _kind_of_items(wanted, day), are_words)
         if to:
-            draft = _to_a_note(tx.snapshot, lines, day, to, target)
+            left += [f"[{note.id}] is that note itself." for note in notes if note == target]
+            left += [f"{quoted(f.line.words)} is there already." for f in lines if f.note == target]
+            lines, notes = [f for f in lines if f.note != target], [n for n in notes if n != target]
+            draft = _to_a_note(tx.snapshot, lines, notes, day, to, target)
         else:
-            draft = _to_a_day(lines, _new_day(day))
+            draft = _to_a_day(lines, when)
         outcome = save(tx, MOVE, *draft)
         if not outcome.change:
             left += [f"{quoted(found.line.words)} is there already." for found in lines]
             raise NotebookError("\n".join(["Nothing was changed.", *left]))
-        return Moved(outcome, _what_was_done(len(lines), day, to), left)
-
-
-def _check_arguments(items: list[str], title: str, day: str, to: str) -> None:
-    check_text("day", day, 100)
-    if not items:
-        raise NotebookError('items is empty. Give the words of each item: ["tiles", "mirror"].')
-    if EVERY_ITEM in items and not title.strip():
-        raise NotebookError('Give the title of a note, to use "*".')
-    if not (day.strip() or to):
-        raise NotebookError("Say where they go: give day, or as to the title of another note.")
-    if day.strip():
-        _new_day(day)
+        return Moved(outcome, _what_was_done(len(lines) + len(notes), when, to), left)
 
 
 def _new_day(typed: str) -> When | None:
     """None for a skip."""
-    if typed.strip().lower() == SKIP:
+    if typed.lower() == SKIP:
         return None
     if not (when := read_when(typed)):
         raise NotebookError(
@@ -103,15 +96,15 @@ def _new_day(typed: str) -> When | None:
 
 
 def _kind_of_items(items: list[str], day: str) -> Kind:
-    if not day.strip():
-        return _TO_ANOTHER_NOTE
+    if not day:
+        return ANY_ITEM
     return OPEN_TODO if any(item.endswith(EVERY_ITEM) for item in items) else _TO_ANOTHER_DAY
 
 
-def _what_was_done(count: int, day: str, to: str) -> str:
+def _what_was_done(count: int, when: When | None, to: str) -> str:
     if to:
         return f"Moved {plural(count, 'item')} to {quoted_title(to)}"
-    if when := _new_day(day):
+    if when:
         return f"Moved {plural(count, 'item')} to {with_weekday(str(when.day))} {when.time}".strip()
     return f"Skipped the next time of {plural(count, 'repeat')}"
 
@@ -132,32 +125,47 @@ def _about_its_days(line: Line, when: When | None) -> Iterator[str]:
 
 
 def _to_a_note(
-    snapshot: Snapshot, lines: list[Found], day: str, to: str, target: Note | None
+    snapshot: Snapshot,
+    lines: list[Found],
+    notes: list[Note],
+    day: str,
+    to: str,
+    target: Note | None,
 ) -> Draft:
-    if not (lines := [found for found in lines if found.note != target]):
+    """The lines become items of the target, and the notes its entries."""
+    if not (lines or notes):
         return Draft([], [])
     texts: dict[Line, str] = {}  # of each item, with its children
-    edits, remarks = [], list[str]()
+    edits, remarks = [Edit(note, None) for note in notes], list[str]()
     for note, own in by_note(lines).items():
-        parsed, items = own[0].outline, outermost([found.line for found in own])
+        items = outermost([found.line for found in own])
+        edits.append(without_lines(note, items))
         for item in items:
-            texts[item] = with_children(parsed, item)
-            if day.strip():
+            texts[item] = with_children(own[0].outline, item)
+            if day:
                 alone, when = outline(texts[item]), _new_day(day)
                 texts[item] = on_another_day(alone, alone.lines[:1], when, date.today())
                 remarks += _about_its_days(item, when)
-        rest = without_items(parsed, items)
-        edits.append(reword(note, rest) if rest.strip() else Edit(note, None))
-    if not target:
-        new = Note(this_minute(), titled(to, "\n".join(texts.values())), position=END)
-        return Draft([Edit(None, new), *edits], remarks + about_a_new_title(snapshot, to))
-    note, is_checklist = target, takes_todos(snapshot, target)
-    for _, group in groupby(texts, lambda item: (item.parent, bool(item.box))):
-        items = list(group)
-        added = with_items(note, [texts[n] for n in items], items[0], this_minute(), is_checklist)
-        note = note._replace(text=added.text)
-        remarks += about_todos(added)
-    return Draft([reword(target, note.text), *edits], remarks)
+
+    now = this_minute()
+    if target:
+        grown, is_checklist = target, takes_todos(snapshot, target)
+        for _, group in groupby(texts, lambda item: (item.parent, bool(item.box))):
+            items = list(group)
+            added = with_items(grown, [texts[n] for n in items], items[0], now, is_checklist)
+            grown = grown._replace(text=added.text)
+            remarks += about_todos(added)
+    else:
+        grown = Note(now, titled(to, "\n".join(texts.values())), position=END)
+        remarks += about_a_new_title(snapshot, to)
+    for note in sorted(notes, key=lambda note: note.date):
+        grown = grown._replace(text=with_a_note(grown, note, now))
+
+    edits.insert(0, reword(target, grown.text) if target else Edit(None, grown))
+    for note in (note for note in notes if note.title):
+        edits, about_links = with_links_following(snapshot, edits, note, grown.title)
+        remarks += about_links
+    return Draft(edits, remarks)
 
 
 def _merge(snapshot: Snapshot, source: Note, target: Note | None, to: str) -> Draft:
@@ -182,20 +190,19 @@ def move_reply(result: Moved) -> str:
     else:
         lines += as_many_as_fit(list(_new_lines(outcome.edits)), PAGE // 2, "line")
     lines += as_many_as_fit(outcome.remarks, PAGE // 8, "remark")
-    if left:
-        lines += ["Left as they were:", *as_many_as_fit(left, PAGE // 3, "item")]
-    return "\n".join(lines)
+    return "\n".join(lines + left_as_they_were(left))
 
 
 def _new_lines(edits: list[Edit]) -> Iterator[str]:
-    """Those that the move wrote, under the id and title of their note."""
-    for edit in edits:
-        note, changes = edit.note, changes_in(edit)
-        written = {change.number for change in changes if change.new}
+    """Those that the move wrote, under the id and title of their note; then where they were."""
+    for edit in filter(lambda edit: edit.new, edits):
+        note = edit.note
+        written = {change.number for change in changes_in(edit) if change.new}
         if not (new := [line for line in outline(note.text).body if line.number in written]):
-            name = quoted(note.title or note.text)
-            yield f"Taken out of {name}." if edit.new else f"The note {name} had nothing else."
+            yield f"Taken out of {name_of(note)}."
             continue
         title = f"# {shorten(note.title, MAX_TITLE)}\n" if note.title else ""
         yield listed(note, title + shown_line(new[0]))
         yield from (f"  {shown_line(line)}" for line in new[1:])
+    if gone := [name_of(old) for old, new in edits if old and not new]:
+        yield f"These notes had nothing else, and are gone: {', '.join(gone)}."

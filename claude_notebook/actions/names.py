@@ -10,7 +10,7 @@ from ..storage.snapshot import Snapshot
 from ..storage.transaction import Transaction
 from ..text.matching import has_words, words_in
 from ..text.note import Note, clean_id
-from ..text.strings import check_text, fold
+from ..text.strings import check_text, fold, quoted
 from ..text.titles import clean_title, quoted_title, same_title, title_key
 from .replies import excerpt
 
@@ -62,11 +62,9 @@ def check_title_is_exact(note: Note, title: str) -> None:
         )
 
 
-def list_named(tx: Transaction, title: str, is_for_all: bool) -> Note | None:
-    """The note in which items are looked for, if one is named."""
-    if not title.strip():
-        return None
-    return named_exactly(tx, title, "") if is_for_all else named(tx, title, "")
+def name_of(note: Note) -> str:
+    """In a reply: what a further call can name it by."""
+    return quoted(note.title) if note.title else f"[{note.id}] of {note.date[:10] or 'no date'}"
 
 
 def with_title(snapshot: Snapshot, title: str) -> Note | None:

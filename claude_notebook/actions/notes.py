@@ -10,6 +10,7 @@ from ..errors import check_at_least
 from ..storage import labels
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Snapshot
+from ..storage.transaction import Transaction
 from ..text.dates import Filter
 from ..text.format import broken_lines
 from ..text.note import Note, clean_id
@@ -114,14 +115,25 @@ def recent(
     check_at_least("last", last, 1)
     check_at_least("offset", offset, 0)
     with notebook.reading() as tx:
-        positions = tx.snapshot.newest(only, offset + last + 1)
-        notes = tx.snapshot.at(positions[offset : offset + last])
+        typed = _typed_with_no_date(tx, only) if only.has_period else {}
+        positions = [*typed, *tx.snapshot.newest(only, offset + last + 1)]
+        notes = [
+            typed.get(n.position, n) for n in tx.snapshot.at(positions[offset : offset + last])
+        ]
         total: int | None = len(positions)
         if len(positions) > offset + last:
-            total = tx.snapshot.count(only) if count or only.is_set else None
+            total = tx.snapshot.count(only) + len(typed) if count or only.is_set else None
         if offset or not only.has_period:
             return Page(notes, total)
         return Page(notes, total, other_ticks(tx, only) + unclear_lines(tx.snapshot, only))
+
+
+def _typed_with_no_date(tx: Transaction, only: Filter) -> dict[int, Note]:
+    """By position, those that came in the period, but stand under a note of another time."""
+    came = {n.position: n for n in tx.history.undated_arrivals(only.first_day, only.last_day)}
+    listed_anyway = set(tx.snapshot.newest(only) if came else ())
+    tagged = tx.snapshot.tagged(only.tag) if came and only.tag else came
+    return {at: note for at, note in came.items() if at in tagged and at not in listed_anyway}
 
 
 @retried

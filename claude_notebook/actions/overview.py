@@ -1,6 +1,9 @@
 """The overview: what a new chat needs to know of the notebook, in one short reply."""
 
+import re
 import time
+from collections import Counter
+from collections.abc import Hashable
 from datetime import date, timedelta
 
 from ..advice import call
@@ -15,10 +18,12 @@ from .agenda import agenda, day_lines, overdue_lines
 from .replies import fitting, short_heading
 
 DAYS_AHEAD = 7
-MOST_OVERDUE, MOST_PLANNED, MOST_TITLES, MOST_OTHERS = 5, 20, 100, 3
-FEW_WORDS = 140  # characters about one note
-# Characters. The titles get what the other parts leave.
-ROOM, ROOM_FOR_DAYS, ROOM_FOR_BARE_TITLES, ROOM_FOR_CALLS = 4000, 1300, 600, 300
+MOST_OVERDUE, MOST_PLANNED, MOST_OTHERS = 5, 20, 3
+FOLDED = 5  # titles that start with the same two words
+FEWEST_WORDS, FEW_WORDS = 60, 140  # characters about one note
+# Characters. Only titles, with nothing about their notes, take it past the usual size.
+USUAL_SIZE, LARGEST_SIZE, ROOM_FOR_DAYS = 4000, 6000, 1300
+_HEADING = "Titled notes, lists first. Each is whole but for done todos, unless cut by …"
 
 
 @retried
@@ -28,8 +33,12 @@ def overview_reply(notebook: Notebook) -> str:
         if tx.snapshot.is_empty():
             return f"{days[0]}\nThe notebook has no notes yet."
         others = _other_notes(tx.snapshot)
-        room = ROOM - ROOM_FOR_CALLS - sum(len(line) + 1 for line in days + others)
-        return "\n".join([*days, *_titled_notes(tx.snapshot, room), *others])
+        taken = _size([*days, *others, _HEADING])
+        return "\n".join([*days, *_titled_notes(tx.snapshot, taken), *others])
+
+
+def _size(lines: list[str]) -> int:
+    return sum(len(line) + 1 for line in lines)
 
 
 def _days(notebook: Notebook) -> list[str]:
@@ -50,37 +59,64 @@ def _days(notebook: Notebook) -> list[str]:
     return [*(overdue or ["Nothing is overdue."]), *planned, *unclear, *more]
 
 
-def _titled_notes(snapshot: Snapshot, room: int) -> list[str]:
-    """Each with a few words or, where there is no room for those, by its title alone."""
-    notes = snapshot.at(snapshot.last_changed_titles(MOST_TITLES))
-    described = (
-        f"  {quoted_title(note.title)}: {_what_it_holds(snapshot, note)}" for note in notes
-    )
-    lines = fitting(described, room - ROOM_FOR_BARE_TITLES)
-    names = (f"{quoted_title(note.title)}," for note in notes[len(lines) :])
-    bare = fitting(names, room - sum(len(line) + 1 for line in lines))
-    left = snapshot.count_titled() - len(lines) - len(bare)
-    if bare:
-        lines.append(f"  {' '.join(bare).removesuffix(',')}")
-    if left:
-        lines.append(f"  ({left:,} more: {call('browse_notes', show='titles')})")
-    heading = "Titled notes, last changed first. Each is whole but for done todos, unless cut by …"
-    return [heading, *lines] if lines else []
+def _titled_notes(snapshot: Snapshot, taken: int) -> list[str]:
+    """Names them all, and then tells what as many hold as there is room for."""
+    titled = snapshot.last_changed_titles()
+    starts = {each: tuple(each.key.split()[:2]) for each in titled}
+    alike = Counter(start for start in starts.values() if start[1:])
+    titled.sort(key=lambda each: (alike[starts[each]] >= FOLDED, not each.is_a_list))
+
+    names: dict[Hashable, str] = {}  # by position or, if they are folded, by their two words
+    more = f"  (And more: {call('browse_notes', show='titles')})"
+    room, is_cut = LARGEST_SIZE - taken - _size([more]) - 2, False
+    for each in titled:
+        count = alike[starts[each]]
+        if (place := starts[each] if count >= FOLDED else each.position) not in names:
+            name = _name(snapshot.at([each.position])[0].title, count)
+            if is_cut := (room := room - len(name) - 2) < 0:
+                break
+            names[place] = name
+
+    room -= LARGEST_SIZE - USUAL_SIZE
+    lists = sum(each.is_a_list for each in titled if each.position in names)
+    width = min(max(room // max(lists, 1) - len("  : …"), FEWEST_WORDS), FEW_WORDS)
+    lines = []
+    for each in titled:
+        (note,) = snapshot.at([each.position])
+        line = f"  {quoted_title(note.title)}: {_what_it_holds(snapshot, note, width)}"
+        if (room := room - len(line) - 1 + len(names.get(each.position, ""))) < 0:
+            break
+        lines.append(line)
+        names.pop(each.position, None)
+    if len(lines) < len(titled):
+        lines.append(f"  {', '.join(names.values())}")
+    return [_HEADING, *lines, *[more] * is_cut] if titled else []
 
 
-def _what_it_holds(snapshot: Snapshot, note: Note) -> str:
+def _name(title: str, alike: int) -> str:
+    if alike < FOLDED:
+        return quoted_title(title)
+    two_words = re.split(r"(\w[\w'’]*)", title, maxsplit=2)[:4]
+    return f"{quoted_title(''.join(two_words) + ' …')} ({alike:,} notes)"
+
+
+def _what_it_holds(snapshot: Snapshot, note: Note, width: int) -> str:
     """All of a short note but its done todos, so that it need not be read before an edit."""
     ends, today = _both_ends(note), str(date.today())
     count, numbers = snapshot.open_todos_in(note, 20)
     if count and len(note.text) > LONG:
         texts = note.text.split("\n", numbers[-1] + 1)
-        return f"{plural(count, 'open todo')}: {_few_words([texts[n] for n in numbers])}"
-    if entries := written_in(note._replace(text=ends.text), "", today) if ends.dated else []:
+        return f"{plural(count, 'open todo')}: {_few_words([texts[n] for n in numbers], width)}"
+    if (
+        ends.dated
+        and not count
+        and (entries := written_in(note._replace(text=ends.text), "", today))
+    ):
         newest_first = sorted(entries, key=lambda entry: entry[0])[::-1]
         texts = [f"{day} {body_of(text)}" if title_of(text) else text for day, text in newest_first]
-        return f"a log, newest first: {_few_words(texts[:20])}"
+        return f"log, newest first: {_few_words(texts[:20], width)}"
     texts = [line.text for line in ends.body if line.state != DONE]
-    return _few_words(texts[:50]) or ("all done" if ends.todos else "empty")
+    return _few_words(texts[:50], width) or ("all done" if ends.todos else "empty")
 
 
 def _both_ends(note: Note) -> Outline:
@@ -93,8 +129,8 @@ def _both_ends(note: Note) -> Outline:
     return outline(text)
 
 
-def _few_words(texts: list[str]) -> str:
-    return shorten("; ".join(" ".join(text[: 2 * FEW_WORDS].split()) for text in texts), FEW_WORDS)
+def _few_words(texts: list[str], width: int = FEW_WORDS) -> str:
+    return shorten("; ".join(" ".join(text[: 2 * width].split()) for text in texts), width)
 
 
 def _other_notes(snapshot: Snapshot) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ..advice import call
 from ..errors import NotebookError, check_at_least
@@ -33,7 +33,7 @@ def indented(text: str) -> str:
 
 
 def short_heading(note: Note) -> str:
-    return f"[{note.id}] {note.day or 'undated'}  "
+    return f"[{note.id}] {note.date[:10] or 'undated'}  "
 
 
 def when_changed(note: Note) -> str:
@@ -187,6 +187,11 @@ def capped(lines: list[str], most: int, noun: str, indent: str = "") -> list[str
 
 def as_many_as_fit(lines: list[str], room: int, noun: str) -> list[str]:
     return capped(lines, len(fitting(lines, room)), noun)
+
+
+def left_as_they_were(reasons: Sequence[str]) -> list[str]:
+    shown = as_many_as_fit(list(reasons), PAGE // 4, "item")
+    return ["Left as they were:", *shown] if reasons else []
 
 
 def window(text: str, offset: int, size: int = PAGE) -> str:

@@ -10,7 +10,7 @@ from ..advice import call
 from ..edits.additions import Addition, add_by_form, add_under
 from ..edits.entries import with_entry
 from ..edits.merge import merge
-from ..edits.replacement import replace_once
+from ..edits.replacement import replace_once, without_items
 from ..edits.summary import changes_in, differing
 from ..errors import NotebookError
 from ..storage import labels
@@ -193,10 +193,19 @@ def revise(notebook: Notebook, opened: Note, text: str, last_change: int) -> Out
 def delete(notebook: Notebook, title: str = "", id: str = "") -> Outcome:
     with notebook.transaction() as tx:
         note = named_exactly(tx, title, id)
-        kept = f"Its text can be restored for {KEPT_DAYS} days, as the history keeps it."
         if not id.strip():
             check_title_is_exact(note, title)
-        return save_with_removals(tx, "delete", [Edit(note, None)], [kept])
+        return save_with_removals(tx, "delete", [Edit(note, None)], [how_to_erase()])
+
+
+def how_to_erase() -> str:
+    return f"Its text can be restored for {KEPT_DAYS} days, as the history keeps it."
+
+
+def without_lines(note: Note, items: list[Line]) -> Edit:
+    """And without what stands under them. An untitled note goes with its last line."""
+    rest = without_items(outline(note.text), items)
+    return reword(note, rest) if rest.strip() else Edit(note, None)
 
 
 def _save_with_ticks(

@@ -19,16 +19,15 @@ from ..text.strings import check_text, plural, quoted, shorten
 from ..text.titles import MAX_TITLE
 from .choice import (
     DONE_TODO,
-    EVERY_ITEM,
     MAX_ITEM,
+    NO_ITEMS,
     OPEN_TODO,
     by_note,
     choose,
-    clean_items,
+    wanted_in,
 )
 from .done import Done, entries_that_stay, is_logged, with_entries, without_entries
-from .names import list_named
-from .replies import PAGE, as_many_as_fit, listed
+from .replies import PAGE, as_many_as_fit, left_as_they_were, listed
 from .saves import Outcome, past_date, save
 from .todos import shown_line
 
@@ -75,14 +74,11 @@ def tick(
 ) -> Ticked:
     """Tick or reopen, as one change, each todo that an item names beyond doubt."""
     with notebook.transaction() as tx:
-        wanted = clean_items(items)
-        within = list_named(tx, title, is_for_all=clear or EVERY_ITEM in wanted)
-        if not within and (clear or EVERY_ITEM in wanted):
-            raise NotebookError('Give the title of a list, to use "*" or to clear it.')
-        if not wanted and (how.remark or how.day or not clear):
-            raise NotebookError('items is empty. Give the words of each todo: ["milk", "eggs"].')
+        wanted, within = wanted_in(tx, items, title, clear)
+        if not wanted and (how.remark or how.day):
+            raise NotebookError(NO_ITEMS)
         kind = OPEN_TODO if how.done else DONE_TODO
-        todos, left = choose(tx.snapshot, wanted, within, kind, are_words)
+        todos, _, left = choose(tx, wanted, within, kind, are_words)
         result = tick_found(tx, todos, how, within if clear else None)
         left += [
             f"{quoted(todo.words)} is done, but stays, as a todo under it is open."
@@ -175,9 +171,7 @@ def ticks_reply(result: Ticked) -> str:
     if removed:
         lines += ["Cleared:", *as_many_as_fit(removed, PAGE // 8, "line")]
     lines += as_many_as_fit(outcome.remarks, PAGE // 8, "remark")
-    if left:
-        lines += ["Left as they were:", *as_many_as_fit(list(left), PAGE // 4, "item")]
-    return "\n".join(lines)
+    return "\n".join(lines + left_as_they_were(left))
 
 
 def _ticked_lines(result: Ticked) -> Iterator[str]:

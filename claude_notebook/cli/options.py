@@ -108,6 +108,9 @@ COMMANDS = {
         ],
         writes=True,
     ),
+    "remove": Command(
+        "writes.remove", "Remove todos, list items, or notes by id.", [*ITEMS, JSON], writes=True
+    ),
     "edit": Command(
         "writes.edit",
         "Open one note in $EDITOR, by its title or id. With no NAME, the newest.",

@@ -30,6 +30,7 @@ _COMMANDS = {
     "search_notes": "search",
     "tick_todos": "done",
     "move_items": "move",
+    "remove_items": "remove",
     "import_notes": "import",
     "edit_note": "edit",
     "delete_note": "delete",

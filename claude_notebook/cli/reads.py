@@ -92,7 +92,7 @@ def todos(only: Filter, json: bool) -> None:
 
 
 def agenda(only: Filter, json: bool) -> None:
-    found = agendas.agenda(notebook(), only, MOST_DAYS, EVERYTHING)
+    found = agendas.agenda(notebook(), only, MOST_DAYS, EVERYTHING, every_time=json)
     if json:
         lines = [
             {

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from ..actions import moves, saves, ticks
+from ..actions import moves, removals, saves, ticks
 from ..actions import undo as undos
 from ..actions.notes import title_and_id
 from ..actions.purge import purge_all
@@ -52,6 +52,14 @@ def move(items: list[str], title: str, day: str, to: str, json: bool) -> None:
         _dump_change(result.outcome, result.left)
     else:
         show(moves.move_reply(result))
+
+
+def remove(items: list[str], title: str, json: bool) -> None:
+    result = removals.remove(notebook(), items, title, _are_words(items))
+    if json:
+        _dump_change(result.outcome, result.left)
+    else:
+        show(removals.removal_reply(result))
 
 
 def _are_words(items: list[str]) -> bool:

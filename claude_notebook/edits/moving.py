@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from ..errors import NotebookError
 from ..text.dates import When
 from ..text.note import Note
-from ..text.outline import OPEN, Line, Outline, outline, read_line
+from ..text.outline import OPEN, Line, Outline, as_a_body, outline, read_line
 from ..text.repeats import occurrences
 from ..text.strings import fold, line_at, quoted
 from ..text.titles import body_of
@@ -135,6 +135,13 @@ def _restyled(item: str, bullet: str, box: str) -> str:
     if first.stamp or not (box or (first.bullet and bullet)):
         return item
     return bullet + ("" if first.box else box) + item.removeprefix(first.bullet)
+
+
+def with_a_note(target: Note, note: Note, now: str) -> str:
+    """The target's text, with all of another note as an entry of that note's date."""
+    when = note.date or now
+    starts_with_a_date = as_a_body(note.text)[0].date if note.text else True
+    return with_entry(target, f"{when}\n{note.text}" if starts_with_a_date else note.text, when)
 
 
 def merged(source: Note, target: Note) -> Addition:

@@ -21,7 +21,7 @@ from .tables import SCHEMA, Tables
 
 T = TypeVar("T")
 
-FILE = "words-4.db"  # The number goes up whenever the tables, or the cutting of notes, change.
+FILE = "words-5.db"  # The number goes up whenever the tables, or the cutting of notes, change.
 BATCH = 400_000  # bytes of notes that are indexed at once
 TURN = 2.0  # seconds of indexing, after which others may have the lock
 TIMEOUT = 30.0  # seconds into a call, after which it makes do with what is indexed

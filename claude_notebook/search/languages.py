@@ -12,7 +12,7 @@ from pathlib import Path
 
 import snowballstemmer
 
-from ..text.strings import fold
+from ..text.strings import fold, normalize
 from .words import RUN, pairs, simplify
 
 ENGLISH, ARABIC = "en", "ar"
@@ -30,6 +30,7 @@ win won, woman women, write wrote written"""
 IRREGULAR = {form: family.split() for family in _FAMILIES.split(",") for form in family.split()}
 
 _HIRAGANA = re.compile("[\u3041-\u3096]")
+_KATAKANA = re.compile("[ァ-ヺー]+")
 _HANGUL = re.compile("[\uac00-\ud7af]")
 _SURELY_PARTICLES = ("은", "는", "을", "를")  # Korean's others also end many nouns.
 
@@ -60,6 +61,9 @@ def telling_words(typed: dict[str, str], languages: set[str], known: Container[s
             telling.add(word)
     for run in RUN.findall(simplify(" ".join(set(typed.values())))):
         telling |= _telling_pieces(run, known)
+    # Particles are never in katakana: カニ is a crab, though か and に are two.
+    for run in _KATAKANA.findall(normalize("NFKC", " ".join(set(typed.values())))):
+        telling.update(pairs(simplify(run)))
     return telling & typed.keys()
 
 

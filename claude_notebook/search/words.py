@@ -18,6 +18,7 @@ _IGNORED = re.compile(
 _SAME = {
     **{"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"},
     **{"ة": "ه", "ى": "ي", "ی": "ي", "ک": "ك"},
+    **{chr(katakana): chr(katakana - 0x60) for katakana in range(ord("ァ"), ord("ヶ") + 1)},
     **{"’": "'", "ʼ": "'", "‐": "-"},
 }
 _NOT_ASCII = re.compile(r"[^\x00-\x7f][^a-zA-Z]*")  # up to the next plain letter

@@ -329,6 +329,18 @@ class History:
                 if (note := self.present(id, number)) and note.date >= a_minute_before:
                     yield number, note
 
+    def undated_arrivals(self, first_day: str, last_day: str) -> Iterator[Note]:
+        """The notes that were typed with no date in a period, newest first, each with that day."""
+        sql = (
+            "SELECT number, date(at, 'unixepoch', 'localtime') AS came, new_id FROM changes "
+            "CROSS JOIN edits ON change = number LEFT JOIN notes ON id = new_id WHERE action = ? "
+            "AND came BETWEEN ? AND ? AND +old_id IS NULL AND ifnull(notes.date, '') = '' "
+            "ORDER BY number DESC, edits.rowid DESC"
+        )
+        for number, came, id in self._db.rows(sql, TYPED, first_day, last_day):
+            if (note := self.present(id, number)) and not note.date:
+                yield note._replace(day=came)
+
     def steps(self, id: str, after: int) -> list[Step]:
         """Each rewording and each removal of a note after a change."""
         return [Step(row.change, row.new_id or "") for row in self._later_edits(id, after)]

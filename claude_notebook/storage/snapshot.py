@@ -62,6 +62,12 @@ class Found(NamedTuple):
     line: Line
 
 
+class Titled(NamedTuple):
+    position: int
+    key: str
+    is_a_list: bool  # with an item that is not done, or a log
+
+
 class Run(NamedTuple):
     """Neighbouring notes, as bytes. Every run but the first starts with a dated note."""
 
@@ -231,20 +237,22 @@ class Snapshot:
         sql = "SELECT DISTINCT value FROM labels WHERE kind = 'title' AND instr(value, ?)"
         return self._db.column(sql, containing)
 
-    def last_changed_titles(self, limit: int) -> list[int]:
-        """The positions of the titled notes, by their date, last rewording or last entry."""
+    def last_changed_titles(self, limit: int = LARGEST) -> list[Titled]:
+        """The titled notes, by their date, last rewording or last entry."""
         sql = """
-            SELECT position FROM (
-                SELECT position, max(ifnull(at, ''), date, day) AS moment, revision
-                FROM labels CROSS JOIN notes USING (position) LEFT JOIN changed USING (id)
-                WHERE kind = 'title'
-                UNION ALL
-                SELECT position, max(value), 0 FROM labels
-                WHERE kind = 'entry' AND value <= :today GROUP BY position
-                ORDER BY moment DESC, revision DESC LIMIT 2 * :limit
-            )"""
-        rows = self._db.execute(sql, {"today": str(date.today()), "limit": limit})
-        return list(dict.fromkeys(position for (position,) in rows))[:limit]
+            WITH logs AS (
+                SELECT position, max(value) AS last_entry FROM labels
+                WHERE kind = 'entry' AND value <= ? GROUP BY position
+            )
+            SELECT position, value, is_log OR EXISTS (
+                SELECT 1 FROM lines
+                WHERE lines.position = notes.position AND state != 'done' AND words != ''
+            )
+            FROM labels CROSS JOIN notes USING (position)
+            LEFT JOIN changed USING (id) LEFT JOIN logs USING (position) WHERE kind = 'title'
+            ORDER BY max(ifnull(at, ''), date, day, ifnull(last_entry, '')) DESC, revision DESC
+            LIMIT ?"""
+        return list(map(Titled._make, self._db.rows(sql, str(date.today()), limit)))
 
     def count_titled(self) -> int:
         return int(self._db.value("SELECT count(*) FROM labels WHERE kind = 'title'"))

@@ -29,7 +29,7 @@ from ..text.note import END, Edit, Note, reword
 from ..text.outline import DONE, OPEN, Line, outline, read_line
 from ..text.strings import fold, plural, quoted
 from ..text.titles import body_of, clean_title
-from .overview import LineName, Overview, Pin, Section, ViewRow, count_todos, is_overdue, line_names
+from .sections import Layout, LineName, Pin, Section, ViewRow, count_todos, is_overdue, line_names
 
 URI = "ui://notebook/todos.html"
 SCRIPTS = ("host", "notebook", "actions", "drawing", "fitting", "start")  # in page/, in this order
@@ -65,7 +65,7 @@ class Request(NamedTuple):
     title: str = ""  # of the list that Claude asked for
     list: DrawnNote | None = None  # which stays the same list, whatever its title becomes
     pins: dict[TodoKey, Pin] = {}  # noqa: RUF012
-    most: dict[str, Count] = {}  # noqa: RUF012  As in `Overview`, and "index" for `_lists`
+    most: dict[str, Count] = {}  # noqa: RUF012  As in `Layout`, and "index" for `_lists`
     with_done: set[Count] = set()  # noqa: RUF012
     with_plain_lists: bool = False  # in the index
     unless_version: str = ""  # of the page that is drawn; if that still holds, none is sent
@@ -267,8 +267,8 @@ def _page(notebook: Notebook, request: Request) -> Json | None:
         lists = _lists(tx.snapshot, request.with_plain_lists)
         index = list(islice(lists, request.most.get("index", 0)))
         logs = logs_of(tx.snapshot, str(date.today().year))
-    overview = Overview(request.pins, request.most, request.with_done, logs)
-    sections = [overview.of_list(note)] if note else overview.of_all(notebook)
+    layout = Layout(request.pins, request.most, request.with_done, logs)
+    sections = [layout.of_list(note)] if note else layout.of_all(notebook)
     return {
         "version": version,
         "today": date.today(),
@@ -283,7 +283,7 @@ def _page(notebook: Notebook, request: Request) -> Json | None:
 def _lists(snapshot: Snapshot, with_plain: bool) -> Iterator[Note]:
     """Newest first: all that have a todo, open or done, and recent ones that are empty or plain."""
     with_todos = set(snapshot.with_todos_containing())
-    recent = snapshot.at(snapshot.last_changed_titles(MOST_RECENT))
+    recent = snapshot.at(each.position for each in snapshot.last_changed_titles(MOST_RECENT))
     others = {
         note.position
         for note in recent

@@ -217,10 +217,12 @@ def test_a_link_may_have_a_number_sign_and_a_title_is_not_doubled(file):
     assert list(map(untimed, texts(file))) == ["# Home\na\nNOW  see [[Home]]"]
 
 
-def test_the_pages_of_an_endless_agenda_go_on():
-    add_note(f"pill {day()} every day")
-    assert f"{day(100)}\n" in browse_notes("agenda", 100, until="9999")
-    assert f'offset=1, since="{day(99)}"' in browse_notes("agenda", until="9999")
+def test_the_pages_of_an_agenda_go_on_and_leave_nothing_out():
+    add_note("\n".join([f"pill {day()} every day", *(f"job{n} {day(n // 2)}" for n in range(150))]))
+    first = browse_notes("agenda", until="9999")
+    assert f'offset=1, since="{day(49)}"' in first and first.count("pill") == 1
+    both = first + browse_notes("agenda", 1, since=day(49), until="9999")
+    assert set(re.findall(r"job(\d+)", both)) == set(map(str, range(150)))
 
 
 def test_a_note_names_those_that_link_to_it_and_retitling_rewrites_them(file):

@@ -10,7 +10,16 @@ from mcp.server.mcpserver.exceptions import ToolError
 from support import change, day, logged, texts
 
 from claude_notebook.text.outline import outline
-from notebook import add_note, delete_note, edit_note, move_items, tick_todos, undo, write_note
+from notebook import (
+    add_note,
+    delete_note,
+    edit_note,
+    move_items,
+    remove_items,
+    tick_todos,
+    undo,
+    write_note,
+)
 
 THINGS = ["milk", "passport", "read John 3:16", "mix resin 1:10", "watch High Noon", "the sun"]
 PARTS = {
@@ -157,6 +166,7 @@ def some_call(rng, file):
         "untick": lambda: edit_note(f"[x] {thing}", f"[ ] {thing}", title),
         "drop": lambda: edit_note(rng.choice(text.split("\n")[1:] or ["x"]), "", title),
         "move": lambda: move_items([thing], title, day=day(3)),
+        "remove": lambda: remove_items([thing], title),
         "delete": lambda: delete_note(title),
     }
     name = rng.choice([*calls, "tick", "tick", "write"])

@@ -126,3 +126,13 @@ def test_remarks_name_words_as_they_are_written(text, query, remark):
 def test_no_piece_of_a_word_is_called_missing(text, query):
     add_note(text)
     assert search_notes(query).endswith(text)
+
+
+@pytest.mark.parametrize(
+    ("written", "asked"),
+    [("トマトを植えた", "とまと"), ("とまとを植えた", "トマト"), ("カニを買った", "カニの値段は")],
+)
+def test_either_kana_finds_the_other(written, asked):
+    add_note(written), add_note("雨が降った")
+    reply = search_notes(asked)
+    assert written in reply and "雨" not in reply

@@ -132,7 +132,7 @@ def test_an_impossible_date_counts_with_the_note_above_wherever_it_lies(file, mo
     day = f"2026-01-{at:02}"
     assert "odd" in read_notes(since=day, until=day)
     delete_note(id=ids(read_notes(since=day, until=day))[0])
-    assert "odd" not in read_notes(since=day)
+    assert "odd" not in read_notes(since=day, until="2026")
 
 
 def test_notes_keep_their_order_when_the_room_between_two_runs_out(file, monkeypatch):

@@ -7,7 +7,7 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
-from ..actions.agenda import DAYS_AHEAD, agenda, day_heading
+from ..actions.agenda import MOST_TIMES, agenda, day_heading
 from ..actions.names import named
 from ..actions.notes import lines_that_follow
 from ..actions.replies import PAGE, fitting
@@ -72,7 +72,7 @@ def line_names(note: Note) -> dict[int, LineName]:
     }
 
 
-class Overview:
+class Layout:
     def __init__(
         self, pins: dict[str, Pin], most: dict[str, int], with_done: set[int], logs: list[Note]
     ) -> None:
@@ -91,7 +91,7 @@ class Overview:
 
     def of_all(self, notebook: Notebook) -> list[Section]:
         """A line has one row: under its next day if that is past or near, else in its list."""
-        enough = (self._most["day"] + 1) * (DAYS_AHEAD + 1)  # A repeat may be on every day.
+        enough = (self._most["day"] + 1) * MOST_TIMES  # A repeat may be there so often.
         days = agenda(notebook, Filter(), enough, self._most["overdue"] + 1)
         with notebook.reading() as tx:
             pinned = [r for note in tx.snapshot.at(self._pinned_notes) for r in self._rows(note)]
@@ -201,8 +201,8 @@ def todos_reply(notebook: Notebook, title: str) -> str:
         note = named(tx, title, "") if title.strip() else None
         total = count_todos(note)[OPEN] if note else tx.snapshot.count_open_todos(Filter())
         remarks = lines_that_follow(tx.snapshot, note) if note else []
-    overview = Overview(pins={}, most={}, with_done=set(), logs=[])
-    sections = [overview.of_list(note)] if note else overview.of_all(notebook)
+    layout = Layout(pins={}, most={}, with_done=set(), logs=[])
+    sections = [layout.of_list(note)] if note else layout.of_all(notebook)
     if note and not sections[0].rows:
         remarks.insert(0, f"The list {quoted_title(note.title)} is empty.")
     lines = list(_text_lines(section for section in sections if section.rows))
