@@ -84,7 +84,8 @@ def _titled_notes(snapshot: Snapshot, taken: int) -> list[str]:
     for each in titled:
         (note,) = snapshot.at([each.position])
         line = f"  {quoted_title(note.title)}: {_what_it_holds(snapshot, note, width)}"
-        if (room := room - len(line) - 1 + len(names.get(each.position, ""))) < 0:
+        room += len(names[each.position]) + 2 if each.position in names else 0
+        if (room := room - len(line) - 1) < 0:
             break
         lines.append(line)
         names.pop(each.position, None)
