@@ -2,6 +2,7 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 from support import ROOT
@@ -9,7 +10,6 @@ from support import ROOT
 # From the top down. Any other module of the package is at the bottom, for all to use.
 LAYERS = "cli install server view transfer search actions storage disk edits text".split()
 SOURCES = sorted((ROOT / "claude_notebook").rglob("*.py"))
-FOR_ALL = [["install", "hosts"]]  # It imports nothing of ours.
 
 
 def layer_of(path):
@@ -35,10 +35,27 @@ def test_imports_run_downward():
     for path in SOURCES:
         for package, *inside in imports(path):
             assert package != "notebook", path
-            if package == "claude_notebook" and inside[:2] not in FOR_ALL:
+            if package == "claude_notebook":
                 assert depth(inside[0]) >= depth(layer_of(path)), (path, inside)
             elif package in ("mcp", "rich", "argparse"):
                 assert layer_of(path) in ("cli", "server"), (path, package)
+
+
+def test_no_files_import_each_other_in_a_circle():
+    modules = {path.relative_to(ROOT).with_suffix("").parts: path for path in SOURCES}
+    used = {
+        name: {tuple(each) for parts in imports(path) for each in (parts, parts[:-1])} & {*modules}
+        for name, path in modules.items()
+    }
+    assert sum(map(len, used.values())) > len(modules)
+    TopologicalSorter(used).prepare()  # It raises an error that names any circle.
+
+
+def test_the_readers_of_other_formats_know_nothing_of_the_notebook():
+    for path in (ROOT / "claude_notebook" / "transfer" / "formats").glob("*.py"):
+        for package, *inside in imports(path):
+            if package == "claude_notebook" and inside[:2] != ["transfer", "formats"]:
+                assert inside[0] in ("text", "disk", "errors"), (path, inside)
 
 
 def test_text_is_pure_and_sql_stays_with_its_database():

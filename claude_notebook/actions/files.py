@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .. import settings
+from .. import hosts, settings
 from ..disk import disk
 from ..errors import NotebookError, explain
-from ..install import hosts
 from ..storage.history import Change, FileEdit
 from ..storage.notebooks import Notebook, retried
 from ..storage.transaction import Transaction

@@ -6,8 +6,7 @@ import re
 import sys
 from typing import Any, NamedTuple
 
-from .. import __version__
-from ..install import hosts
+from .. import __version__, hosts
 from ..text.dates import Filter
 
 

@@ -1,7 +1,8 @@
 """The commands that connect the notebook to an app or to the API, and check that."""
 
+from .. import hosts
 from ..errors import NotebookError
-from ..install import hosts, installer
+from ..install import installer
 from ..install.doctor import examine
 from .output import dump, say, show
 

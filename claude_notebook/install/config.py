@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from .. import settings
 from ..disk import disk
 from ..errors import Changed, NotebookError
+from ..hosts import Host
 from . import runtime
-from .hosts import Host
 
 ENTRY = "notebook"  # the name of our entry, which has "command", "args" and maybe more
 _SPECIAL_TO_CMD = re.compile(r'[&|<>^%!"]')

@@ -14,14 +14,16 @@ from typing import NamedTuple
 from .. import settings
 from ..disk import disk
 from ..errors import NotebookError, explain
+from ..hosts import Host, find_extension
 from ..search import searches
 from ..storage.notebooks import TERMINAL, Notebook, current
-from ..storage.transaction import MAX_SIZE, TOO_LARGE
+from ..storage.transaction import TOO_LARGE
 from ..text import format
-from ..transfer.copies import candidates, what_it_adds
+from ..text.note import MAX_SIZE
+from ..transfer.beside import candidates
+from ..transfer.copies import what_it_adds
 from . import choices, probe, runtime
 from .config import ENTRY, Config
-from .hosts import Host, find_extension
 
 _LOG_ERROR = re.compile(r"\[error\](?!.*Server disconnected)|Traceback|ENOENT|Error:|^error:")
 _LOG_NAME = "mcp-server-[Nn]otebook.log"  # after the entry, or the extension's display name

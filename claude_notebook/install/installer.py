@@ -8,9 +8,9 @@ from typing import Any
 from .. import settings
 from ..disk.folder import folder_of, take_left_behind
 from ..errors import NotebookError
+from ..hosts import Extension, Host, find_extension
 from . import choices, probe, runtime
 from .config import ENTRY, Config
-from .hosts import Extension, Host, find_extension
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 

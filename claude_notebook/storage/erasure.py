@@ -112,7 +112,7 @@ def take_over(db: Database, former: Folder, timeout: float) -> None:
 
 @contextmanager
 def _opened(folder: Folder, timeout: float) -> Iterator[Database]:
-    from .migration import upgrade
+    from .upgrades.migration import upgrade
 
     with (
         locks.locked(folder.index_lock, timeout),

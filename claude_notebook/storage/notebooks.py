@@ -227,7 +227,7 @@ class Notebook:
             self._running = ExitStack()
             self._running.enter_context(self.folder.running_as(self.author))
         if self._db.format != FORMAT:
-            from .migration import upgrade
+            from .upgrades.migration import upgrade
 
             upgrade(self._db, self.folder)
         if not self._last_seen:

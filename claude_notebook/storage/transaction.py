@@ -11,14 +11,13 @@ from typing import BinaryIO, NamedTuple
 from ..disk import disk
 from ..errors import Changed, NotebookError
 from ..text import format
-from ..text.note import END, UNPLACED, Edit
+from ..text.note import END, MAX_SIZE, UNPLACED, Edit
 from .database import Database
 from .history import History, Ids
 from .snapshot import Snapshot
 from .splices import appended_by, groups_of, splices_of, usual_line_end
 from .updater import Updater
 
-MAX_SIZE = 512 * 2**20
 TOO_LARGE = "the limit of 512 MiB. Move older notes to another file"
 
 

@@ -10,6 +10,7 @@ from .strings import encode, trim
 from .titles import title_of
 
 MAX_NOTE = 1_000_000  # characters
+MAX_SIZE = 512 * 2**20  # bytes, of all notes
 END = 2**62  # the position of the file's end, below every note
 UNPLACED = 0  # that of a note which has none yet
 ID_LENGTH = 8  # A duplicate has its number after that.

@@ -3,7 +3,6 @@
 Each reply looks for them, so this takes a glance at the folder and no more, unless one is new.
 """
 
-import os
 import threading
 import weakref
 from contextlib import suppress
@@ -14,6 +13,7 @@ from ..disk import disk
 from ..errors import NotebookError
 from ..storage.notebooks import TERMINAL, Notebook
 from ..text.strings import digest, plural, quoted
+from .beside import candidates
 
 LARGE = 2**20  # bytes. A server reads a larger copy in the background, and a later reply tells.
 
@@ -28,21 +28,6 @@ class _Folder:
 
 
 _folders: weakref.WeakKeyDictionary[Notebook, _Folder] = weakref.WeakKeyDictionary()
-
-
-def is_named_as_a_copy(name: str, notebook: Path) -> bool:
-    """Sync services add words of their own, in any language, before the ending."""
-    has_its_ending = name.lower().endswith(notebook.suffix.lower())
-    return name != notebook.name and name.startswith(notebook.stem) and has_its_ending
-
-
-def candidates(notebook: Path) -> list[Path]:
-    """The files that are named as copies. A link may lead anywhere, so it is none."""
-    with suppress(OSError):
-        names = [name for name in os.listdir(notebook.parent) if is_named_as_a_copy(name, notebook)]
-        paths = [notebook.with_name(name) for name in sorted(names)]
-        return [path for path in paths if path.is_file() and not path.is_symlink()]
-    return []
 
 
 def look(notebook: Notebook) -> None:

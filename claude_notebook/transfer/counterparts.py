@@ -14,7 +14,7 @@ from ..storage.transaction import Transaction
 from ..text.note import Note, first_id
 from ..text.outline import outline
 from ..text.titles import MAX_TITLE, body_of, title_of
-from .items import Item
+from .formats.items import Item
 
 IMPORT = "import"  # the action's name in the history
 

@@ -20,10 +20,10 @@ from ..text.dates import as_a_moment
 from ..text.note import END, Note
 from ..text.strings import encode, fold, normalize, plural, readable
 from ..text.titles import title_of
-from . import times
-from .items import Item, Unreadable, with_title
-from .pages import FRONT_MATTER
-from .source_files import SourceFile
+from .formats import times
+from .formats.items import Item, Unreadable, with_title
+from .formats.pages import FRONT_MATTER
+from .formats.source_files import SourceFile
 
 _MARK = re.compile(
     r"""^notebook-(?P<kind>date|day): *["']?(?P<value>[^"'\n]*)["']? *$\n?""", re.MULTILINE

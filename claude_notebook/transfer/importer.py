@@ -19,15 +19,15 @@ from ..storage.comparison import other_notes
 from ..storage.imports import Imports, Record
 from ..storage.notebooks import Notebook, Progress, retried
 from ..storage.snapshot import Snapshot
-from ..storage.transaction import MAX_SIZE, TOO_LARGE, Transaction
+from ..storage.transaction import TOO_LARGE, Transaction
 from ..text.format import check_encoding
-from ..text.note import MAX_NOTE, Edit, Note, reword
+from ..text.note import MAX_NOTE, MAX_SIZE, Edit, Note, reword
 from ..text.strings import line_at, plural, quoted, readable, shorten
 from ..text.titles import body_of, same_title, title_key, title_of
-from . import copies, readers, sources
+from . import beside, readers, sources
 from .counterparts import IMPORT, Counterpart, Counterparts, numbered
-from .items import Item, Skipped
-from .source_files import SourceFile
+from .formats.items import Item, Skipped
+from .formats.source_files import SourceFile
 from .sources import ATTACHMENT, SECOND_COPY, TOO_LONG
 
 PRESENT = "already in the notebook"
@@ -89,7 +89,7 @@ def import_for_a_chat(notebook: Notebook, given: str) -> str:
     """From a copy beside the notebook, or from a granted folder, and from nowhere else."""
     if not given.strip():
         raise NotebookError("The path is empty. Name a file or a folder.")
-    for copy in copies.candidates(notebook.path):
+    for copy in beside.candidates(notebook.path):
         if given in (copy.name, str(copy)) and preview_of_a_copy(notebook, copy):
             result = import_notes(notebook, copy, False, lambda *_: None)
             break
@@ -131,8 +131,8 @@ def _take_in(notebook: Notebook, source: sources.Source, dry_run: bool) -> Impor
 def _decide(item: Item, known: Counterpart | None, counterparts: Counterparts) -> Decision:
     if not known:
         other = counterparts.other_of_its_minute(item)
-        beside = (_now_beside(item.text, other.text),) if other else ()
-        return Decision(item, item.text, doubts=(*beside, *item.doubts))
+        alike = (_now_beside(item.text, other.text),) if other else ()
+        return Decision(item, item.text, doubts=(*alike, *item.doubts))
     note, last, removed_by = known
     if not note:
         return Decision(item, skipped=f"deleted here, by change {removed_by}")

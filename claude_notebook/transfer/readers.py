@@ -9,9 +9,10 @@ from ..errors import NotebookError
 from ..text.format import BOM, broken_lines, check_encoding, parse
 from ..text.note import Note
 from ..text.strings import decode, readable, unix_lines
-from . import apps, exporter, journals, pages, tasks, times
-from .items import Content, Item, Unreadable
-from .source_files import SourceFile
+from . import exporter
+from .formats import apps, journals, pages, tasks, times
+from .formats.items import Content, Item, Unreadable
+from .formats.source_files import SourceFile
 
 MARKDOWN = (".md", ".markdown")
 JSON = (".json", ".jsonl")

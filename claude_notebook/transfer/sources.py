@@ -15,10 +15,11 @@ from ..text.format import parse
 from ..text.note import MAX_NOTE
 from ..text.strings import encode
 from ..text.titles import title_of
-from . import readers, source_files
-from .copies import is_named_as_a_copy
-from .items import Attachment, Content, Item, Skipped, Unreadable
-from .source_files import SourceFile
+from . import readers
+from .beside import is_named_as_a_copy
+from .formats import source_files
+from .formats.items import Attachment, Content, Item, Skipped, Unreadable
+from .formats.source_files import SourceFile
 
 ATTACHMENT = "an attachment"
 SECOND_COPY = "a second copy in the same export"

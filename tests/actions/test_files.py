@@ -3,7 +3,7 @@ import os
 import pytest
 from support import change, link, posix_only, refused, restart
 
-from claude_notebook.install import hosts
+from claude_notebook import hosts
 from notebook import add_note, read_file, undo, write_file
 
 

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from claude_notebook.install import hosts, runtime
+from claude_notebook import hosts
+from claude_notebook.install import runtime
 
 HOST_PROGRAMS = ("claude", "codex", "gemini")
 

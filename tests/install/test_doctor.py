@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 from support import SERVER
 
-from claude_notebook import errors
-from claude_notebook.install import choices, doctor, hosts, runtime
+from claude_notebook import errors, hosts
+from claude_notebook.install import choices, doctor, runtime
 from claude_notebook.storage.notebooks import current
 from notebook import add_note
 

@@ -24,9 +24,9 @@ import pytest
 from packaging.requirements import Requirement
 from support import ROOT, link, refused, restart, texts
 
-from claude_notebook import __version__, settings
+from claude_notebook import __version__, hosts, settings
 from claude_notebook.errors import NotebookError
-from claude_notebook.install import choices, hosts, runtime
+from claude_notebook.install import choices, runtime
 from claude_notebook.view import requests as view
 
 pytestmark = pytest.mark.usefixtures("small_server")

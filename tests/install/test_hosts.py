@@ -2,7 +2,7 @@
 
 import pytest
 
-from claude_notebook.install import hosts
+from claude_notebook import hosts
 
 STORE = "AppData/Local/Packages/Claude_pzs8sxrjxfjjc"
 USUAL = "AppData/Roaming/Claude"

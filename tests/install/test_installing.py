@@ -11,8 +11,8 @@ import other_tools
 import pytest
 from support import ROOT, link, posix_only, texts
 
-from claude_notebook import settings
-from claude_notebook.install import hosts, installer, probe, runtime
+from claude_notebook import hosts, settings
+from claude_notebook.install import installer, probe, runtime
 from claude_notebook.install.config import Config
 from claude_notebook.view import requests as view
 

@@ -5,7 +5,7 @@ import pytest
 from samples import FILE_TIME, notes, pack, read, refusal, write
 from support import posix_only
 
-from claude_notebook.transfer import source_files
+from claude_notebook.transfer.formats import source_files
 
 VAULT = {
     "v/Kiln.md": "hot",

@@ -8,18 +8,18 @@ A server of an older format that is still running fails at its next query, and a
 from collections.abc import Callable
 from contextlib import suppress
 
-from ..disk import disk
-from ..disk.folder import Folder
-from ..errors import NoHistory
-from ..text import format
-from ..text.note import END, Edit, Note
+from ...disk import disk
+from ...disk.folder import Folder
+from ...errors import NoHistory
+from ...text import format
+from ...text.note import END, Edit, Note
+from ..database import FORMAT, LARGEST, SINCE_FORMAT_5, SINCE_FORMAT_6, Database
+from ..history import History
+from ..snapshot import Snapshot
+from ..splices import Neighbours
+from ..updater import Updater
 from . import format_1
-from .database import FORMAT, LARGEST, SINCE_FORMAT_5, SINCE_FORMAT_6, Database
-from .history import History
 from .rereading import Timeline
-from .snapshot import Snapshot
-from .splices import Neighbours
-from .updater import Updater
 
 
 def upgrade(db: Database, folder: Folder) -> None:

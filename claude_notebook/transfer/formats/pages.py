@@ -4,8 +4,8 @@ import functools
 import re
 from collections.abc import Callable, Iterator
 
-from ..text.outline import outline
-from ..text.titles import title_of
+from ...text.outline import outline
+from ...text.titles import title_of
 from . import journals, tasks, times
 from .items import IN_THE_TRASH, Item, Unreadable, with_tags, with_title
 from .source_files import SourceFile

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
-from ..text.dates import read_date
-from ..text.markup import prose
-from ..text.outline import OPEN, read_line
-from ..text.strings import quoted
+from ...text.dates import read_date
+from ...text.markup import prose
+from ...text.outline import OPEN, read_line
+from ...text.strings import quoted
 from .items import Content, Item, Skipped, with_tags, with_title
 from .source_files import SourceFile
 

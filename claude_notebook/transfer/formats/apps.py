@@ -9,8 +9,8 @@ from pathlib import PurePosixPath
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from ..text.outline import OPEN, outline, read_line
-from ..text.titles import MAX_TITLE, title_of
+from ...text.outline import OPEN, outline, read_line
+from ...text.titles import MAX_TITLE, title_of
 from .items import (
     IN_THE_TRASH,
     Attachment,

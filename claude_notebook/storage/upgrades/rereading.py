@@ -15,9 +15,9 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from ..edits.places import pair_up, unpaired
-from ..text import format
-from ..text.note import END, Edit, Note, first_id
+from ...edits.places import pair_up, unpaired
+from ...text import format
+from ...text.note import END, Edit, Note, first_id
 
 
 class FreeIds:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from ..text.dates import DATE, TIME, days_meant, read_time
+from ...text.dates import DATE, TIME, days_meant, read_time
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MONTH, _DAY = slice(5, 7), slice(8, 10)  # of "2027-01-05"

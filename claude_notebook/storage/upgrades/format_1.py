@@ -8,14 +8,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..edits.summary import Summary, summarise
-from ..text import format
-from ..text.note import Edit, Note
-from .database import Database
-from .history import Change, History
-from .notices import told_mark
+from ...edits.summary import Summary, summarise
+from ...text import format
+from ...text.note import Edit, Note
+from ..database import Database
+from ..history import Change, History
+from ..notices import told_mark
+from ..updater import Updater
 from .rereading import FreeIds
-from .updater import Updater
 
 _ROOM = 2**12  # between the positions of removed notes, for any parts that they are read as
 _TABLES = ("state", "blocks", "contents", "notes", "labels", "totals", "gone", "changes", "edits")

@@ -7,10 +7,10 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from ..disk.disk import read_plain
-from ..errors import NotebookError, explain
-from ..storage.transaction import MAX_SIZE
-from ..text.strings import normalize, readable
+from ...disk.disk import read_plain
+from ...errors import NotebookError, explain
+from ...text.note import MAX_SIZE
+from ...text.strings import normalize, readable
 from . import times
 from .items import Skipped, Unreadable
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..text.markup import tags_in
-from ..text.strings import LETTER, fold, readable, unix_lines
-from ..text.titles import MAX_TITLE, title_of, titled
+from ...text.markup import tags_in
+from ...text.strings import LETTER, fold, readable, unix_lines
+from ...text.titles import MAX_TITLE, title_of, titled
 
 IN_THE_TRASH = "in the trash"
 

@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..text.dates import YEAR
-from ..text.markup import prose
-from ..text.outline import as_a_body
+from ...text.dates import YEAR
+from ...text.markup import prose
+from ...text.outline import as_a_body
 from . import times
 from .items import Item, Unreadable, with_tags
 from .source_files import SourceFile

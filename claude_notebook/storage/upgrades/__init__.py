@@ -1,0 +1,1 @@
+"""Opens the histories of earlier releases. Nothing else needs to know their formats."""

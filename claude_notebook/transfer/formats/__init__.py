@@ -1,0 +1,1 @@
+"""One reader for each outside format. They give items, and know nothing of the notebook."""
