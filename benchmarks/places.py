@@ -364,14 +364,14 @@ def judge_undo(loss, before, after, reply):
 
 
 def is_said(kind, line, reply):
-    """Whether the reply names the line as left out, as having given way, or as kept twice.
+    """Whether the reply names the line as left out, given way, or kept beside another.
 
     That it says where a line went excuses no wrong place.
     """
     remarks = {
         MISSING: r"^Left out.*(?:\n  .*)*|^Another note is titled.*|^Both sides had retitled.*",
         REMOVED: r"^.* gave way.*",
-        DOUBLED: r"^.* both versions are kept.*",
+        DOUBLED: r"^.* both versions are kept.*|^.* It was left in place.*",
     }
     said = re.findall(remarks[kind], reply, re.MULTILINE) if kind in remarks else []
     return any(line.text.removeprefix("# ") in remark for remark in said)

@@ -7,9 +7,10 @@ writer win, and some copies come weeks late. Editors save stale windows, or empt
 The user edits by hand too, and follows most notices, at once or later.
 
 The text is drawn from a few words, so that many lines are equal or nearly so; places.py judges
-each one exactly, in its place, and knows which writes each copy of the file had seen.
+each one exactly, in its place, and knows which writes each copy of the file had seen. Each round
+ends with todos that differ only in their day.
 Exits with 1 if it finds a fault. Only the tools are called, so
-`--server` can name a checkout of any version.
+`--server` can name another checkout, of 0.5.0 or later.
 """
 
 import argparse
@@ -196,7 +197,7 @@ class Computer:
                 ("add_note", {"text": world.facts(), "date": past}),
                 *2 * [("add_note", {"text": world.facts(), "title": title})],
                 *2 * [("add_note", {"text": world.facts(), "title": title, "date": past})],
-                *4 * [("add_note", {"text": world.items(), "title": title})],
+                *4 * [("add_note", {**under_its_heading(world.items()), "title": title})],
                 *3 * [("tick_todos", {"items": [words], "title": note.get("title", "")})],
                 *2 * [("tick_todos", {"items": [words], "done": False})],
                 *2 * [("edit_note", {**note, "old": old, "new": flipped(old)})],
@@ -269,6 +270,11 @@ class Computer:
             self.save(Copy("".join(f"{row}\n" for row in rows), self.has_seen), is_deliberate=True)
             self.counts[f"by hand: {kind}"] += 1
             self.counts[f"by hand: {kind}, with a notice"] += "Notice" in self.look()
+
+
+def under_its_heading(text):
+    first, _, rest = text.partition("\n")
+    return {"text": rest, "under": first} if first in HEADINGS else {"text": text}
 
 
 def flipped(text):
@@ -352,6 +358,35 @@ class World:
                 computer.follow_a_notice(-1)
         for computer in computers:
             computer.look()
+        for _ in range(3):
+            self.pay_the_rent(*self.rng.sample(computers, 2))
+
+    def pay_the_rent(self, one, other):
+        """Its todos differ only in their day, which the log of what was done leaves out.
+
+        The two start from one file, so that no other loss draws the notice.
+        """
+
+        def some_rent_writes(computer):
+            for _ in range(self.rng.randint(1, 2)):
+                self.now += 60
+                due = f"rent due 2026-{self.rng.randint(7, 12):02}-01"
+                had = self.rng.choice(re.findall(r"rent due \S+", computer.text()) or [due])
+                tool, arguments = self.rng.choice(
+                    [
+                        *2 * [("add_note", {"text": f"- [ ] {due}"})],
+                        *2 * [("tick_todos", {"items": [had], "clear": True})],
+                        ("tick_todos", {"items": [had]}),
+                        ("edit_note", {"old": f"[ ] {had}", "new": f"[ ] {due}"}),
+                    ]
+                )
+                computer.call(tool, tool == "edit_note", title="Bills", **arguments)
+
+        one.call("add_note", text="- [ ] rent due 2026-06-01", title="Bills")
+        other.save(one.copy())
+        some_rent_writes(one), some_rent_writes(other)
+        one.save(other.copy())
+        one.look()
 
 
 def start_worker(server, home):

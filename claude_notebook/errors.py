@@ -30,7 +30,8 @@ def explain(error: OSError) -> str:
     """The cause of a failed file operation, and its fix."""
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return NO_ROOM
-    if error.errno == errno.EDEADLK:  # how macOS says that it may not fetch a file from iCloud
+    # How macOS and Windows say that they cannot fetch a file. Windows's 123 is for a bad name.
+    if error.errno in (errno.EDEADLK, errno.EINVAL) and getattr(error, "winerror", 0) != 123:
         return EVICTED
     if error.errno == errno.EPERM and sys.platform == "darwin":
         return (

@@ -12,6 +12,10 @@ UNTRUSTED_FOLDER = (
     "Gemini CLI starts no server in a folder that it does not trust. "
     'Choose "Trust folder" when it asks, or later with /permissions.'
 )
+SHORT_WAIT = (
+    "Codex waits only about a second for a server, and then takes its turn without it. To have it "
+    "wait, put `mcp_optional_startup_grace_ms = 10000` on the first line of its config.toml."
+)
 
 
 class Host(NamedTuple):
@@ -45,7 +49,8 @@ def find(client: str, system: str = sys.platform) -> Host:
         case "codex":
             config = _folder("CODEX_HOME", home / ".codex") / "config.toml"
             restart = "Start Codex again."
-            return Host(client, "Codex", config, restart, key="mcp_servers", program="codex")
+            host = Host(client, "Codex", config, restart, key="mcp_servers", program="codex")
+            return host._replace(caveat=SHORT_WAIT)
         case "gemini":
             config = _folder("GEMINI_CLI_HOME", home) / ".gemini" / "settings.json"
             host = Host(client, "Gemini CLI", config, "Start Gemini CLI again.", comments=True)

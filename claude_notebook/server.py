@@ -60,6 +60,7 @@ class Tools:
         idempotent: bool = False,
         is_undo: bool = False,
         files: bool = False,
+        is_offered: bool = True,
         always_loaded: bool = False,
         view: str = "",
         for_the_view: bool = False,
@@ -90,10 +91,10 @@ class Tools:
                 self._writers.add(function.__name__)
                 tool = _noting_refusal(tool)
             description = " ".join((function.__doc__ or "").split())
-            if files:
-                if not (folders := _granted()):
-                    return tool
-                description += f" Folders: {folders}."
+            folders = _granted() if files else ""
+            if not is_offered or (files and not folders):
+                return tool
+            description += f" Folders: {folders}." if files else ""
             self._server.add_tool(
                 in_time(tool, ToolError, is_write=not read_only),
                 title=title,

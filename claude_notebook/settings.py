@@ -10,6 +10,7 @@ from pathlib import Path
 from .errors import NotebookError
 
 FILE, MODEL, FOLDERS = "NOTEBOOK_FILE", "NOTEBOOK_MODEL", "NOTEBOOK_FOLDERS"
+ERASE = "NOTEBOOK_ERASE"  # It is never saved, so that unticking the form's box takes it back.
 FILE_NAME = "claude-notebook.txt"
 EXTENSION = "NOTEBOOK_EXTENSION"  # set by the bundle as it starts, to the folder that it runs from
 FORM = "Claude Desktop's Settings > Extensions > Notebook"
@@ -67,6 +68,11 @@ def in_extension() -> bool:
 def advice(*, terminal: str, extension: str) -> str:
     """What a reply tells the user to do. The extension comes without the terminal command."""
     return extension if in_extension() else terminal
+
+
+def may_erase() -> bool:
+    """Claude Desktop gives a box as "true" or "false", or a blank one as its placeholder."""
+    return os.environ.get(ERASE) in ("1", "true")
 
 
 def granted_folders() -> list[Path]:

@@ -12,7 +12,9 @@ MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 
 
 def test_every_tool_is_in_the_manual_with_its_parameters(launch, home):
-    for tool in launch(NOTEBOOK_FOLDERS=str(home)).request("tools/list", {})["tools"]:
+    for tool in launch(NOTEBOOK_FOLDERS=str(home), NOTEBOOK_ERASE="1").request("tools/list", {})[
+        "tools"
+    ]:
         parameters = inspect.signature(getattr(notebook, tool["name"])).parameters.values()
         listed = ", ".join(str(p.replace(annotation=p.empty)) for p in parameters)
         assert f"`{tool['name']}({listed})`".replace("'", '"') in MANUAL

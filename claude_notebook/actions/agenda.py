@@ -7,6 +7,7 @@ from itertools import chain, groupby, islice, takewhile
 from typing import NamedTuple
 
 from ..advice import call
+from ..edits.done_log import is_done_log
 from ..storage import labels
 from ..storage.database import LARGEST
 from ..storage.notebooks import Notebook, retried
@@ -121,10 +122,10 @@ def _entries_ahead(snapshot: Snapshot, period: Filter) -> Iterator[Planned]:
     now = this_minute()
     first_day = max(period.first_day, now[:10])
     for note in snapshot.at(snapshot.labelled(labels.ENTRY, first_day, period.last_day)):
-        log = outline(note.text)
-        if max((line.date for line in log.dated), default="") <= min(
-            now, note.changed or note.date
-        ):
+        if is_done_log(note):
+            continue
+        log, last_written = outline(note.text), min(now, note.changed or note.date)
+        if all(line.date <= last_written for line in log.dated):
             continue
         for entry in log.dated:
             day = entry.date[:10]

@@ -7,11 +7,13 @@ from collections.abc import Hashable
 from datetime import date, timedelta
 
 from ..advice import call
+from ..edits.done_log import is_done_log
+from ..edits.lists import is_checklist
 from ..storage.notebooks import Notebook, retried
-from ..storage.snapshot import Snapshot
+from ..storage.snapshot import Snapshot, Titled
 from ..text.dates import Filter, this_minute
 from ..text.note import Note
-from ..text.outline import DONE, LONG, Outline, outline, written_in
+from ..text.outline import DONE, LONG, OPEN, Outline, outline, written_in
 from ..text.strings import line_start, plural, shorten
 from ..text.titles import body_of, quoted_title, title_of
 from .agenda import agenda, day_lines, overdue_lines
@@ -20,10 +22,11 @@ from .replies import fitting, short_heading
 DAYS_AHEAD = 7
 MOST_OVERDUE, MOST_PLANNED, MOST_OTHERS = 5, 20, 3
 FOLDED = 5  # titles that start with the same two words
-FEWEST_WORDS, FEW_WORDS = 60, 140  # characters about one note
+# Characters about one note: the least, the most for a log, and the most for any other
+LEAST_WIDTH, LOG_WIDTH, MOST_WIDTH = 60, 80, 300
 # Characters. Only titles, with nothing about their notes, take it past the usual size.
 USUAL_SIZE, LARGEST_SIZE, ROOM_FOR_DAYS = 4000, 6000, 1300
-_HEADING = "Titled notes, lists first. Each is whole but for done todos, unless cut by …"
+_HEADING = "Titled notes. Each is whole but for done todos, and needs no read, unless cut by …"
 
 
 @retried
@@ -50,9 +53,11 @@ def _days(notebook: Notebook) -> list[str]:
     overdue = fitting(overdue_lines(found), ROOM_FOR_DAYS // 2)
     if left := found.overdue.total - len(overdue[1:]):
         overdue.append(f"  ({left:,} more are overdue: {call('browse_notes', show='todos')})")
-    planned = fitting(day_lines(found.planned), ROOM_FOR_DAYS - sum(map(len, overdue)))
+    late = {(each.note, each.line.number) for each in found.overdue.page}  # Those may repeat.
+    ahead = [p for p in found.planned if (p.found.note, p.found.line.number) not in late]
+    planned = fitting(day_lines(ahead), ROOM_FOR_DAYS - sum(map(len, overdue)))
     unclear = fitting(found.unclear, ROOM_FOR_DAYS - sum(map(len, overdue + planned)))
-    is_cut = found.has_more or len(planned + unclear) < len(found.planned) + len(found.unclear)
+    is_cut = found.has_more or len(planned + unclear) < len(ahead) + len(found.unclear)
     if not found.planned:
         planned = [f"Nothing is planned in the next {DAYS_AHEAD} days."]
     more = [f"(More on these days: {call('browse_notes', show='agenda')})"] if is_cut else []
@@ -62,36 +67,55 @@ def _days(notebook: Notebook) -> list[str]:
 def _titled_notes(snapshot: Snapshot, taken: int) -> list[str]:
     """Names them all, and then tells what as many hold as there is room for."""
     titled = snapshot.last_changed_titles()
-    starts = {each: tuple(each.key.split()[:2]) for each in titled}
-    alike = Counter(start for start in starts.values() if start[1:])
-    titled.sort(key=lambda each: (alike[starts[each]] >= FOLDED, not each.is_a_list))
+    alike = Counter(map(_start, titled))
+    titled.sort(key=lambda each: (alike[_start(each)] >= FOLDED, not each.is_a_list))
 
-    names: dict[Hashable, str] = {}  # by position or, if they are folded, by their two words
-    more = f"  (And more: {call('browse_notes', show='titles')})"
-    room, is_cut = LARGEST_SIZE - taken - _size([more]) - 2, False
+    names: dict[Hashable, str] = {}  # by position or, if they are folded, by how they start
+    more = [f"  (And more: {call('browse_notes', show='titles')})"]
+    room = LARGEST_SIZE - taken - _size(more)
     for each in titled:
-        count = alike[starts[each]]
-        if (place := starts[each] if count >= FOLDED else each.position) not in names:
+        count = alike[_start(each)]
+        if (place := _start(each) if count >= FOLDED else each.position) not in names:
             name = _name(snapshot.at([each.position])[0].title, count)
-            if is_cut := (room := room - len(name) - 2) < 0:
+            if (room := room - len(name) - len(", ")) < len("  "):
                 break
             names[place] = name
+    else:
+        more = []
 
-    room -= LARGEST_SIZE - USUAL_SIZE
-    lists = sum(each.is_a_list for each in titled if each.position in names)
-    width = min(max(room // max(lists, 1) - len("  : …"), FEWEST_WORDS), FEW_WORDS)
-    lines = []
-    for each in titled:
-        (note,) = snapshot.at([each.position])
-        line = f"  {quoted_title(note.title)}: {_what_it_holds(snapshot, note, width)}"
-        room += len(names[each.position]) + 2 if each.position in names else 0
+    described = _described(snapshot, titled, names, room - (LARGEST_SIZE - USUAL_SIZE))
+    bare = [name for place, name in names.items() if place not in described]
+    rest = [f"  {', '.join(bare)}"] if len(described) < len(titled) else []
+    return [_HEADING, *described.values(), *rest, *more] if titled else []
+
+
+def _start(titled: Titled) -> Hashable:
+    """Its first two words. A title of one word starts like no other."""
+    words = titled.key.split(" ", 2)
+    return (words[0], words[1]) if words[1:] else titled.position
+
+
+def _described(
+    snapshot: Snapshot, titled: list[Titled], names: dict[Hashable, str], room: int
+) -> dict[Hashable, str]:
+    """By position, a line for each of the first notes. Their names have room already."""
+    notes = snapshot.at(each.position for each in titled[: max(room, 0) // len("  : empty")][:100])
+    held = {note.position: _what_it_holds(snapshot, note) for note in notes}
+    lists = [
+        len(held[n.position]) for n in titled[: len(held)] if n.is_a_list and n.position in names
+    ]
+    widths = range(MOST_WIDTH, LEAST_WIDTH, -10)
+    fit = (
+        width for width in widths if sum(min(size, width) + len("  :…") for size in lists) <= room
+    )
+    width, lines = next(fit, LEAST_WIDTH), dict[Hashable, str]()
+    for note in notes:
+        line = f"  {quoted_title(note.title)}: {shorten(held[note.position], width)}"
+        room += len(f"{names[note.position]}, ") if note.position in names else 0
         if (room := room - len(line) - 1) < 0:
             break
-        lines.append(line)
-        names.pop(each.position, None)
-    if len(lines) < len(titled):
-        lines.append(f"  {', '.join(names.values())}")
-    return [_HEADING, *lines, *[more] * is_cut] if titled else []
+        lines[note.position] = line
+    return lines
 
 
 def _name(title: str, alike: int) -> str:
@@ -101,23 +125,24 @@ def _name(title: str, alike: int) -> str:
     return f"{quoted_title(''.join(two_words) + ' …')} ({alike:,} notes)"
 
 
-def _what_it_holds(snapshot: Snapshot, note: Note, width: int) -> str:
+def _what_it_holds(snapshot: Snapshot, note: Note) -> str:
     """All of a short note but its done todos, so that it need not be read before an edit."""
+    if is_done_log(note):
+        return "each tick…"
     ends, today = _both_ends(note), str(date.today())
-    count, numbers = snapshot.open_todos_in(note, 20)
+    count, numbers = snapshot.open_todos_in(note, 50)
     if count and len(note.text) > LONG:
         texts = note.text.split("\n", numbers[-1] + 1)
-        return f"{plural(count, 'open todo')}: {_few_words([texts[n] for n in numbers], width)}"
-    if (
-        ends.dated
-        and not count
-        and (entries := written_in(note._replace(text=ends.text), "", today))
-    ):
+        return f"{plural(count, 'open todo')}: {_in_one_line([texts[n] for n in numbers])}"
+    entries = written_in(note._replace(text=ends.text), "", today) if ends.dated else []
+    if entries and not count:
         newest_first = sorted(entries, key=lambda entry: entry[0])[::-1]
         texts = [f"{day} {body_of(text)}" if title_of(text) else text for day, text in newest_first]
-        return f"log, newest first: {_few_words(texts[:20], width)}"
-    texts = [line.text for line in ends.body if line.state != DONE]
-    return _few_words(texts[:50], width) or ("all done" if ends.todos else "empty")
+        return f"log, newest first: {_in_one_line(texts[:20], LOG_WIDTH)}"
+    lines = [line for line in ends.body if line.state != DONE][:150]
+    if count and is_checklist(lines):  # The boxes would take a quarter of the room.
+        return f"todos: {_in_one_line([n.words if n.state == OPEN else n.text for n in lines])}"
+    return _in_one_line([line.text for line in lines]) or ("all done" if ends.todos else "empty")
 
 
 def _both_ends(note: Note) -> Outline:
@@ -130,13 +155,13 @@ def _both_ends(note: Note) -> Outline:
     return outline(text)
 
 
-def _few_words(texts: list[str], width: int = FEW_WORDS) -> str:
+def _in_one_line(texts: list[str], width: int = MOST_WIDTH) -> str:
     return shorten("; ".join(" ".join(text[: 2 * width].split()) for text in texts), width)
 
 
 def _other_notes(snapshot: Snapshot) -> list[str]:
     notes = snapshot.last_untitled(MOST_OTHERS)
-    lines = [f"  {short_heading(note)}{_few_words([note.text])}" for note in notes]
+    lines = [f"  {short_heading(note)}{_in_one_line([note.text], 140)}" for note in notes]
     if left := snapshot.count(Filter()) - snapshot.count_titled() - len(notes):
         lines.append(f"  ({left:,} more: {call('search_notes')} or {call('read_notes')})")
     return ["Newest other notes:", *lines] if lines else []

@@ -4,11 +4,16 @@ import sqlite3
 from typing import NamedTuple
 
 from .. import settings
+from ..advice import call
 from ..disk import locks
 from ..disk.folder import Folder
 from ..errors import NoHistory, NotebookError
 from ..storage import erasure
+from ..storage.history import KEPT_DAYS
 from ..storage.notebooks import TIMEOUT, Notebook, retried
+from ..text.strings import plural
+
+BOX = '"Let Claude erase removed text for good"'
 
 
 class Purged(NamedTuple):
@@ -40,3 +45,28 @@ def purge_all(notebook: Notebook) -> Purged:
             left.append(folder)
         erased += count or 0
     return Purged(erased, left)
+
+
+def purge_for_a_chat(notebook: Notebook) -> Purged:
+    if not settings.may_erase():
+        raise NotebookError(f"Nothing was erased. {how_to_erase()}")
+    return purge_all(notebook)
+
+
+def how_to_erase() -> str:
+    """For the reply to a removal."""
+    how = call("purge")
+    if not settings.may_erase():
+        in_the_form = f"the user can tick {BOX} in {settings.FORM}"
+        how = settings.advice(terminal="`claude-notebook purge`", extension=in_the_form)
+    return f"It can be restored for {KEPT_DAYS} days. To erase it sooner: {how}."
+
+
+def purge_reply(result: Purged) -> str:
+    lines = [
+        f"Erased {plural(result.changes, 'change')} and the search index.",
+        'Out of reach: what notes still say, also in a "Done" log; copies of the file, backups and '
+        "a sync service's versions; and an app's chats and logs.",
+    ]
+    left = [f"Left the history of another notebook alone: {folder.path}" for folder in result.left]
+    return "\n".join(lines + left)

@@ -9,8 +9,9 @@ from ..text.note import Edit
 from ..text.strings import plural, shorten
 from .choice import ANY_ITEM, by_note, choose, wanted_in
 from .names import name_of
+from .purge import how_to_erase
 from .replies import PAGE, WIDTH, as_many_as_fit, left_as_they_were, listed
-from .saves import Outcome, how_to_erase, save_with_removals, without_lines
+from .saves import Outcome, save_with_removals, without_lines
 from .todos import shown_line
 
 
@@ -36,7 +37,7 @@ def remove(notebook: Notebook, items: list[str], title: str, are_words: bool = F
             shown += [f"  {shown_line(line)}" for line in gone if line.text.strip()]
         if not edits:
             raise NotebookError("\n".join(["Nothing was changed.", *left]))
-        outcome = save_with_removals(tx, "remove", edits, [how_to_erase()] if notes else [])
+        outcome = save_with_removals(tx, "remove", edits, [how_to_erase()])
         return Removed(outcome, len(lines) + len(notes), shown, left)
 
 

@@ -14,7 +14,7 @@ from ..edits.replacement import replace_once, without_items
 from ..edits.summary import changes_in, differing
 from ..errors import NotebookError
 from ..storage import labels
-from ..storage.history import ADD, KEPT_DAYS, TICK, WRITE
+from ..storage.history import ADD, TICK, WRITE
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Snapshot
 from ..storage.transaction import Transaction
@@ -44,6 +44,7 @@ from ..text.titles import (
 )
 from .done import entries_that_stay, takes_todos, with_entries_for_boxes
 from .names import about_a_new_title, check_title_is_exact, named, named_exactly, with_title
+from .purge import how_to_erase
 from .readings import how_days_were_read
 from .replies import (
     EXCERPT,
@@ -196,10 +197,6 @@ def delete(notebook: Notebook, title: str = "", id: str = "") -> Outcome:
         if not id.strip():
             check_title_is_exact(note, title)
         return save_with_removals(tx, "delete", [Edit(note, None)], [how_to_erase()])
-
-
-def how_to_erase() -> str:
-    return f"Its text can be restored for {KEPT_DAYS} days, as the history keeps it."
 
 
 def without_lines(note: Note, items: list[Line]) -> Edit:

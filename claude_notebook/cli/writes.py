@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from ..actions import moves, removals, saves, ticks
 from ..actions import undo as undos
 from ..actions.notes import title_and_id
-from ..actions.purge import purge_all
+from ..actions.purge import purge_all, purge_reply
 from ..actions.saves import Outcome
 from ..errors import NotebookError
 from ..text.note import MAX_NOTE
-from ..text.strings import plural
 from .output import as_json, dump, notebook, say, show, warn
 
 
@@ -93,10 +92,7 @@ def purge(yes: bool) -> None:
         )
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise NotebookError("Aborted.")
-    erased, left = purge_all(notebook())
-    say(f"Erased {plural(erased, 'change')} and the search index.")
-    for folder in left:
-        say(f"Left the history of another notebook alone: {folder.path}")
+    say(purge_reply(purge_all(notebook())))
 
 
 def edit(name: str, json: bool) -> None:

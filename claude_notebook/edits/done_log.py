@@ -48,8 +48,9 @@ def subjects_in(entry: str) -> Iterable[str]:
             yield APART.join(parts[:count])
 
 
-def subjects_of_log(log: Note) -> set[str]:
-    return {subject for entry in log.text.split("\n") for subject in subjects_in(entry)}
+def count_subjects(logs: Iterable[Note]) -> Counter[str]:
+    entries = (entry for log in logs for entry in log.text.split("\n"))
+    return Counter(subject for entry in entries for subject in subjects_in(entry))
 
 
 def subjects_added(edits: list[Edit]) -> set[str]:

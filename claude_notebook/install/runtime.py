@@ -39,6 +39,10 @@ def run(*command: str, what: str) -> str:
     return done.stdout.strip()
 
 
+# `uv tool install` does not heed a pin.
+_OTHER_PYTHON = "run `uv python pin 3.12` or, for a uv tool, `uv tool install --python 3.12 .`"
+
+
 def guarded_folder(path: str | Path) -> str:
     """The name of the folder that keeps an app from launching what is at this path, or ""."""
     if not IS_MACOS:
@@ -108,9 +112,9 @@ def semantic_obstacle(system: str, processor: str, python: tuple[int, int], maco
     if system == "darwin" and macos < 14:
         return "onnxruntime needs macOS 14 or later"
     if python >= (3, 15):
-        return "onnxruntime is not made for Python 3.15 or later; run `uv python pin 3.12`"
+        return f"onnxruntime is not made for Python 3.15 or later; {_OTHER_PYTHON}"
     if system == "win32" and is_arm and python < (3, 12):
-        return "on Windows on ARM, PyYAML needs a later Python; run `uv python pin 3.12`"
+        return f"on Windows on ARM, PyYAML needs a later Python; {_OTHER_PYTHON}"
     return ""
 
 

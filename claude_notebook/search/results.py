@@ -15,7 +15,7 @@ from .candidates import FEW, candidates
 from .forms import Kinship
 from .languages import is_only_function
 from .meaning.embedder import Embedder
-from .passages import Passage, note_mark
+from .passages import Passage, note_mark, passages_of
 from .query import Query, understand
 from .ranker import Candidate, Likeness, Ranker
 from .tables import Scope, Tables
@@ -168,6 +168,18 @@ class Search:
             taken.append(passage)
             room, self._room = room - size, self._room - size
         return taken
+
+
+def with_marks(notebook: Notebook, marks: str, limit: int, only: Filter) -> Results:
+    """A query with no word, such as `"`, gives the newest notes that have just those marks."""
+    with notebook.reading() as tx:
+        notes = tx.snapshot.mentioning(marks, limit, only)
+    hits = []
+    for note in notes:
+        having = [p for p in passages_of(note) if marks in p.text and only.admits_day(p.day)]
+        shown = having[-1:] if len(note.text) > WHOLE else []
+        hits += [Hit(note, last, shown, len(having), []) for last in having[-1:]]
+    return Results(hits, [])
 
 
 def _with_few_by_also(query: Query, bests: list[Candidate]) -> list[int]:

@@ -48,7 +48,8 @@ def indexes(notebook: Notebook) -> tuple["Index", "Embedder | None"]:
 
 @retried
 def search(notebook: Notebook, query: str, also: str, limit: int, only: Filter) -> "Results":
-    from .results import Search
+    from .results import Search, with_marks
+    from .words import split_words
 
     for name, text in (("query", query), ("also argument", also)):
         check_text(name, text, MAX_QUERY, "Use a few telling words.")
@@ -57,6 +58,8 @@ def search(notebook: Notebook, query: str, also: str, limit: int, only: Filter) 
         raise NotebookError(f"The query is empty. {advice}")
     check_at_least("limit", limit, 1)
     began, limit = time.monotonic(), min(limit, MAX_HITS)
+    if not split_words(query):
+        return with_marks(notebook, query.strip(), limit, only)
     index, embedder = indexes(notebook)
     if embedder:
         embedder.wait_briefly()

@@ -58,17 +58,16 @@ class OtherNotes(NamedTuple):
     """How another file's notes compare with the notebook's."""
 
     only_there: list[Note]
-    in_both: Note | None  # just one of them
+    only_here: set[str]  # ids
 
 
 def other_notes(snapshot: Snapshot, file: BinaryIO) -> OtherNotes:
     """Of a file that is mostly the same, this reads little."""
     groups = list(_changed_groups(snapshot, file))
     _recognise(groups, leaving=set())
-    notes = [note for group in groups for note in group.new[:-1]]
-    shared = [note for note in notes if note.id]
-    shared += [group.above for group in groups if group.above]
-    return OtherNotes([note for note in notes if not note.id], next(iter(shared), None))
+    there = [note for group in groups for note in group.new[:-1]]
+    here = {note.id for group in groups for note in group.old[:-1]}
+    return OtherNotes([n for n in there if not n.id], here - {note.id for note in there})
 
 
 def _give_ids(groups: list[Neighbours], updater: Updater, expected: set[str]) -> list[Note]:

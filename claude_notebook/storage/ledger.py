@@ -16,6 +16,7 @@ class Remover(NamedTuple):
 
     change: int
     made_here: bool
+    position: int  # of the note
 
 
 class Ledger:
@@ -65,7 +66,7 @@ class Ledger:
         if line.rank == TITLE:
             has_its_name = "title = ?2 AND date = ?3"
         sql = (
-            "SELECT DISTINCT change, made_here FROM removed_lines WHERE address = ?4 "
+            "SELECT DISTINCT change, made_here, position FROM removed_lines WHERE address = ?4 "
             f"AND (position = ?1 OR {has_its_name}) AND (has_left OR form = ?5) {rest}"
         )
         name = (note.position, _title_digest(note), note.date)

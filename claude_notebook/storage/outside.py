@@ -12,14 +12,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..edits.done_log import is_done_log, subject_of, subjects_added, subjects_of_log
+from ..edits.done_log import count_subjects, is_done_log, subject_of, subjects_added
 from ..edits.identity import key, telling_lines, text
 from ..edits.losses import Difference, difference, has_lost_only_its_end, split_off
 from ..edits.places import pair_up
 from ..edits.summary import in_full, summarise
 from ..text.diff import common_start
 from ..text.note import END, Edit, Note
-from ..text.outline import DONE, OPEN, Line, outline
+from ..text.outline import OPEN, Line, outline
 from ..text.strings import plural, quoted
 from .history import LOST, RETURNED, TYPED, History, LostLines
 from .snapshot import Snapshot
@@ -82,11 +82,12 @@ class _Save:
         self._edits, self._added_below = edits, added_below
         self._became = {old.id: new for old, new in edits if old}
         self._notes_went = None in self._became.values()
+        self._subjects = functools.cache(_subjects_of_todos)
 
     def judge(self, edit: Edit) -> Verdict:
         old, new = edit
         if not new:
-            return Verdict(LOST, edit)
+            return Verdict(TYPED if self._has_joined_the_note_above(edit.note) else LOST, edit)
         if not old:
             return Verdict(RETURNED if self._brings_back_a_line(new) else TYPED, edit)
         if old.date != new.date:  # It may be another computer's note that only reads the same.
@@ -94,14 +95,16 @@ class _Save:
 
         past = self._ledger.past(old, self._seen)
         still_there = split_off(old, self._new_notes_below(new))
-        is_logged = functools.partial(self._is_logged, old.title, self._ticked_and_gone(old, new))
+        is_logged = functools.partial(self._is_logged, old, new)
         lines = difference(old.text, new.text, past, still_there, is_logged)
         # If other notes went too, the file may be half saved, and end in the middle of this one.
         if self._notes_went and has_lost_only_its_end(old, new) and lines.lost + lines.meant:
             return Verdict(LOST, edit, lines._replace(lost=lines.lost + lines.meant), True)
         if lines.lost or lines.returned:
             return Verdict(LOST if lines.lost else RETURNED, edit, lines)
-        return Verdict(RETURNED if self._takes_back_an_order(old, new) else TYPED, edit)
+        # A note that was deleted here may come back a part at a time.
+        is_back = any(self._ledger.was_removed_here(old, line, self._seen) for line in lines.came)
+        return Verdict(RETURNED if is_back or self._takes_back_an_order(old, new) else TYPED, edit)
 
     @functools.cached_property
     def _seen(self) -> int:
@@ -123,22 +126,28 @@ class _Save:
         # Another computer may have begun a note in the same minute, even with the same title.
         return not set(telling_lines(note.text)).isdisjoint(telling_lines(now.text))
 
+    def _has_joined_the_note_above(self, note: Note) -> bool:
+        """As an undated note does when the blank line between them is removed."""
+        above = None if note.date else self._snapshot.above(note.position)
+        now = self._became.get(above.id) if above else None
+        return bool(above and now and now.raw.startswith(above.raw + note.raw))
+
     def _new_notes_below(self, note: Note) -> Iterator[Note]:
         while below := self._added_below.get(note.id):
             yield (note := below)
 
-    def _is_logged(self, title: str, ticked_and_gone: set[str], line: Line) -> bool:
-        """A done todo that the log has was cleared. An open one was ticked and cleared at once."""
-        if line.state == OPEN:
-            return subject_of(line, title) in ticked_and_gone
-        return line.state == DONE and subject_of(line, title) in self._all_logged
+    def _is_logged(self, old: Note, new: Note, line: Line) -> bool:
+        """A done todo that the log has was cleared. An open one was ticked and cleared at once.
 
-    def _ticked_and_gone(self, old: Note, new: Note) -> set[str]:
-        """The subjects of this save's new entries, but not of a todo that the note still has."""
-        if not self._newly_logged:
-            return set()
-        still_there = {subject_of(todo, old.title) for todo in outline(new.text).todos}
-        return self._newly_logged - still_there
+        An entry has no due day, so it cannot tell January's rent from February's. It excuses no
+        todo that had a day, or a twin.
+        """
+        if not line.is_todo or line.own_plans:
+            return False
+        subject = subject_of(line, old.title)
+        if subject not in (self._newly_logged if line.state == OPEN else self._all_logged):
+            return False
+        return self._subjects(old)[subject] == 1 and not self._subjects(new)[subject]
 
     @functools.cached_property
     def _newly_logged(self) -> set[str]:
@@ -147,8 +156,9 @@ class _Save:
     @functools.cached_property
     def _all_logged(self) -> set[str]:
         logs = (self._became.get(log.id, log) for log in self._snapshot.done_logs())
-        return self._newly_logged.union(
-            *(subjects_of_log(log) for log in logs if log and is_done_log(log))
+        return (
+            set(count_subjects(log for log in logs if log and is_done_log(log)))
+            | self._newly_logged
         )
 
     def _brings_back_a_line(self, note: Note) -> bool:
@@ -163,6 +173,10 @@ class _Save:
             return False
         was, now = (Counter(map(key, outline(note.text).content)) for note in (old, new))
         return was == now
+
+
+def _subjects_of_todos(note: Note) -> Counter[str]:
+    return Counter(subject_of(todo, note.title) for todo in outline(note.text).todos)
 
 
 # What the notice says

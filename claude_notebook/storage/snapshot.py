@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import closing
 from datetime import date
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ..edits.done_log import is_done_log
@@ -104,10 +105,13 @@ class Snapshot:
         notes = self.at(at for at in positions if among is None or at in among)
         return list(filter(is_done_log, notes))
 
-    def mentioning(self, words: str, limit: int) -> list[Note]:
-        """The last few notes with this text in them. It reads every note, so it is for errors."""
-        condition = "WHERE instr(lower(data), lower(?)) ORDER BY position DESC LIMIT ?"
-        return self._all(condition, words, limit)
+    def mentioning(self, words: str, limit: int, only: Filter | None = None) -> list[Note]:
+        """The last few notes with this text in them. It reads every note, so it is slow."""
+        sql = "SELECT position FROM notes WHERE instr(lower(data), lower(?)) ORDER BY position DESC"
+        admitted = set(self.newest(only)) if only and only.is_set else None
+        with closing(self._db.execute(sql, (words,))) as rows:
+            found = (at for (at,) in rows if admitted is None or at in admitted)
+            return self.at(islice(found, limit))
 
     def at(self, positions: Iterable[int]) -> list[Note]:
         """In the order given. A position that no note has is passed over."""

@@ -1,4 +1,4 @@
-"""Finds the note that an imported item already is, and puts the item's new lines into it."""
+"""Finds the note that an imported item already is."""
 
 import functools
 import itertools
@@ -6,10 +6,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from ..edits.identity import share_a_mark, telling_lines
-from ..edits.losses import difference
-from ..edits.past import ALL_WRITTEN_HERE
-from ..edits.restoring import Restored, put_back
+from ..storage.history import MOVE, History
 from ..storage.imports import Imports, Record
+from ..storage.ledger import Remover
 from ..storage.transaction import Transaction
 from ..text.note import Note, first_id
 from ..text.outline import outline
@@ -25,6 +24,11 @@ class Counterpart(NamedTuple):
     removed_by: int = 0  # a change
 
 
+class Matches(NamedTuple):
+    counterparts: list[Counterpart | None]  # for each item; None if it is new
+    is_backup: bool  # Then the source also makes good what vanished outside.
+
+
 def numbered(title: str, number: int) -> str:
     return f"{title[: MAX_TITLE - 10]} ({number})"
 
@@ -36,7 +40,6 @@ class Counterparts:
         self._snapshot, self._history, self._imports = tx.snapshot, tx.history, Imports(tx.db)
         self._ledger = tx.history.ledger
         self._claimed: set[str] = set()  # ids
-        self._is_backup = False  # Then it also makes good what vanished outside.
         # A source may have thousands of notes with one text, title or day.
         self._duplicates = functools.cache(self._snapshot.duplicates)
         self._former_ids = functools.cache(self._history.former_ids)
@@ -44,8 +47,8 @@ class Counterparts:
         self._namesakes = functools.cache(self._namesakes_by_body)
         self._by_line = functools.cache(self._candidates_by_line)
 
-    def find(self, items: list[Item], is_named_as_a_copy: bool) -> list[Counterpart | None]:
-        """For each item its counterpart, or None if it is new. The surest clues go first."""
+    def find(self, items: list[Item], is_named_as_a_copy: bool) -> Matches:
+        """The surest clues go first."""
         found: list[Counterpart | None] = [None for _ in items]
         for clue in (self._identical, self._with_its_body, self._by_key, self._as_it_once_was):
             found = [known or clue(item) for item, known in zip(items, found, strict=True)]
@@ -58,12 +61,13 @@ class Counterparts:
                 known or self._by_title(item) for item, known in zip(items, found, strict=True)
             ]
         if not (_any_is_here(found) or from_notebook):
-            return [None for _ in items]  # If all were deleted here, they are wanted again.
-        self._is_backup = has_nothing_new or not _any_is_here(found)
-        return [
-            known if known and (known.note or self._was_meant(known.removed_by)) else None
-            for known in found
-        ]
+            return Matches([None for _ in items], False)  # All were deleted, and are wanted again.
+        is_backup = has_nothing_new or not _any_is_here(found)
+
+        def counts(known: Counterpart) -> bool:
+            return bool(known.note) or was_meant(self._history, known.removed_by, is_backup)
+
+        return Matches([known if known and counts(known) else None for known in found], is_backup)
 
     def _identical(self, item: Item) -> Counterpart | None:
         ids = self._duplicates(first_id(Note(item.date, item.text)))
@@ -104,11 +108,23 @@ class Counterparts:
         return self._claim([note for note in namesakes if note.date == date])
 
     def _by_title(self, item: Item) -> Counterpart | None:
-        """Two computers may each have begun a list of one title."""
-        if known := self._claim(self._snapshot.by_title(title_of(item.text))):
-            return known
+        """It may have been retitled or merged here. Or two computers each began such a list."""
+        if not (title := title_of(item.text)):
+            return None
         removers = self._ledger.removers(Note(item.date, item.text), outline(item.text).lines[0])
+        if removers and (note := self._what_it_became(removers[-1])):
+            return Counterpart(note)  # The copy may have that note too, so it is not claimed.
+        if known := self._claim(self._snapshot.by_title(title)):
+            return known
         return Counterpart(None, removed_by=removers[-1].change) if removers else None
+
+    def _what_it_became(self, remover: Remover) -> Note | None:
+        """A note that lost its title in this change. A move's first edit is where it went."""
+        edits = self._history.stored_edits(remover.change)
+        own = [edit for edit in edits if edit.position == remover.position and edit.new_id]
+        if not own and self._history.get(remover.change).action != MOVE:
+            return None
+        return self._history.present((own or edits)[0].new_id or "", remover.change)
 
     def _claim(self, notes: list[Note]) -> Counterpart | None:
         while notes:
@@ -153,20 +169,13 @@ class Counterparts:
         notes = self._snapshot.at(self._positions_by_date(item.date[:10]).get(item.date, [])[:10])
         return next((n for n in notes if not n.title and n.id not in self._claimed), None)
 
-    def with_new_lines(self, note: Note, text: str) -> Restored:
-        """The note with the lines and ticks that only the text has, but none that it has shed."""
-        wanted = set()
-        for line in difference(text, note.text, ALL_WRITTEN_HERE).lost:
-            if not any(self._was_meant(each.change) for each in self._ledger.removers(note, line)):
-                wanted.add(line.number)
-        return put_back(text, wanted, note.text, ALL_WRITTEN_HERE)
 
-    def _was_meant(self, number: int) -> bool:
-        """Undoing an import only puts it off, and a backup is imported to make good a loss."""
-        change = self._history.get(number)
-        if change.is_outside:
-            return not self._is_backup
-        return not change.undoes or self._history.original(change).action != IMPORT
+def was_meant(history: History, number: int, is_backup: bool) -> bool:
+    """Of a removal. Undoing an import only puts it off, and a backup is to make good a loss."""
+    change = history.get(number)
+    if change.is_outside:
+        return not is_backup
+    return not change.undoes or history.original(change).action != IMPORT
 
 
 def _any_is_here(found: list[Counterpart | None]) -> bool:

@@ -12,6 +12,7 @@ from ..actions import files
 from ..actions.replies import PAGE, as_many_as_fit
 from ..advice import call
 from ..disk import disk
+from ..edits.identity import telling_lines
 from ..edits.merge import merge_keeping_both
 from ..edits.restoring import Restored
 from ..errors import NotebookError
@@ -21,13 +22,14 @@ from ..storage.notebooks import Notebook, Progress, retried
 from ..storage.snapshot import Snapshot
 from ..storage.transaction import TOO_LARGE, Transaction
 from ..text.format import check_encoding
-from ..text.note import MAX_NOTE, MAX_SIZE, Edit, Note, reword
+from ..text.note import END, MAX_NOTE, MAX_SIZE, Edit, Note, reword
 from ..text.strings import line_at, plural, quoted, readable, shorten
 from ..text.titles import body_of, same_title, title_key, title_of
 from . import beside, readers, sources
 from .counterparts import IMPORT, Counterpart, Counterparts, numbered
 from .formats.items import Item, Skipped
 from .formats.source_files import SourceFile
+from .new_lines import NewLines
 from .sources import ATTACHMENT, SECOND_COPY, TOO_LONG
 
 PRESENT = "already in the notebook"
@@ -57,6 +59,7 @@ class Imported(NamedTuple):
     updated: list[Decision]
     skipped: list[Skipped]
     attachments: int  # left behind
+    shares_a_note: bool  # with the notebook
 
     @property
     def dated_by_file(self) -> int:
@@ -104,38 +107,65 @@ def preview_of_a_copy(notebook: Notebook, path: Path) -> Imported | None:
     """A dry run on just the notes in which it differs; None if it shares none with the notebook."""
     with notebook.reading() as tx, disk.open_plain(path, MAX_SIZE, TOO_LARGE) as file:
         check_encoding(str(path), file.read(8))
-        only_there, in_both = other_notes(tx.snapshot, file)
-    source = SourceFile(path.name, path.as_posix())
-    items = readers.items_of(source, [*filter(None, [in_both]), *only_there])
-    result = _take_in(notebook, sources.Source(list(items), [], 0), dry_run=True)
-    is_shared = result.updated or any(reason == PRESENT for _, reason in result.skipped)
-    return result if is_shared else None
+        only_there, only_here = other_notes(tx.snapshot, file)
+        logs = [log for log in tx.snapshot.done_logs() if log.id not in only_here]
+        in_both = tx.snapshot.above(END)  # a note that says more than a title does
+        while in_both and (in_both.id in only_here or not (in_both.date or body_of(in_both.text))):
+            in_both = tx.snapshot.above(in_both.position)
+    notes = dict.fromkeys([*filter(None, [in_both]), *logs])
+    items = readers.items_of(SourceFile(path.name, path.as_posix()), [*notes, *only_there])
+    result = _take_in(notebook, sources.Source(list(items), [], 0, True), dry_run=True)
+    return result if result.shares_a_note else None
 
 
 @retried
 def _take_in(notebook: Notebook, source: sources.Source, dry_run: bool) -> Imported:
     with notebook.reading() if dry_run else notebook.transaction() as tx:
         counterparts, titles = Counterparts(tx), _FreeTitles(tx.snapshot)
-        found = counterparts.find(source.items, source.is_named_as_a_copy)
-        decisions = [
-            titles.settle(_decide(item, known, counterparts))
-            for item, known in zip(source.items, found, strict=True)
-        ]
+        found, is_backup = counterparts.find(source.items, source.is_named_as_a_copy)
+        new_lines, decisions = NewLines(tx, source.items, is_backup), []
+        so_far: dict[str, str] = {}  # texts by id, as two items may go to a note that was merged
+        for item, known in zip(source.items, found, strict=True):
+            if not known:
+                other = counterparts.other_of_its_minute(item)
+                alike = (_now_beside(item.text, other.text),) if other else ()
+                decision = Decision(item, item.text, doubts=(*alike, *item.doubts))
+            elif not known.note:
+                decision = _for_a_deleted_note(item, known.removed_by, new_lines)
+            else:
+                note = known.note._replace(text=so_far.get(known.note.id, known.note.text))
+                decision = _decide(item, note, known.last_import, new_lines)
+                decision = decision._replace(old=decision.old and known.note)
+                so_far[note.id] = decision.text or note.text
+            decisions.append(titles.settle(decision))
         change = 0 if dry_run else _commit(tx, decisions)
     added = [each for each in decisions if not (each.skipped or each.old)]
     updated = [each for each in decisions if each.old and not each.skipped]
     skipped = [Skipped(each.item.origin, each.skipped) for each in decisions if each.skipped]
-    return Imported(change, added, updated, source.skipped + skipped, source.attachments)
+    is_shared = any(map(_is_shared, source.items, found))
+    return Imported(change, added, updated, source.skipped + skipped, source.attachments, is_shared)
 
 
-def _decide(item: Item, known: Counterpart | None, counterparts: Counterparts) -> Decision:
-    if not known:
-        other = counterparts.other_of_its_minute(item)
-        alike = (_now_beside(item.text, other.text),) if other else ()
-        return Decision(item, item.text, doubts=(*alike, *item.doubts))
-    note, last, removed_by = known
-    if not note:
-        return Decision(item, skipped=f"deleted here, by change {removed_by}")
+def _is_shared(item: Item, known: Counterpart | None) -> bool:
+    """Any two notebooks may have a `# Shopping`, so it takes a date or a line too."""
+    if not (known and known.note):
+        return bool(known and item.date)
+    if item.date and item.date == known.note.date:
+        return True
+    return not set(telling_lines(item.text)).isdisjoint(telling_lines(known.note.text))
+
+
+def _for_a_deleted_note(item: Item, removed_by: int, new_lines: NewLines) -> Decision:
+    """It stays deleted, but for the lines that a copy of the notebook has gained since."""
+    if item.from_notebook and title_of(item.text):
+        restored = new_lines.put_into(Note(item.date, line_at(item.text, 0)), item)
+        if body_of(text := "\n".join([restored.text, *_still_lacking(restored, item.text)])):
+            doubt = f"it was deleted here, by change {removed_by}, so it has only its new lines"
+            return Decision(item, text, doubts=(doubt,))
+    return Decision(item, skipped=f"deleted here, by change {removed_by}")
+
+
+def _decide(item: Item, note: Note, last: Record | None, new_lines: NewLines) -> Decision:
     if last and 0 < item.edited < last.edited and item.text != last.text:
         return Decision(item, skipped="a newer version was imported before")
     text, doubts = note.text, item.doubts
@@ -143,7 +173,7 @@ def _decide(item: Item, known: Counterpart | None, counterparts: Counterparts) -
         text, clashed = merge_keeping_both(last.text, note.text, item.text)
         doubts = (_CLASHED, *doubts) if clashed else doubts
     elif body_of(note.text) != body_of(item.text):
-        restored = counterparts.with_new_lines(note, item.text)
+        restored = new_lines.put_into(note, item)
         pairs = [_now_beside(one.text, other.text) for one, other in restored.both_kept[:5]]
         joined = f"its earlier text is not known, so {quoted(note.name)} has the lines of both"
         text, doubts = restored.text, (joined, *pairs, *doubts)
@@ -203,7 +233,8 @@ class _FreeTitles:
 
 
 def _commit(tx: Transaction, decisions: list[Decision]) -> int:
-    changed = [each for each in decisions if not each.skipped]
+    # Of two decisions about one note, the later has the lines of both.
+    changed = list({d.old or n: d for n, d in enumerate(decisions) if not d.skipped}.values())
     changed.sort(key=lambda each: each.item.date or each.item.after)
     place_for = functools.cache(tx.snapshot.place_for)
     edits = []

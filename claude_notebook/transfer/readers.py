@@ -21,7 +21,7 @@ READ = (".txt", ".journal", ".org", *MARKDOWN, *JSON)  # in a folder; alone, any
 _BY_OBSIDIAN = "turn it into Markdown with Obsidian's Importer plugin, and import that folder"
 _AS_TEXT = "save it as plain text or Markdown, and import that"
 _DAY_ONE = "export the journal from Day One as JSON, and import that"
-_ENCRYPTED = "an encrypted jrnl file; run `jrnl --decrypt plain.txt`, and import that"
+_ENCRYPTED = "an encrypted jrnl file; run `jrnl --decrypt --file plain.txt`, and import that"
 _UNKNOWN_JSON = f"JSON, but not from {', '.join(apps.APPS)} or the memory server; {_AS_TEXT}"
 _WAYS_IN = {
     ".enex": f"an Evernote export; {_BY_OBSIDIAN}",
@@ -69,6 +69,8 @@ def read(
     if is_copy:
         return list(items_of(file, parse(data)))
     text = text.strip()
+    if bear := apps.bear_info(bundle_info) if bundle_info else {}:
+        text = apps.bear_text(text, bear)
     _check_kind(file, text)
     reader = _reader_of_text(file, text, alone)
     if reader is pages.read and alone and _is_notebook(file, data, text):
@@ -77,7 +79,7 @@ def read(
         line = broken_lines(data)[0] + 1
         raise Unreadable(f"line {line} is not UTF-8; save the file again as UTF-8")
     if bundle_info:
-        return [apps.from_bear(page, bundle_info) for page in pages.read(file, text)]
+        return [apps.from_bear(file, page, bear) for page in pages.read(file, text)]
     return list(reader(file, text))
 
 

@@ -141,6 +141,8 @@ def _folders_of_apps(files: list[SourceFile]) -> Iterator[tuple[str, str]]:
     for file in files:
         if file.name.startswith("Standard Notes Backup and Import File"):
             yield rf"^/{re.escape(file.origin.removesuffix(file.name))}Items(?=/)", SECOND_COPY
+        if file.name == "tags.json" and any(other.is_in_bundle for other in files):  # Bear's list
+            yield rf"^/{re.escape(file.origin)}$", SECOND_COPY
         for settings, field in _TEMPLATE_SETTINGS.items():
             if not file.origin.endswith(settings):
                 continue

@@ -23,7 +23,7 @@ def test_the_overview_names_every_title_and_shows_the_lists_in_use(file):
     others = many(30, "# Project{}\n  - [x] " + "word " * 30 + "\n  " + "more " * 30)
     file.write_bytes(lists + others + many(84, "# Call with Ann {}\n  - [ ] send a recap"))
     reply = browse_notes()
-    assert all(f'"List{n}": - [ ] tea\n' in reply for n in range(16))
+    assert all(f'"List{n}": todos: tea\n' in reply for n in range(16))
     assert all(reply.count(f'"Project{n}"') == 1 for n in range(30))
     assert reply.count("Call with") == 1 and '"Call with …" (84 notes)' in reply
     assert 3700 < len(reply) <= 4000 and "titles" not in reply
@@ -31,7 +31,7 @@ def test_the_overview_names_every_title_and_shows_the_lists_in_use(file):
 
 def test_many_lists_share_the_overview_s_room(file):
     file.write_bytes(many(40, "# List{}\n  - [ ] " + "word " * 40))
-    assert browse_notes().count("- [ ] word") == 40
+    assert browse_notes().count("todos: word") == 40
 
 
 @pytest.mark.parametrize("count", [4, 5])
@@ -163,3 +163,10 @@ def test_a_note_is_not_gathered_into_itself(file):
     (own,) = ids(write_note("Quotes", "one"))
     with refused("that note itself"):
         move_items([f"[{own}]"], to="Quotes")
+
+
+def test_what_was_done_today_is_no_plan_and_an_overdue_repeat_is_shown_once(file):
+    done = f"2020-01-01 # Done {day()[:4]}\n  {day()}  tea\n"
+    file.write_text(f"{done}2020-01-02 - [ ] pill {day(-2)} every day\n")
+    days = browse_notes().partition("Titled")[0]
+    assert "tea" not in days and days.count("pill") == 1

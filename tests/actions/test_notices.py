@@ -8,6 +8,7 @@ from support import change, day, refused, restart, texts
 from notebook import (
     add_note,
     browse_notes,
+    delete_note,
     edit_note,
     read_note,
     read_notes,
@@ -212,3 +213,34 @@ def test_a_todo_that_was_added_again_is_not_excused_by_another_day_for_its_first
     add_note("milk", "Shop")
     file.write_text(shop + log.format("2020-01-03"), "utf-8")
     assert 'went: "- [ ] milk"' in read_notes()
+
+
+@pytest.mark.parametrize("january_went_here", [False, True])
+def test_an_entry_for_january_s_rent_does_not_excuse_the_loss_of_february_s(
+    file, january_went_here
+):
+    add_note("- [ ] gas\n- [ ] rent due 2040-01-01", "Bills")
+    stale = file.read_text().replace("  - [ ] rent due 2040-01-01\n", "")
+    add_note("- [ ] rent due 2040-02-01", "Bills")
+    if january_went_here:
+        edit_note("rent due 2040-01-01", "", "Bills")
+    file.write_text(f"{stale}2040-01-01 # Done 2040\n  2040-01-01  rent · [[Bills]]\n", "utf-8")
+    assert "rent due 2040-02-01" in read_notes().split("\n")[0]
+
+
+def test_each_part_of_a_deleted_note_that_comes_back_draws_a_notice(file):
+    file.write_text(whole := "2020-01-01 # Jobs\n  one\n  two\n")
+    delete_note("Jobs")
+    file.write_text(whole.removesuffix("  two\n") + "2020-01-02 other\n")
+    assert "had been removed here" in read_notes()
+    file.write_text(whole + "2020-01-02 other\n")
+    assert "had been removed here" in read_notes()
+
+
+def test_removing_the_blank_line_between_two_undated_notes_loses_neither(file):
+    file.write_bytes(b"Ann\n\nBo\n\nCy\n")
+    read_notes()
+    file.write_bytes(b"Ann\nBo\n\nCy\n")
+    assert "Notice" not in read_notes()
+    file.write_bytes(b"Ann\nBo\nDi\n")
+    assert 'removed "Cy"' in read_notes()

@@ -147,3 +147,7 @@ def test_a_file_that_the_system_marks_as_in_the_cloud_is_evicted(marks):
 
 def test_failing_to_read_an_evicted_file_names_the_cause():
     assert "Keep Downloaded" in errors.explain(OSError(errno.EDEADLK, "Resource deadlock avoided"))
+    invalid = OSError(errno.EINVAL, "Invalid argument")
+    assert "Always keep on" in errors.explain(invalid)
+    invalid.winerror = 123
+    assert "Check the path" in errors.explain(invalid)

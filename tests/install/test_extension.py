@@ -22,7 +22,7 @@ from unittest import mock
 import other_tools
 import pytest
 from packaging.requirements import Requirement
-from support import ROOT, link, refused, restart, texts
+from support import ROOT, ids, link, refused, restart, texts
 
 from claude_notebook import __version__, hosts, settings
 from claude_notebook.errors import NotebookError
@@ -368,7 +368,7 @@ def test_the_bundle_is_valid_and_runs_as_its_manifest_says(
 
     def start(**form):
         entry = command_for(extension, form)
-        assert entry["command"] == "uv" and entry["env"] == {"UV_SYSTEM_CERTS": "true"}
+        assert entry["command"] == "uv" and entry["env"]["UV_SYSTEM_CERTS"] == "true"
         return launch([uv, *entry["args"]], UV_OFFLINE="1", **entry["env"])
 
     blank = start()
@@ -376,6 +376,11 @@ def test_the_bundle_is_valid_and_runs_as_its_manifest_says(
     assert "tea" in blank.call("search_notes", query="teas") and texts(file) == ["tea"]
     assert blank.request("resources/read", {"uri": view.URI})["contents"][0]["text"] == view.html()
     assert "read_file" not in tools_of(blank) | tools_of(start(folder="", granted=[]))
+    assert "purge" not in tools_of(blank) | tools_of(start(erase=False))
+    assert "Let Claude erase" in blank.call(
+        "remove_items", items=ids(blank.call("add_note", text="x"))
+    )
+    assert "Erased 3 changes" in start(erase=True).call("purge")
 
     for name in ("My notes", "a", "b", "relative"):
         (home / name).mkdir()

@@ -247,7 +247,8 @@ def test_a_host_s_own_command_adds_replaces_and_removes_the_entry(run, client, h
     Config(host).save(old)
     assert entry_of(client).items() >= old.items()
 
-    assert "Replaced" in run("install", "--client", client, "--file", home / "new.txt")
+    said = run("install", "--client", client, "--file", home / "new.txt")
+    assert "Replaced" in said and ("mcp_optional_startup_grace_ms" in said) == (client == "codex")
     assert entry_of(client)["env"] == {"MINE": "a b"}
     assert "already has" in run("install", "--client", client)
     run("doctor", "--client", client)

@@ -1,4 +1,5 @@
 import random
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -272,3 +273,9 @@ def test_the_words_of_a_deleted_note_do_not_hide_those_that_are_left():
 def test_a_long_sentence_without_spaces_is_cut_at_a_comma():
     add_note("天气很好，" * 119 + "我们去找护照然后回家")
     assert "护照" in search_notes("护照") and ids(search_notes("护照"))
+
+
+def test_a_query_of_marks_finds_the_notes_that_have_them():
+    add_note('"Be brief." Ann', date="2020-01-01"), add_note("tea"), add_note('Bo: "Be bold."')
+    assert re.findall(r"Be \w+", search_notes('"')) == ["Be bold", "Be brief"]
+    assert re.findall(r"Be \w+", search_notes('"', until="2020", limit=1)) == ["Be brief"]

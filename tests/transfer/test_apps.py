@@ -226,3 +226,27 @@ def test_rich_text_from_standard_notes_is_named(tmp_path):
     note["content"] |= {"title": "Clay", "text": "<p>grog</p>"}
     (item,) = read(write(tmp_path, {"a.json": {"items": [note]}}) / "a.json").items
     assert "rich text" in item.doubts[0]
+
+
+def test_bear_s_long_tags_locked_notes_and_list_of_tags(tmp_path):
+    files = {
+        "Bear/A.textbundle/text.md": "# A\n#two words# #one and #other, `#a b#`, C# or F#",
+        "Bear/A.textbundle/info.json": bear(),
+        "Bear/B.textbundle/text.md": "",
+        "Bear/B.textbundle/info.json": bear(encrypted=1),
+        "Bear/tags.json": [{"title": "one"}],
+    }
+    path = pack(tmp_path / "a.bear2bk", files)
+    assert notes(path) == [(CREATED, "# A\n#two-words #one and #other, `#a b#`, C# or F#")]
+    assert [reason for _, reason in read(path).skipped] == [
+        "a second copy in the same export",
+        "locked; remove its password in Bear, and export it again",
+    ]
+
+
+def test_day_one_s_line_ends_place_and_unknown_zone(tmp_path):
+    entry = {"creationDate": "2022-02-03T10:15:00Z", "text": "a\u2028b", "timeZone": "Mars/Base"}
+    entry["location"] = {"placeName": "Café Oslo"}
+    (item,) = read(write(tmp_path, {"a.json": {"entries": [entry]}}) / "a.json").items
+    assert (item.date, item.text) == (CREATED, "a\nb\nPlace: Café Oslo")
+    assert '"Mars/Base" is not known' in item.doubts[0]

@@ -6,7 +6,17 @@ import pytest
 from support import change, link, many, refused, restart, texts
 
 from claude_notebook.transfer import copies
-from notebook import add_note, delete_note, import_notes, read_notes, search_notes, undo
+from notebook import (
+    add_note,
+    delete_note,
+    edit_note,
+    import_notes,
+    move_items,
+    read_notes,
+    search_notes,
+    tick_todos,
+    undo,
+)
 
 SHARED = "2020-01-01 09:00  # Shop\n  - [ ] tea\n"
 ONLY_THERE = "2020-01-02 09:00  gate code 4471\n"
@@ -107,3 +117,55 @@ def test_a_line_with_no_exact_place_goes_to_the_end_just_once(file):
     assert "at the note's end" in import_notes("claude-notebook 2.txt")
     assert import_notes("claude-notebook 2.txt").startswith("Imported 0 notes.")
     assert texts(file) == ["# Jobs\nAl:\n- a\nBo:\n- b\nAl:\n- c\nCy:\n- x"]
+
+
+def copy_with(file, text):
+    file.with_name("claude-notebook 2.txt").write_text(text, "utf-8")
+    return read_notes().split("\n")[0]
+
+
+@pytest.mark.parametrize("how", ["retitled", "retitled by hand", "merged", "deleted"])
+def test_a_copy_s_new_line_goes_to_what_its_note_has_become(file, how):
+    text = f"{SHARED}2020-01-02 09:00  # Trip\n  - [ ] map\n  - [ ] hat\n"
+    file.write_text(text)
+    edit_note("hat", "", "Trip")
+    {
+        "retitled": lambda: edit_note("# Trip", "# Oslo", "Trip"),
+        "retitled by hand": lambda: file.write_text(file.read_text().replace("Trip", "Oslo")),
+        "merged": lambda: move_items(["*"], "Trip", to="Shop"),
+        "deleted": lambda: delete_note("Trip"),
+    }[how]()
+    read_notes()
+    assert "Notice" not in copy_with(file, text)
+    assert "Notice" in copy_with(file, text.replace("tea", "tea\n  - [ ] jam") + "  - [ ] visa\n")
+    import_notes("claude-notebook 2.txt")
+    shop = "# Shop\n- [ ] tea\n- [ ] jam"
+    assert sorted("\n".join(texts(file)).split("\n")) == sorted(
+        {
+            "merged": f"{shop}\n- [ ] map\n- [ ] visa",
+            "deleted": f"{shop}\n# Trip\n- [ ] visa",
+        }.get(how, f"{shop}\n# Oslo\n- [ ] map\n- [ ] visa").split("\n")
+    )
+    assert "visa" in texts(file)[-1]
+    assert import_notes("claude-notebook 2.txt").startswith("Imported 0 notes.")
+
+
+def test_a_todo_that_a_copy_has_beside_its_entry_is_wanted_again(file):
+    file.write_text(SHARED)
+    tick_todos(["tea"], "Shop", clear=True)
+    assert "Notice" not in copy_with(file, SHARED)
+    again = file.read_text("utf-8").replace("# Shop\n", "# Shop\n  - [ ] tea\n")
+    assert 'lines for "Shop"' in copy_with(file, again)
+    import_notes("claude-notebook 2.txt")
+    assert texts(file) == ["# Shop\n- [ ] tea"]
+    tick_todos(["tea"], "Shop", clear=True)
+    assert "Notice" not in copy_with(file, again + "\n")
+
+
+@pytest.mark.parametrize("ours", ["# Shopping\n- tea\n", "# Shopping\n"])
+@pytest.mark.parametrize("theirs", ["# Shopping\n- toner\n", "# Shopping\n"])
+def test_a_file_that_shares_only_a_title_is_no_copy(file, ours, theirs):
+    file.write_text(ours)
+    assert "Notice" not in copy_with(file, theirs + ONLY_THERE)
+    with refused("No folder is granted"):
+        import_notes("claude-notebook 2.txt")

@@ -60,7 +60,7 @@ def test_what_is_no_note_is_skipped_with_its_reason(tmp_path, zipped):
         ("a.html", "<p>hi</p>", "HTML; turn it into Markdown"),
         ("a.txt", "\n<!DOCTYPE HTML><p>hi</p>", "HTML"),
         ("a.txt", '<?xml version="1.0"?><plist/>', "XML"),
-        ("journal.txt", "gAAAAA" + "Bx-_" * 30, "encrypted jrnl file; run `jrnl --decrypt"),
+        ("journal.txt", "gAAAAA" + "Bx-_" * 30, "encrypted jrnl file; run `jrnl --decrypt --file "),
         ("journal.txt", b"JRNLv3\0\x30eyJz", "encrypted jrnl"),
         ("a.journal", bytes(range(128, 192)), "encrypted jrnl"),
         ("a.json", {"entries": [{"title": "a", "date": "2020-01-01"}]}, "JSON, but not from"),

@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import pytest
@@ -190,3 +191,34 @@ def test_a_repeat_that_is_not_followed_is_named(tmp_path, todo):
 def test_an_org_repeater_may_have_two_spaces(tmp_path):
     (todo,) = todos(tmp_path, "a.org", "* TODO pill\nSCHEDULED: <2027-01-05 Tue  .+1d>")
     assert todo.words == "pill due:2027-01-05 every day when done"
+
+
+@pytest.mark.parametrize(
+    ("org", "open_ones"),
+    [
+        ("* TODO a :x:ARCHIVE:\nDEADLINE: <2020-01-01>\n** TODO b\n* TODO c", ["c"]),
+        ("* x\n** COMMENT a\n*** TODO b <2040-01-01>\n- [ ] d\n** TODO c", ["c"]),
+        ("* TODO c\n* TODO COMMENT a\n* y :ARCHIVE:\n<2040-01-01 Sun>", ["c"]),
+        ("* TODO COMMENTS on it :ARCHIVED:", ["COMMENTS on it #ARCHIVED"]),
+        ("* Pack\n- [-] shoes\n  - [X] left", ["shoes"]),
+        (
+            "* TODO run\nSCHEDULED: <2020-01-05 Sun .+2d/4d>",
+            ["run due:2020-01-05 every 2 days when done"],
+        ),
+        (
+            "* tax\nDEADLINE: <2020-01-05 Sun>\n* DONE b\nDEADLINE: <2020-01-05>",
+            ["tax due:2020-01-05"],
+        ),
+    ],
+)
+def test_org_means_here_what_it_means_there(tmp_path, org, open_ones):
+    [(_, text)] = notes(write(tmp_path, {"a.org": org}) / "a.org")
+    marked = [line.words for line in outline(text).content if line.state == "open" or line.plans]
+    assert [words for words in marked if not words.startswith("b due")] == open_ones
+    assert all(word in text for word in re.findall(r"\b[a-z]\b", org.replace(":x:", "")))
+
+
+def test_only_a_headline_is_a_task_in_org(tmp_path):
+    lines = ["- NOW is the time", "#+BEGIN_EXAMPLE", "- TODO x", "- [-] y", "#+END_EXAMPLE"]
+    [(_, text)] = notes(write(tmp_path, {"a.org": "\n".join(["* Poem", *lines])}) / "a.org")
+    assert text == "# a\n- Poem\n  - NOW is the time\n  ```\n  - TODO x\n  - [-] y\n  ```"

@@ -9,7 +9,10 @@ from pathlib import PurePosixPath
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from ...text.diff import Patch, patched
+from ...text.markup import prose
 from ...text.outline import OPEN, outline, read_line
+from ...text.strings import quoted
 from ...text.titles import MAX_TITLE, title_of
 from .items import (
     IN_THE_TRASH,
@@ -29,6 +32,7 @@ Json = dict[str, Any]
 ODD_FIELD = (AttributeError, KeyError, OverflowError, TypeError, ValueError)  # what it raises
 
 _RICH_TEXT = "it is rich text, so it has HTML tags; change its note type in Standard Notes first"
+_BEAR_TAG = re.compile(r"`[^`\n]*`|(?<!\S)#(\w[\w/&'’ -]{0,200}\w)#(?!\w)")  # but not in `code`
 _DAY_ONE_MEDIA = ("photos", "videos", "audios", "pdfAttachments")
 _DAY_ONE_PHOTO = re.compile(r"!\[[^\]\n]{0,200}\]\(dayone-moment:[^)\n]{0,200}\)\n*|\u200b")
 # Day One puts a backslash before punctuation, even in "It rained\.", but not in code.
@@ -88,18 +92,22 @@ def _day_one(file: SourceFile, export: Json) -> Iterator[Content]:
         origin, created = f"{file.origin}, entry {number}", entry.get("creationDate")
         attachments = [each for kind in _DAY_ONE_MEDIA for each in entry.get(kind) or []]
         yield from (Attachment(each.get("md5") or "") for each in attachments)
-        text = _DAY_ONE_PHOTO.sub("", entry.get("text") or "")
+        text = re.sub("[\u2028\u2029]", "\n", _DAY_ONE_PHOTO.sub("", entry.get("text") or ""))
         text = tidy(_DAY_ONE_ESCAPE.sub(lambda found: found[1] or found[2], text))
         if not text:
             yield Skipped(origin, "only attachments" if attachments else "empty")
             continue
+        if place := " ".join(tidy((entry.get("location") or {}).get("placeName")).split()):
+            text += f"\nPlace: {place}"
         key = f"day one {entry.get('uuid') or file.location} {created}"
         text, edited = with_tags(text, entry.get("tags") or []), entry.get("modifiedDate")
         item = _item(file, origin, key, text, to_seconds(created), to_seconds(edited))
-        # The time where it was written, so that an evening abroad stays that evening
-        with suppress(ZoneInfoNotFoundError, ValueError, OSError):
-            zone = ZoneInfo(entry.get("timeZone") or "")
-            item = item._replace(date=local(to_seconds(created), zone)) if created else item
+        if created and (zone := entry.get("timeZone")):
+            try:  # The time where it was written, so that an evening abroad stays that evening
+                item = item._replace(date=local(to_seconds(created), ZoneInfo(zone)))
+            except (ZoneInfoNotFoundError, ValueError, OSError):
+                doubt = f"its time zone {quoted(zone)} is not known, so it has this computer's time"
+                item = item._replace(doubts=(doubt,))
         yield item._replace(date=item.date[:10]) if entry.get("isAllDay") else item
 
 
@@ -140,20 +148,34 @@ APPS = {
 }
 
 
-def from_bear(page: Item, info: SourceFile) -> Content:
-    """A page in a TITLE.textbundle folder, with what Bear says of it in the info.json there."""
+def bear_info(info: SourceFile) -> Json:
+    """What Bear says of a page in the info.json beside it. Another app's says nothing."""
     try:
-        if not (note := json.loads(info.read()).get("net.shinyfrog.bear")):
-            return page
-        if note.get("trashed"):
-            return Skipped(page.origin, IN_THE_TRASH)
-        key = f"bear {note.get('uniqueIdentifier') or page.key}"
-        text = _text("", page.text, note.get("archived"))
-        created = to_seconds(note.get("creationDate"))
-        edited = to_seconds(note.get("modificationDate"))
-        return _item(info, page.origin, key, text, created, edited)
+        return dict(json.loads(info.read()).get("net.shinyfrog.bear") or {})
     except ODD_FIELD as error:
         raise Unreadable(f"its info.json cannot be read ({error}); export it again") from error
+
+
+def bear_text(text: str, note: Json) -> str:
+    """With `#two words#` as `#two-words`."""
+    if note.get("trashed"):
+        raise Unreadable(IN_THE_TRASH)
+    if note.get("encrypted"):
+        raise Unreadable("locked; remove its password in Bear, and export it again")
+    tags = (found for found in _BEAR_TAG.finditer(prose(text)) if found[1])
+    return patched(text, [Patch(*tag.span(), "#" + "-".join(tag[1].split())) for tag in tags])
+
+
+def from_bear(file: SourceFile, page: Item, note: Json) -> Item:
+    if not note:
+        return page
+    key = f"bear {note.get('uniqueIdentifier') or page.key}"
+    text = _text("", page.text, note.get("archived"))
+    try:
+        created, edited = (to_seconds(note.get(f"{n}Date")) for n in ("creation", "modification"))
+        return _item(file, page.origin, key, text, created, edited)
+    except ODD_FIELD as error:
+        raise Unreadable(f"its info.json has an odd date ({error}); export it again") from error
 
 
 def is_memory(text: str) -> bool:

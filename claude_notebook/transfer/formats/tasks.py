@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from ...text.dates import read_date
+from ...text.diff import Patch, patched
 from ...text.markup import prose
 from ...text.outline import OPEN, read_line
 from ...text.strings import quoted
@@ -37,9 +38,10 @@ _BLOCK = re.compile(r"([ \t]*)[-*+](?: (?:\{\{\[\[)?([^\s\]]*)(?:\]\]\}\})? *(.*
 _PLAN = re.compile(
     rf"\s*(?P<kind>SCHEDULED|DEADLINE): <(?P<day>{_DAY})(?: +[^\W\d]+\.?)?"
     r" *?(?P<time> \d\d?:[-:\d]+)?"
-    r"(?: +(?P<from>[.+]?)\+(?P<count>\d+)(?P<unit>[dwmy]))?(?: +-\d+[dwmy])? *>"
+    r"(?: +(?P<from>[.+]?)\+(?P<count>\d+)(?P<unit>[dwmy])(?:/\d+[dwmy])?)?(?: +--?\d+[dwmy])? *>"
 )
 _ORG_TAGS = re.compile(r"(?<!\s)\s++((?::[\w@]+)+):$")
+_ORG_SET_ASIDE = re.compile(r"^(?:[A-Z]+ +)?(?:\[#.\] +)?COMMENT(?!\S)|:ARCHIVE:(?:[\w@]+:)*$")
 _REPEATER = re.compile(rf"<{_DAY} [^<>\n]{{0,20}}\+\d+[hdwmy]|🔁|[\[(]repeat::")
 
 
@@ -93,15 +95,26 @@ def _in_words(day: str) -> str:
     return f"{date.fromisoformat(day):%d %b %Y}".lstrip("0") if read_date(day) else day
 
 
-def with_todos(text: str, boxes: dict[str, str] = _BOXES) -> tuple[str, list[str]]:
-    """The text with `- TODO a` as `- [ ] a` and its days, and the repeats that it cannot keep."""
+def with_todos(
+    text: str, boxes: dict[str, str] = _BOXES, headlines: set[int] | None = None
+) -> tuple[str, list[str]]:
+    """The text with `- TODO a` as `- [ ] a` and its days, and the repeats that it cannot keep.
+
+    With `headlines`, only the lines of those numbers can be tasks.
+    """
     if not any(word in text for word in (*boxes, "SCHEDULED: <", "DEADLINE: <", "🔁", "repeat::")):
         return text, []
     lines: list[str] = []
     task = None  # the number of the one that we are in
     repeating = []  # the numbers of the lines that should repeat
-    for line, visible in zip(text.split("\n"), prose(text).split("\n"), strict=True):
-        if visible.strip() and (block := _BLOCK.fullmatch(line)):
+    for row, (line, visible) in enumerate(
+        zip(text.split("\n"), prose(text).split("\n"), strict=True)
+    ):
+        if (
+            visible.strip()
+            and (headlines is None or row in headlines)
+            and (block := _BLOCK.fullmatch(line))
+        ):
             indent, state, words = block.groups()
             task = len(lines) if state in boxes and words else None
             line = line if task is None else f"{indent}- {boxes[state]} {words}"
@@ -131,23 +144,50 @@ def _with_plan(todo: str, plan: re.Match[str]) -> str:
 
 
 def org_with_todos(text: str) -> tuple[str, list[str]]:
-    """Org's headlines become nested items, as in Logseq. A file may name its own states."""
+    """Org's headlines become nested items, as in Logseq. A file may name its own states.
+
+    What Org keeps off its agenda, with all under it, goes into a comment.
+    """
     boxes = _BOXES | {"NEXT": "[ ]"}
     for named in re.findall(r"(?im)^#\+(?:SEQ_|TYP_)?TODO:(.*\w.*)", text):
         states = re.sub(r"\(\S*\)", "", named).split()
         first_done = states.index("|") if "|" in states else len(states) - 1
         for number, state in enumerate(states):
             boxes.setdefault(state, "[ ]" if number < first_done else "[x]")
-    lines, indent = [], "  "
-    for line in text.split("\n"):
-        if line.startswith(("*", "#+")):  # :home:work: at its end are tags.
-            line = _ORG_TAGS.sub(lambda tags: re.sub(":@?", " #", tags[1]), line.rstrip())
-        if headline := re.fullmatch(r"(\*+) +(.*)", line):
-            indent = "  " * len(headline[1])
-            lines.append(f"{indent[2:]}- {headline[2]}")
-        else:
-            lines.append(re.sub(r"(?i)#\+(?:begin|end)_src ?", "```", indent + line).rstrip())
-    return with_todos("\n".join(lines), boxes)
+    preface, *parts = re.split(r"(?m)^(?=\*+ )", text)
+    lines = _org_body(preface, "  ")
+    headlines, hidden_level = set(), 0  # that of the headline whose comment is open
+    for part in parts:
+        stars, _, rest = part.partition(" ")
+        words, _, body = rest.partition("\n")
+        indent = "  " * len(stars)
+        if 0 < len(stars) <= hidden_level:
+            lines, hidden_level = [*lines, "  " * (hidden_level - 1) + "-->"], 0
+        if not hidden_level and _ORG_SET_ASIDE.search(words.strip()):
+            lines, hidden_level = [*lines, f"{indent[2:]}<!--"], len(stars)
+        if re.match(r".*\bDEADLINE: <", body) and words.strip().partition(" ")[0] not in boxes:
+            words = f"TODO {words.strip()}"
+        headlines.add(len(lines))
+        lines += [f"{indent[2:]}- {_org_tags(words.strip())}", *_org_body(body, indent)]
+    if hidden_level:
+        lines.append("  " * (hidden_level - 1) + "-->")
+    return with_todos("\n".join(lines), boxes, headlines)
+
+
+def _org_tags(line: str) -> str:
+    """`:home:work:` at its end are tags."""
+    return _ORG_TAGS.sub(lambda tags: re.sub(":@?", " #", tags[1]), line)
+
+
+def _org_body(body: str, indent: str) -> list[str]:
+    """Blocks become fenced code. Outside them, `[-]` means partly done, and so open."""
+    body = re.sub(r"(?i)#\+(?:begin|end)_(?:src|example) ?", "```", body)
+    boxes = re.finditer(r"(?m)^[ \t]*(?:[-+*]|\d+[.)]) \[(-)\]", prose(body))
+    lines = patched(body, [Patch(*box.span(1), " ") for box in boxes]).removesuffix("\n")
+    return [
+        (indent + (_org_tags(line.rstrip()) if line.startswith("#+") else line)).rstrip()
+        for line in (lines.split("\n") if body else [])
+    ]
 
 
 def _every(repeat: re.Match[str], when_done: bool) -> str:
