@@ -113,10 +113,8 @@ def _with_id(tx: Transaction, typed: str) -> Note:
 
 
 def _no_such_title(snapshot: Snapshot, title: str) -> NotebookError:
-    near = [note.title for note in called(snapshot, title)[:MOST_NEAR]]
-    near = near or titles_containing(snapshot, title, MOST_NEAR) or _resembling(snapshot, title)
     hint = f"Try {call('search_notes')}, or {call('browse_notes', show='titles')}."
-    if near := near or _sharing_a_word(snapshot, title):
+    if near := _near_titles(snapshot, title) or titles_containing(snapshot, title, MOST_NEAR):
         hint = f"Near titles: {', '.join(map(quoted_title, near))}."
     elif mentions := snapshot.mentioning(title, 3):
         listed = "\n".join(excerpt(note, 150) for note in mentions)
@@ -126,12 +124,28 @@ def _no_such_title(snapshot: Snapshot, title: str) -> NotebookError:
 
 def about_a_new_title(snapshot: Snapshot, title: str) -> list[str]:
     """For the reply that makes a note, so that one list is not split in two without a word."""
-    near = list(dict.fromkeys(_one_slip_away(snapshot, title) + _sharing_a_word(snapshot, title)))
-    if not near:
+    if not (near := _near_titles(snapshot, title)):
         return []
     merge = call("move_items", items=["*"], title=title, to=near[0])
-    others = ", ".join(map(quoted_title, near[:MOST_NEAR]))
+    others = ", ".join(map(quoted_title, near))
     return [f"This is a new note, apart from {others}. Only if they are one thing: {merge}"]
+
+
+def _near_titles(snapshot: Snapshot, title: str) -> list[str]:
+    """Those that are one slip away, and then those that share most words with it."""
+    from rapidfuzz.distance import OSA
+
+    key, shared = title_key(title), Counter[str]()
+    # A number, or a word such as `to`, says too little.
+    words = {word for word in words_in(key) if len(word.encode()) > 2 and word.isalpha()}
+    for other in snapshot.title_keys():
+        # Between C and D, a letter is no slip; nor between Week 1 and Week 2.
+        if len(key.encode()) > 3 and OSA.distance(key, other, score_cutoff=1) == 1:
+            shared[other] += len(key) * (re.sub(r"\d", "", other) != re.sub(r"\d", "", key))
+        if any(word in other for word in words):
+            shared[other] += sum(map(len, words.intersection(words_in(other))))
+    keys = sorted(+shared, key=lambda other: (-shared[other], len(other)))
+    return [note.title for note in _with_keys(snapshot, keys[:MOST_NEAR])]
 
 
 def titles_containing(snapshot: Snapshot, part: str, limit: int) -> list[str]:
@@ -139,37 +153,6 @@ def titles_containing(snapshot: Snapshot, part: str, limit: int) -> list[str]:
     key = title_key(part)
     found = sorted(snapshot.title_keys(key), key=lambda other: not other.startswith(key))
     return [note.title for note in _with_keys(snapshot, found[:limit])[:limit]]
-
-
-def _sharing_a_word(snapshot: Snapshot, title: str) -> list[str]:
-    """Those that share most come first. A number, or a word such as `to`, says too little."""
-    shared: Counter[str] = Counter()
-    for word in dict.fromkeys(words_in(title_key(title))):
-        if len(word.encode()) > 2 and word.isalpha():
-            for key in snapshot.title_keys(word):
-                shared[key] += len(word) if word in words_in(key) else 0
-    keys = sorted(+shared, key=lambda key: (-shared[key], len(key)))
-    return [note.title for note in _with_keys(snapshot, keys[:MOST_NEAR])]
-
-
-def _one_slip_away(snapshot: Snapshot, title: str) -> list[str]:
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
-    key = title_key(title)
-    if len(key.encode()) < 4:  # Between C and D, a letter is no slip; nor between Week 1 and 2.
-        return []
-    near = process.extract(key, snapshot.title_keys(), scorer=OSA.distance, score_cutoff=1)
-    keys = [other for other, _, _ in near if re.sub(r"\d", "", other) != re.sub(r"\d", "", key)]
-    return [note.title for note in _with_keys(snapshot, keys)]
-
-
-def _resembling(snapshot: Snapshot, title: str) -> list[str]:
-    from rapidfuzz import fuzz, process
-
-    keys = snapshot.title_keys()
-    alike = process.extract(title_key(title), keys, scorer=fuzz.ratio, score_cutoff=60, limit=3)
-    return [note.title for note in _with_keys(snapshot, [key for key, _, _ in alike])]
 
 
 def _with_keys(snapshot: Snapshot, keys: list[str]) -> list[Note]:

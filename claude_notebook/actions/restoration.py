@@ -12,16 +12,17 @@ from ..edits.losses import difference, has_lost_only_its_end, split_off
 from ..edits.moving import under_its_date
 from ..edits.past import ALL_WRITTEN_HERE, Past
 from ..edits.restoring import Restored, put_back
+from ..edits.summary import quoted_lines
 from ..storage.history import Change, LostLines
 from ..storage.transaction import Transaction
 from ..text import format
 from ..text.note import Edit, Note, reword
 from ..text.outline import Line, outline
-from ..text.strings import digest, plural, quoted, shorten
+from ..text.strings import digest, quoted, shorten
 from ..text.titles import same_title, title_of
 from .replies import PAGE, as_many_as_fit, indented
 
-MOST_NAMED = 8  # lines, in one remark
+_some = functools.partial(quoted_lines, most=8)  # of the lines, in one remark
 
 
 def restore(tx: Transaction, loss: Change) -> tuple[list[Edit], list[str]]:
@@ -191,9 +192,9 @@ def _left_to_do(restored: Restored) -> list[str]:
 def _how_it_went(restored: Restored, meant: list[Line]) -> list[str]:
     remarks = []
     if restored.back:
-        remarks.append(f"Put back{_within(restored)}: {_named(restored.back)}.")
+        remarks.append(f"Put back{_within(restored)}: {_some(restored.back)}.")
     if restored.gave_way:
-        remarks.append(f"These earlier versions gave way: {_named(restored.gave_way)}.")
+        remarks.append(f"These earlier versions gave way: {_some(restored.gave_way)}.")
     for line, other in restored.both_kept:
         remarks.append(_both_are_kept(line.text, other.text, _within(restored)))
     if restored.other_title:
@@ -203,10 +204,10 @@ def _how_it_went(restored: Restored, meant: list[Line]) -> list[str]:
         )
     places = {above.number for line in restored.back for above in line.place}  # These are back too.
     if meant := [line for line in meant if line.number not in places]:
-        remarks.append(f"The outside change also removed {_named(meant)}. That looked meant.")
+        remarks.append(f"The outside change also removed {_some(meant)}. That looked meant.")
     if restored.returned:
         remarks.append(
-            f"The outside change also brought back {_named(restored.returned)}, which had been "
+            f"The outside change also brought back {_some(restored.returned)}, which had been "
             "removed here. It was left in place."
         )
     return remarks
@@ -221,12 +222,3 @@ def _both_are_kept(ours: str, theirs: str, where: str) -> str:
 
 def _within(restored: Restored) -> str:
     return f" in {quoted(title)}" if (title := title_of(restored.text)) else ""
-
-
-def _named(lines: list[Line]) -> str:
-    names = [
-        quoted(line.text) + (f" under {quoted(line.place_name)}" if line.parent else "")
-        for line in lines[:MOST_NAMED]
-    ]
-    more = f" and {plural(len(lines) - MOST_NAMED, 'more line')}" if lines[MOST_NAMED:] else ""
-    return ", ".join(names) + more

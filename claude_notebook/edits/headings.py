@@ -8,17 +8,17 @@ from ..text.titles import same_title, title_of
 
 def path_of(typed: str, note: Outline) -> list[str]:
     """The names in it, outermost first, without any marks such as `##`."""
-    parts = [typed] if _named(note, [typed]) else typed.split(">")
+    parts = [typed] if _fitting(note, [typed]) else typed.split(">")
     lines = [read_line(" ".join(part.split())) for part in parts]
     return [line.words if line.is_heading else line.text for line in lines]
 
 
 def with_heading(note: Outline, path: list[str], is_outer: bool = False) -> tuple[Outline, Line]:
     """The note and the one heading in it that has this path. One that `is_outer` has others."""
-    if not (fitting := _named(note, path)):
+    if not (fitting := _fitting(note, path)):
         note, parent = with_heading(note, path[:-1], is_outer=True) if path[1:] else (note, None)
         note = outline(_with_a_new_heading(note, parent, path[-1], is_outer))
-        fitting = _named(note, path)
+        fitting = _fitting(note, path)
     if len(fitting) == 1:
         return note, fitting[0]
     name = quoted(" > ".join(path))
@@ -32,7 +32,7 @@ def _full_path(note: Outline, heading: Line) -> list[str]:
     return [title_of(note.text), *(line.date or line.words for line in [*heading.place, heading])]
 
 
-def _named(note: Outline, path: list[str]) -> list[Line]:
+def _fitting(note: Outline, path: list[str]) -> list[Line]:
     """A path may leave out outer headings. One that begins with the title leaves out none."""
     *outer, name = path
 

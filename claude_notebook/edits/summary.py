@@ -1,9 +1,11 @@
 """Says in a few words what a change did."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..text.diff import LineChange, changed_lines, common_start
 from ..text.note import Edit
+from ..text.outline import Line
 from ..text.strings import line_at, plural, quoted, readable, shorten
 
 _MOST_LINES = 8
@@ -71,6 +73,16 @@ def differing(changes: list[LineChange], width: int = _WIDTH) -> list[str]:
             if line:
                 lines.append(f"{sign} {'…' if skipped else ''}{shorten(line[skipped:], width)}")
     return lines
+
+
+def quoted_lines(lines: list[Line], most: int, skipped: Mapping[Line, int] = {}) -> str:
+    """The first few, each with its place. Some may have so many characters `skipped`."""
+    names = []
+    for line in lines[:most]:
+        name = quoted(f"…{line.text[skipped[line] :]}" if line in skipped else line.text)
+        names.append(f"{name} under {quoted(line.place_name, 40)}" if line.parent else name)
+    more = f" and {plural(len(lines) - most, 'more line')}" if lines[most:] else ""
+    return ", ".join(names) + more
 
 
 def _describe(edit: Edit, changes: list[LineChange]) -> str:

@@ -128,7 +128,7 @@ class History:
                 continue
             ticked, reopened = boxes_turned(old.text, new.text)
             ticks = [
-                Tick(number, day, old.position, readable(old.title), _named(todo))
+                Tick(number, day, old.position, readable(old.title), _as_listed(todo))
                 for todo in ticked
                 if not (todo.done_on or subject_of(todo, new.title) in logged)
             ]
@@ -136,7 +136,7 @@ class History:
             # Unticking takes a tick back, unless the todo only comes round again with its parent.
             if action in (TICK, TYPED) and not logged:
                 last = "SELECT max(rowid) FROM ticks WHERE position = ? AND todo = ? AND change < ?"
-                rows = [(old.position, _named(todo), number) for todo in reopened]
+                rows = [(old.position, _as_listed(todo), number) for todo in reopened]
                 self._db.executemany(f"DELETE FROM ticks WHERE rowid = ({last})", rows)
 
     def record_as_logged(self, tick: Tick, number: int) -> None:
@@ -248,7 +248,7 @@ class History:
         return [t for t in ticks if stands(t.change) and not stands(self.mark(_logged_mark(t)))]
 
     def ticks_of(self, note: Note, todos: list[Line]) -> list[tuple[Line, Tick]]:
-        named = {_named(todo): todo for todo in todos}
+        named = {_as_listed(todo): todo for todo in todos}
         ticks = (tick for tick in self.ticks("", "9") if tick.position == note.position)
         return [(named[tick.todo], tick) for tick in ticks if tick.todo in named]
 
@@ -397,7 +397,7 @@ class History:
         return dict(self._db.rows(sql))
 
 
-def _named(todo: Line) -> str:
+def _as_listed(todo: Line) -> str:
     return readable(todo.with_place(todo.words))
 
 

@@ -46,7 +46,7 @@ class Ledger:
             "WHERE position = ? AND made_here AND change < ? ORDER BY change"
         )
         rows = self._db.rows(sql, note.position, before)
-        return Past(self._last_written, [(change, Removal(*row)) for change, *row in rows], seen)
+        return Past(self.last_written, [(change, Removal(*row)) for change, *row in rows], seen)
 
     def removers(self, note: Note, line: Line) -> list[Remover]:
         """The oldest first."""
@@ -79,10 +79,10 @@ class Ledger:
 
     def _was_lost(self, note: Note, line: Line) -> bool:
         """If it comes back by itself, it counts as written then, as it would after an undo."""
-        was_ours = self._last_written(digest(text(line)))
+        was_ours = self.last_written(digest(text(line)))
         return bool(was_ours) and not all(each.made_here for each in self.removers(note, line))
 
-    def _last_written(self, line: bytes) -> int:
+    def last_written(self, line: bytes) -> int:
         return self._db.value("SELECT max(change) FROM written_lines WHERE digest = ?", line) or 0
 
 

@@ -16,7 +16,7 @@ from ..edits.done_log import count_subjects, is_done_log, subject_of, subjects_a
 from ..edits.identity import key, telling_lines, text
 from ..edits.losses import Difference, difference, has_lost_only_its_end, split_off
 from ..edits.places import pair_up
-from ..edits.summary import in_full, summarise
+from ..edits.summary import in_full, quoted_lines, summarise
 from ..text.diff import common_start
 from ..text.note import END, Edit, Note
 from ..text.outline import OPEN, Line, outline
@@ -203,16 +203,7 @@ def _went_and_came(lines: Difference) -> str:
     alike = common_start(went[0].text, came[0].text) if went and came else 0
     skipped = dict.fromkeys(went[:1] + came[:1], alike - 20) if alike > 40 else {}
     groups = {"went": went, "came": lines.came, "came back": lines.returned}
-    said = [f"{verb}: {_named(some, skipped)}" for verb, some in groups.items() if some]
+    said = [f"{v}: {quoted_lines(some, MOST_NAMED, skipped)}" for v, some in groups.items() if some]
     if went and len(elsewhere) == len(went):
         said.append("all that went is in another place in the note")
     return "; ".join(said)
-
-
-def _named(lines: list[Line], skipped: dict[Line, int]) -> str:
-    names = []
-    for line in lines[:MOST_NAMED]:
-        name = quoted(f"…{line.text[skipped[line] :]}" if line in skipped else line.text)
-        names.append(f"{name} under {quoted(line.place_name, 40)}" if line.parent else name)
-    more = f" and {plural(len(lines) - MOST_NAMED, 'more line')}" if lines[MOST_NAMED:] else ""
-    return ", ".join(names) + more

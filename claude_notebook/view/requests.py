@@ -1,5 +1,6 @@
 """Answers the requests of the page. All that is worded here is for a person, not a model."""
 
+import errno
 import functools
 import json
 from collections.abc import Iterator
@@ -16,23 +17,35 @@ from ..actions.saves import save
 from ..actions.ticks import Tick, stands, tick_found
 from ..actions.undo import revert
 from ..edits.additions import add_by_form
+from ..edits.identity import key
 from ..edits.lists import is_list
 from ..edits.summary import changes_in
-from ..errors import NotebookError
+from ..errors import NoHistory, NotebookError
 from ..storage import labels
 from ..storage.history import ADD
 from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import ChangeId, Found, Snapshot
 from ..storage.transaction import Transaction
 from ..text.dates import Filter, this_minute
-from ..text.note import END, Edit, Note, reword
+from ..text.note import END, MAX_NOTE, Edit, Note, reword
 from ..text.outline import DONE, OPEN, Line, outline, read_line
-from ..text.strings import fold, plural, quoted
+from ..text.strings import digest, fold, plural, quoted
 from ..text.titles import body_of, clean_title
-from .sections import Layout, LineName, Pin, Section, ViewRow, count_todos, is_overdue, line_names
+from .sections import (
+    MOST,
+    Layout,
+    LineName,
+    Pin,
+    Section,
+    ViewRow,
+    count_todos,
+    is_overdue,
+    line_names,
+)
 
 URI = "ui://notebook/todos.html"
 SCRIPTS = ("host", "notebook", "actions", "drawing", "fitting", "start")  # in page/, in this order
+READ_ONLY = "The notebook's file is read-only or in use: unlock or close it."
 MOST_RECENT = 100  # titled notes that are read, to find the lists that have no todo
 
 Json = dict[str, Any]
@@ -59,6 +72,11 @@ class NewTodo(NamedTuple):
     to: DrawnNote | None = None
 
 
+class Moment(NamedTuple):
+    change: Count
+    revision: Count  # of the snapshot
+
+
 class Request(NamedTuple):
     """What to show, and at most one change to make first. Any of them can safely be sent twice."""
 
@@ -68,6 +86,7 @@ class Request(NamedTuple):
     most: dict[str, Count] = {}  # noqa: RUF012  As in `Layout`, and "index" for `_lists`
     with_done: set[Count] = set()  # noqa: RUF012
     with_plain_lists: bool = False  # in the index
+    opened: Moment | None = None  # The todos that were written since are shown.
     unless_version: str = ""  # of the page that is drawn; if that still holds, none is sent
     tick: Click | None = None
     add: NewTodo | None = None
@@ -113,12 +132,17 @@ def answer(notebook: Notebook, text: str) -> str:
         if made.to_find:
             request.pins[made.to_find] = Pin()
     except NotebookError as error:
-        reply["problem"] = str(error)
+        reply["problem"] = READ_ONLY if _is_read_only(error) else str(error)
     try:
         reply["page"] = _page(notebook, request)
     except NotebookError as error:
         reply["page_problem"] = str(error)
     return json.dumps(reply, ensure_ascii=False, default=date.isoformat)
+
+
+def _is_read_only(error: NotebookError) -> bool:
+    is_refused = getattr(error.__cause__, "errno", 0) in (errno.EACCES, errno.EROFS)
+    return is_refused and not isinstance(error, NoHistory)
 
 
 def _check_the_file(tx: Transaction) -> None:
@@ -267,10 +291,13 @@ def _page(notebook: Notebook, request: Request) -> Json | None:
         lists = _lists(tx.snapshot, request.with_plain_lists)
         index = list(islice(lists, request.most.get("index", 0)))
         logs = logs_of(tx.snapshot, str(date.today().year))
-    layout = Layout(request.pins, request.most, request.with_done, logs)
+        came = _came_since(tx, request.opened) if request.opened else {}
+        moment = Moment(last_change, tx.snapshot.version().revision)
+    layout = Layout(came | request.pins, request.most, request.with_done, logs)
     sections = [layout.of_list(note)] if note else layout.of_all(notebook)
     return {
         "version": version,
+        "moment": moment._asdict(),
         "today": date.today(),
         "list": note and _list(note, last_change),
         "open": total,
@@ -278,6 +305,17 @@ def _page(notebook: Notebook, request: Request) -> Json | None:
         "sections": [_section(section, last_change) for section in sections],
         "index": [_list(each, last_change) for each in index],
     }
+
+
+def _came_since(tx: Transaction, opened: Moment) -> dict[str, Pin]:
+    """A pin for each open todo that a call has written since, up to a long list's worth."""
+    keys = (
+        line_names(note)[todo.number].key
+        for note in tx.snapshot.arrivals(opened.revision, MAX_NOTE).notes
+        for todo in outline(note.text).todos
+        if todo.state == OPEN and tx.history.ledger.last_written(digest(key(todo))) > opened.change
+    )
+    return dict.fromkeys(islice(keys, MOST["whole"]), Pin())
 
 
 def _lists(snapshot: Snapshot, with_plain: bool) -> Iterator[Note]:

@@ -504,6 +504,17 @@ def test_a_repeat_under_a_repeat_is_unticked_first(chat, file):
     assert file.read_bytes() == before
 
 
+def test_a_child_whose_parent_was_unticked_is_not_ticked_twice(chat, file):
+    write_note("Jobs", "- [ ] clean 2999-01-05 every week\n  - [ ] oil 2999-01-05 every month")
+    chat.open("Jobs")
+    chat.tick("clean", "oil")
+    chat.box("clean").click()
+    expect(chat.status).to_contain_text('Undone: Ticked "clean"')
+    chat.box("oil").click()
+    chat.says('"oil" was done today already.')
+    assert "oil 2999-02-05" in texts(file)[-1] and len(logged(file)) == 1
+
+
 def test_past_midnight_a_daily_todo_can_be_ticked_again(chat, launch, file):
     yesterday, today = (launch(TZ=zone) for zone in ("WST+12", "EST-12"))  # a day apart
     file.write_bytes(a_list("Jobs", [f"pills {day(-2)} every day"]))

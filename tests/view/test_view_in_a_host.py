@@ -7,7 +7,7 @@ from chats import expect
 from support import day, texts
 from todo_samples import a_list, notebook_text
 
-from notebook import add_note, edit_note, write_note
+from notebook import add_note, edit_note, tick_todos, write_note
 
 pytestmark = pytest.mark.long
 
@@ -296,7 +296,9 @@ def test_a_card_shows_what_the_chat_added_once_the_user_turns_to_it(chat, how):
 def test_only_a_full_screen_that_is_visible_looks_every_few_seconds(chat):
     def looks_in_a_minute():
         before = len(chat.calls())
-        chat.page.clock.fast_forward(60_000)
+        for _ in range(3):  # One jump may come while an earlier look is still being answered.
+            chat.page.clock.fast_forward(20_000)
+            chat.settle()
         return len(chat.calls()) > before
 
     chat.page.clock.install()
@@ -372,3 +374,124 @@ def test_a_host_that_echoes_the_view_s_own_calls_starts_no_loop(chat):
         chat.page.evaluate("views[0].sendResult('3 open todos.')")
     chat.shows("milk", "eggs", "milk", "jam")
     assert len(chat.calls()) == 2
+
+
+# While the chat changes things
+
+
+def look_again(chat):
+    chat.settle()
+    chat.page.clock.fast_forward(3000)
+    chat.frame.locator("html").dispatch_event("pointerenter")
+    chat.settle()
+
+
+def test_a_todo_that_comes_above_the_pointer_is_announced_until_it_can_be_seen(chat):
+    chat.page.clock.install()
+    chat.open("Shopping")
+    chat.go_full_screen()
+    chat.box("eggs").hover()
+    edit_note("# Shopping", "# Shopping\n- [ ] jam\n- [ ] tea", "Shopping")
+    look_again(chat)
+    expect(chat.frame.get_by_text("More above")).to_be_in_viewport(ratio=1)
+    chat.title.hover()
+    expect(chat.box("jam")).to_be_in_viewport(ratio=1)
+    expect(chat.frame.get_by_text("More above")).to_be_hidden()
+
+
+@pytest.mark.parametrize("has_focus", [True, False])
+@pytest.mark.parametrize("mode", ["card", "full screen"])
+def test_a_field_that_has_the_focus_or_words_stays(chat, file, mode, has_focus):
+    chat.page.clock.install()
+    chat.open()
+    if mode == "full screen":
+        chat.go_full_screen()
+    chat.field("Shopping").fill("" if has_focus else "ry")
+    if not has_focus:
+        chat.composer.click()
+    tick_todos(["*"], "Shopping")
+    for number in range(3):
+        write_note(f"New {number}", "- [ ] x")
+    look_again(chat)
+    expect(chat.field("New 2")).to_be_visible()
+    if not has_focus:
+        chat.field("Shopping").press("End")
+    chat.page.keyboard.type("rye\n" if has_focus else "e\n")
+    chat.says('Added "rye" to "Shopping".')
+
+
+@pytest.mark.parametrize("mode", ["card", "full screen"])
+def test_what_came_while_the_view_was_open_is_not_behind_show_more(chat, file, mode):
+    newer = b"".join(a_list(f"List {n}", ["x"]) for n in range(13))
+    fifteen = [f"no. {n}" for n in range(15)]
+    file.write_bytes(a_list("Old", ["y"]) + newer + a_list("Long", fifteen))
+    chat.page.clock.install()
+    chat.open()
+    if mode == "full screen":
+        chat.go_full_screen()
+    add_note("jam", "Long"), add_note("tea", "Old")
+    look_again(chat)
+    expect(chat.box("jam")).to_be_visible()
+    assert "tea" in words_in_sight(chat) and "no. 14" not in words_in_sight(chat)
+
+
+def test_a_row_that_is_taller_than_the_card_is_read_a_page_at_a_time(chat, file):
+    words = [f"word{n}" for n in range(75)]
+    file.write_bytes(a_list("Ideas", [" ".join(words), "last"]))
+    chat.open("Ideas", width=320, maxHeight=400)
+    whole_lines = """words => {
+        const [box, main] = [words, words.closest("main")].map(e => e.getBoundingClientRect());
+        return [...words.textContent.matchAll(/\\w+/g)].filter(word => {
+            const range = new Range();
+            range.setStart(words.firstChild, word.index);
+            range.setEnd(words.firstChild, word.index + word[0].length);
+            const { top, bottom } = range.getBoundingClientRect();
+            return top >= box.top && bottom <= Math.min(box.bottom, main.bottom);
+        }).map(word => word[0]);
+    }"""
+    pages = []
+    while "last" not in words_in_sight(chat):
+        pages.append(chat.frame.locator(".words").first.evaluate(whole_lines))
+        chat.button("Next").click()
+    assert len(pages) > 1 and {word for page in pages for word in page} == set(words)
+    chat.button("Previous").click()
+    assert chat.frame.locator(".words").first.evaluate(whole_lines) == pages[0]
+
+
+@pytest.mark.parametrize("bullet", ["- [ ] ", "- "])
+@pytest.mark.parametrize("options", [{}, {"maxHeight": 1000}])
+def test_show_more_by_keyboard_puts_the_focus_on_the_first_new_row(chat, bullet, options):
+    write_note("Long", "\n".join(f"{bullet}no. {n}" for n in range(40)))
+    chat.open("Long", **options)
+    chat.button("Show more").press("Enter")
+    expect(chat.frame.locator("li:focus-within")).to_have_text("no. 25")
+
+
+def test_a_message_goes_when_the_notebook_changes_and_undo_says_what_it_takes_back(chat):
+    chat.page.clock.install()
+    chat.open("Shopping")
+    chat.go_full_screen()
+    chat.tick("eggs")
+    expect(chat.button("Undo")).to_have_text("Undo")
+    chat.in_the_index("House").click()
+    expect(chat.button("Undo")).to_have_text('Undo ticking "eggs"')
+    chat.tick("service the boiler")
+    tick_todos(["boiler"], done=False)
+    look_again(chat)
+    chat.says("")
+    expect(chat.button("Undo")).to_have_text('Undo ticking "service the boiler"')
+
+
+def test_a_read_only_file_takes_a_sentence_and_no_path(chat, file):
+    chat.open("Shopping")
+    file.chmod(0o400)
+    chat.box("eggs").click()
+    advice = "The notebook's file is read-only or in use: unlock or close it."
+    expect(chat.alert).to_have_text(f'Not saved: ticking "eggs". {advice}')
+
+
+def test_in_a_wide_view_a_day_stands_beside_its_words(chat):
+    chat.open("House", width=1200)
+    row = chat.frame.locator("li", has_text="service the boiler")
+    words, date = (row.locator(part).bounding_box() for part in (".words", ".date span"))
+    assert 0 < date["x"] - words["x"] - words["width"] < 20

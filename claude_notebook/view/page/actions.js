@@ -48,13 +48,25 @@ async function goTo(list) {
 // `limit` names a part of `limits()`, or is the key of a list.
 function showMore(limit, soFar) {
   wanted.most[limit] = 2 * soFar + 20;
-  look();
+  lookAndFocusOnWhatCame();
 }
 
 function showDone(list, soFar) {
   wanted.with_done.push(Number(list.key));
   wanted.most[list.key] = soFar + list.done;
-  look();
+  lookAndFocusOnWhatCame();
+}
+
+// The button that had the focus may go.
+async function lookAndFocusOnWhatCame() {
+  const rows = "li[id], li input, #index button";
+  const ids = () => [...document.querySelectorAll(rows)].map((each) => each.id);
+  const before = new Set(ids());
+  await look();
+  const first = ids().find((id) => !before.has(id));
+  if (!first || !document.hasFocus()) return;
+  draw(first);
+  byId(first)?.focus();
 }
 
 // Changing the notebook
@@ -90,6 +102,7 @@ function add(sectionId, list) {
 // If their list is gone, the words go to the field of what is in no list.
 function giveBackWords(job, { isRefused = false } = {}) {
   if (!job.change.add) return;
+  if (isRefused) listsDrawn.delete(job.sectionId);
   const isGone = isRefused && !sectionsToDraw().some((each) => idOf(each) === job.sectionId);
   const field = fieldOf(isGone ? "loose" : job.sectionId);
   field.value = [job.change.add.words, field.value].filter(Boolean).join(", ");

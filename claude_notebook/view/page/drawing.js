@@ -13,7 +13,7 @@ function draw(keyToFind = "") {
     if (page) drawIndex();
     fit([byId(keyToFind), byId(focused?.id), byId(pointedAt)]);
   });
-  if (isFullScreen()) byId(keyToFind)?.closest("li").scrollIntoView({ block: "nearest" });
+  if (isFullScreen()) byId(keyToFind)?.closest("li")?.scrollIntoView({ block: "nearest" });
   if (focused) keepFocus(focused);
 }
 
@@ -89,8 +89,10 @@ function drawFooter() {
   const latest = isSaving() ? "Saving…" : said;
   setMessage(byId("status"), [...new Set(refusals), latest].join(" ").trim());
   byId("status").className = refusals.length ? "problem" : "";
-  byId("undo").hidden = !undoable.length;
-  byId("undo").title = undoable.at(-1)?.said ?? "";
+  const step = undoable.at(-1);
+  byId("undo").hidden = !step;
+  byId("undo").title = step?.said ?? "";
+  setMessage(byId("undo"), step && step.said !== said ? `Undo ${step.what}` : "Undo");
   byId("undo").ariaDisabled = !isLastStepKnown();
 }
 
@@ -129,9 +131,14 @@ function sectionsToDraw() {
       const isThere = lists.some((section) => section.list.key === list.key);
       if (!isThere) lists.push({ kind: "list", list, rows: [] });
     }
-    lists.sort((one, other) => Number(other.list.key) - Number(one.list.key));
     hasMoreLists ||= indexGoesOn();
   }
+  for (const [key, list] of listsDrawn) {
+    const isInUse = fieldOf(key).value || fieldOf(key) === document.activeElement;
+    const isThere = lists.some((section) => section.list.key === key);
+    if (isInUse && !isThere) lists.push({ kind: "list", list, rows: [], isOnlyAField: true });
+  }
+  lists.sort((one, other) => Number(other.list.key) - Number(one.list.key));
   const moreLists = hasMoreLists ? [{ kind: "lists", rows: [], has_more: true }] : [];
   const loose = ofKind("loose")[0] ?? { kind: "loose", rows: [] };
   return [...ofKind("overdue", "day"), ...lists, ...moreLists, loose];
@@ -140,6 +147,7 @@ function sectionsToDraw() {
 // A section's element and its field outlast each drawing, and with them what is being typed.
 const sectionElements = new Map();
 const addingBars = new Map();
+const listsDrawn = new Map(); // by key, so that a field that is in use can stay
 
 function drawSections() {
   setChildren(byId("sections"), sectionsToDraw().map(drawSection));
@@ -150,7 +158,8 @@ function drawSection(section) {
   if (!sectionElements.has(id)) sectionElements.set(id, element("section"));
   const made = sectionElements.get(id);
   const rows = element("ul", {}, ...section.rows.map(drawRow));
-  const parts = [drawHeading(section, rows), rows, drawMore(section)];
+  const parts = [drawHeading(section, rows), rows, !section.isOnlyAField && drawMore(section)];
+  if (section.kind === "list") listsDrawn.set(id, section.list);
   if (section.list || section.kind === "loose") parts.push(drawAdding(section));
   made.className = section.kind;
   setChildren(made, parts.filter(Boolean));
@@ -225,6 +234,7 @@ function drawAdding(section) {
 
 function drawRow(row) {
   const item = element("li", { className: "piece", style: `--depth: ${row.depth}` });
+  if (!row.key && row.name) Object.assign(item, { id: `row-${row.name[0]}`, tabIndex: -1 });
   const words = element("bdi", { className: "words" }, row.words);
   words.classList.toggle("struck", Boolean(row.done) || ["done", "dropped"].includes(row.state));
   const details = drawDetails(row);

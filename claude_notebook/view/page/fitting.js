@@ -5,32 +5,58 @@
 let firstPiece = 0; // on the page
 let previousPage = 0; // the number of its first piece
 let nextPage = 0;
+// A row that is taller than a page has one to itself, and its words are shown a part at a time.
+let part = 0;
+let parts = 1;
 
 const isOnThePage = (piece) => !piece.classList.contains("off-page");
 
-// `wantedInSight` has boxes or fields. If they are not on one page, the later ones count for more.
+// `wantedInSight` has boxes, fields or rows. If they are not on one page, the later ones count for more.
 function fit(wantedInSight = []) {
   const content = byId("content");
   const sections = [...content.querySelectorAll("section")];
   const pieces = [...content.querySelectorAll(".piece")];
-  for (const part of [...sections, ...pieces]) part.classList.remove("off-page");
+  for (const each of [...sections, ...pieces]) each.classList.remove("off-page");
+  for (const words of content.querySelectorAll(".in-parts")) setHeight(words, 0);
   setPaged(false);
 
   if (!isFullScreen() && pieces.length && content.offsetHeight > main.offsetHeight) {
     setPaged(true);
-    const inputs = wantedInSight.filter((part) => part?.matches("input"));
-    choosePage(pieces, inputs.map((input) => pieces.indexOf(input.closest(".piece"))));
+    const inPieces = wantedInSight.filter((each) => each?.matches("input, li"));
+    choosePage(pieces, inPieces.map((each) => pieces.indexOf(each.closest(".piece"))));
     pieces.forEach((piece, number) => {
       piece.classList.toggle("off-page", number < firstPiece || number >= nextPage);
     });
-    byId("previous").ariaDisabled = firstPiece === 0;
-    byId("next").ariaDisabled = nextPage === pieces.length;
   }
   for (const section of sections) {
     section.classList.toggle("off-page", !section.querySelector(".piece:not(.off-page)"));
     const clear = section.querySelector(".clear");
     if (clear) clear.disabled = !section.querySelector(".done:not(.off-page)");
   }
+  if (!byId("pager").hidden) {
+    showPartOf(pieces[firstPiece].querySelector(".words"));
+    byId("previous").ariaDisabled = firstPiece === 0 && part === 0;
+    byId("next").ariaDisabled = nextPage === pieces.length && part + 1 === parts;
+  }
+}
+
+// Call this once the page has only its own pieces.
+function showPartOf(words) {
+  const tooMuch = byId("content").offsetHeight - main.offsetHeight;
+  parts = 1;
+  if (words && tooMuch > 0) {
+    const line = parseFloat(getComputedStyle(words).lineHeight);
+    const height = line * Math.max(Math.floor((words.offsetHeight - tooMuch) / line), 1);
+    parts = Math.ceil(words.offsetHeight / height);
+    setHeight(words, height);
+    words.scrollTop = part * height;
+  }
+  part = Math.min(part, parts - 1);
+}
+
+function setHeight(words, pixels) {
+  words.classList.toggle("in-parts", pixels > 0);
+  words.style.maxHeight = pixels ? `${pixels}px` : "";
 }
 
 function setPaged(isPaged) {
@@ -41,7 +67,7 @@ function setPaged(isPaged) {
 // Call this while all the pieces are laid out, so that they can be measured.
 function choosePage(pieces, numbersInSight) {
   const room = main.offsetHeight - (byId("content").offsetHeight - byId("sections").offsetHeight);
-  const top = (part) => part.getBoundingClientRect().top;
+  const top = (each) => each.getBoundingClientRect().top;
 
   // A page that begins in the middle of a section has that section's heading too.
   function fits(first, last) {
@@ -68,14 +94,16 @@ function choosePage(pieces, numbersInSight) {
   previousPage = startOfPageEndingAt(Math.max(firstPiece - 1, 0));
 }
 
-function turnTo(piece, button) {
+// `step` is 1 or -1.
+function turn(step, button) {
   if (button.ariaDisabled === "true") return;
-  firstPiece = piece;
+  part += step;
+  if (part < 0 || part >= parts) [firstPiece, part] = [step > 0 ? nextPage : previousPage, 0];
   fit();
 }
 
 function turnToTheStart() {
-  firstPiece = 0;
+  [firstPiece, part] = [0, 0];
 }
 
 // Keeping still under the pointer. If rows come or go above the one that is pointed at, all rows
@@ -97,6 +125,7 @@ function holdingStill(redraw) {
 function setShift(pixels) {
   shift = pixels;
   byId("content").style.marginTop = `${shift}px`;
+  byId("above").hidden = shift >= 0; // No scrollbar shows that rows are behind the header.
 }
 
 function letGo() {

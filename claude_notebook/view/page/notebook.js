@@ -10,7 +10,9 @@ const MOST_IN_THE_INDEX = 50;
 
 let wanted = null; // what to show: `title` or `list`, `pins`, `most` and `with_done`
 let page = null; // as the server last gave it, with the `most` that it was asked for
+let opened = null; // the first page's `moment`. What has come since is never behind "Show more".
 let said = ""; // of the last change
+let saidAt = 0; // the notebook's last change by then. After a later one, it may be untrue.
 let refusals = []; // since the user last did something
 
 // Requests are numbered, since their replies may come in any order.
@@ -32,6 +34,7 @@ async function askNotebook(extra) {
     ...asked,
     most: { ...most, index: most.index + 1 }, // One more than is shown tells whether it goes on.
     with_plain_lists: isFullScreen(),
+    opened,
     ...extra,
   };
   let answer;
@@ -51,6 +54,8 @@ async function askNotebook(extra) {
 function takePage(fresh) {
   const isANewDay = page && page.today !== fresh.today;
   page = fresh;
+  opened ??= page.moment;
+  if (page.moment.change > saidAt) said = "";
   if (wanted.title) inTheCard = { list: page.list?.note };
   Object.assign(wanted, { title: "", list: page.list?.note });
   if (page.remark) refusals.push(page.remark);
@@ -108,7 +113,7 @@ const isWaiting = (job) => Boolean(job) && !job.problem;
 const failedJobs = () => [...unconfirmed.values()].filter((job) => job.problem);
 const isSaving = () => [...unconfirmed.values()].some(isWaiting);
 
-// A step is a change that was made here: its `change` number, and what was `said` of it.
+// A step is a change that was made here: its `change` number, its job's `what`, and what was `said`.
 const undoable = [];
 const ticksOfRepeats = new Map(); // the step that ticked a repeat, by the key of its row
 
@@ -149,9 +154,10 @@ function takeIn(job, answer) {
   }
   for (const [key, step] of ticksOfRepeats) if (step === job.step) ticksOfRepeats.delete(key);
   said = answer.change && job.step ? `Undone: ${job.step.said}` : answer.said;
+  saidAt = Math.max(answer.page?.moment.change ?? Infinity, page?.moment.change ?? 0);
   if (answer.change) tellModel(said);
   if (answer.change && !job.step) {
-    const step = { change: answer.change, said };
+    const step = { change: answer.change, said, what: job.what };
     undoable.push(step);
     if (job.isOfARepeat) ticksOfRepeats.set(job.id, step);
   }

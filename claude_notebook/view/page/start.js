@@ -24,8 +24,8 @@ for (const kind of ["click", "keydown"]) addEventListener(kind, dropRepeated, { 
 
 byId("mode").onclick = switchMode;
 byId("choose").onclick = () => setChoosing(byId("choose").ariaExpanded !== "true");
-byId("previous").onclick = ({ target }) => turnTo(previousPage, target);
-byId("next").onclick = ({ target }) => turnTo(nextPage, target);
+byId("previous").onclick = ({ target }) => turn(-1, target);
+byId("next").onclick = ({ target }) => turn(1, target);
 byId("undo").onclick = undo;
 byId("retry").onclick = retry;
 byId("cancel").onclick = cancel;
