@@ -15,9 +15,10 @@ from mcp.types import Completion, CompletionArgument
 from pydantic import Field
 
 from claude_notebook import __version__, settings
-from claude_notebook.actions import files, lists, moves, notes, removals, saves, ticks
+from claude_notebook.actions import adds, files, lists, moves, notes, removals, saves, ticks
 from claude_notebook.actions import purge as purges
 from claude_notebook.actions import undo as undos
+from claude_notebook.actions.outcomes import save_reply
 from claude_notebook.search import searches
 from claude_notebook.server import Tools, as_resource, lifespan
 from claude_notebook.storage.notebooks import current as notebook
@@ -90,8 +91,8 @@ def add_note(
     every 2 weeks, every Monday and Friday, every month on the last Friday; then any of: when done,
     until DAY, except DAY. Nothing rings.
     """
-    outcome = saves.add(notebook(), text, title, date, under, as_is)
-    return saves.save_reply(outcome, "Saved", "Added to the note")
+    outcome = adds.add(notebook(), text, title, date, under, as_is)
+    return save_reply(outcome, "Saved", "Added to the note")
 
 
 @tool("Search", read_only=True, always_loaded=True)
@@ -188,19 +189,19 @@ def edit_note(
     id: Id = "",
 ) -> str:
     """Correct or retitle a note. To cancel one day of a repeat, add "except DAY" after its rule."""
-    return saves.save_reply(saves.edit(notebook(), old, new, title, id), "Edited", "Edited")
+    return save_reply(saves.edit(notebook(), old, new, title, id), "Edited", "Edited")
 
 
 @tool("Replace", destructive=True, idempotent=True)
 def write_note(title: Title, content: Content = "") -> str:
     """Replace or empty a titled note."""
-    return saves.save_reply(saves.write(notebook(), title, content), "Created", "Replaced")
+    return save_reply(saves.write(notebook(), title, content), "Created", "Replaced")
 
 
 @tool("Delete", destructive=True, idempotent=True)
 def delete_note(title: Title = "", id: Id = "") -> str:
     """Remove a note."""
-    return saves.save_reply(saves.delete(notebook(), title, id), "Deleted")
+    return save_reply(saves.delete(notebook(), title, id), "Deleted")
 
 
 @tool("Undo", destructive=True, is_undo=True)

@@ -23,7 +23,7 @@ from pathlib import Path
 
 from harness import own_notebook
 
-from claude_notebook.actions import moves, saves, ticks, undo
+from claude_notebook.actions import adds, moves, saves, ticks, undo
 from claude_notebook.actions.notes import recent
 from claude_notebook.disk import disk
 from claude_notebook.errors import NotebookError
@@ -57,13 +57,13 @@ def with_note(texts, new, above):
 
 # Each write path, with the notes that it should leave, given those before it
 WRITES = {
-    "add": (lambda notebook: saves.add(notebook, BIG), lambda was: [*was, BIG]),
+    "add": (lambda notebook: adds.add(notebook, BIG), lambda was: [*was, BIG]),
     "add to the last note": (
-        lambda notebook: saves.add(notebook, "- more", "Last", as_is=True),
+        lambda notebook: adds.add(notebook, "- more", "Last", as_is=True),
         lambda was: [text.replace("- three", "- three\n- more") for text in was],
     ),
     "add on an earlier day": (
-        lambda notebook: saves.add(notebook, "earlier", date="2021-01-01"),
+        lambda notebook: adds.add(notebook, "earlier", date="2021-01-01"),
         lambda was: with_note(was, "earlier", "# Last"),
     ),
     "write": (
@@ -101,7 +101,7 @@ def started(folder=None):
     with own_notebook(folder) as notebook:
         dated = (format.compose("2020-01-01 09:00", text, b"\n") for text in START[1:-1])
         notebook.path.write_bytes(b"MY LIST\n" + b"".join(dated))
-        saves.add(notebook, START[-1])
+        adds.add(notebook, START[-1])
         notebook.close()  # A connection must not cross a fork.
         yield notebook
 
@@ -220,7 +220,7 @@ def full(quick):
                     counts["damaged"] += notebook.path.read_bytes() != before
                 judge(notebook, [state], counts)
             os.unlink(folder / "ballast")
-            saves.add(notebook, "room again")
+            adds.add(notebook, "room again")
             judge(notebook, [[*state, "room again"]], counts)
             notebook.close()
     assert counts["refused"]
@@ -249,8 +249,8 @@ def writer(number, path, rounds):
             for write in [
                 rng.choice(
                     [
-                        lambda: saves.add(notebook, word),  # noqa: B023
-                        lambda: saves.add(notebook, word, title, as_is=True),  # noqa: B023
+                        lambda: adds.add(notebook, word),  # noqa: B023
+                        lambda: adds.add(notebook, word, title, as_is=True),  # noqa: B023
                         lambda: saves.write(notebook, title, word),  # noqa: B023
                         lambda: saves.edit(notebook, title, f"{title}\n{word}", title),  # noqa: B023
                         lambda: saves.delete(notebook, title),  # noqa: B023

@@ -13,7 +13,7 @@ import zipfile
 
 from harness import SERVER, own_notebook, scratch_home
 
-from claude_notebook.actions import saves, undo
+from claude_notebook.actions import adds, saves, undo
 from claude_notebook.actions.replies import MAX_REPLY
 from claude_notebook.errors import NotebookError
 from claude_notebook.install.probe import Probe
@@ -106,7 +106,7 @@ def parse_in_one_notebook(rng, rounds):
                     == expected[:at] + expected[at + 1 :]
                 ), data
                 undo.undo(notebook)
-            saves.add(notebook, "tea")
+            adds.add(notebook, "tea")
             assert contents(listed(notebook)) == contents(format.parse(notebook.path.read_bytes()))
             assert contents(format.parse(notebook.path.read_bytes()))[:-1] == expected, data
 

@@ -1,4 +1,4 @@
-"""Finds the lines that a call names by their words, for ticking and for moving."""
+"""Finds the lines that a call names by their words, to tick, move or remove them."""
 
 import functools
 import re
@@ -83,13 +83,15 @@ def choose(
     """With `are_words`, the items were typed in a terminal, and may be the words of just one."""
     notes, words, left = [], [], []
     for item in items:
-        if not (kind.takes_notes and _is_an_id(item, tx.snapshot)):
+        if not _is_an_id(item, tx.snapshot):
             words.append(item)
-            continue
-        try:
-            notes.append(named_exactly(tx, "", item))
-        except NotebookError as error:
-            left.append(f"{quoted(item)}: {error}")
+        elif not kind.takes_notes:
+            left.append(f"{quoted(item)} is the id of a whole note. Give the words of its line.")
+        else:
+            try:
+                notes.append(named_exactly(tx, "", item))
+            except NotebookError as error:
+                left.append(f"{quoted(item)}: {error}")
     choice = _Choice(tx.snapshot, within, kind)
     left += choice.take_words(words) if are_words and words else choice.take_each(words)
     lines = [found for found in choice.taken.values() if found.note not in notes]
@@ -140,7 +142,8 @@ class _Choice:
         others = [f.line for f in fitting if f.line.is_todo and not self._kind.admits(f.line)]
         whole = [found for found in having if is_whole(words, found.line)]
         if having and (words == EVERY_ITEM or is_everywhere):
-            self.taken |= {found.line: found for found in (is_everywhere and whole) or having}
+            every = whole if is_everywhere and whole else having  # `milk`, but no `oat milk`
+            self.taken |= {found.line: found for found in every}
             return ""
         if whole:
             return self._take_one(item, whole, place, words)

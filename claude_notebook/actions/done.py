@@ -133,7 +133,7 @@ class _Draft:
     def _logs(self) -> list[tuple[int, Note]]:
         """As the edits leave them, the last first."""
         notes = [(index, edit.new) for index, edit in enumerate(self.edits) if edit.new]
-        return [(index, note) for index, note in reversed(notes) if _is_of(note, self._year)]
+        return [(index, note) for index, note in reversed(notes) if is_log_of(note, self._year)]
 
     def _set_text(self, index: int, text: str) -> None:
         old, new = self.edits[index]
@@ -143,7 +143,7 @@ class _Draft:
             self.edits[index] = Edit(None, new._replace(text=text))
 
 
-def _is_of(note: Note, year: str) -> bool:
+def is_log_of(note: Note, year: str) -> bool:
     return is_done_log(note) and year in note.title
 
 

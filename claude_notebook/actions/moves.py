@@ -17,19 +17,13 @@ from ..text.note import END, Edit, Note, reword
 from ..text.outline import DONE, Line, outline
 from ..text.strings import check_text, plural, quoted, shorten
 from ..text.titles import MAX_TITLE, body_of, clean_title, quoted_title, titled
+from .adds import about_todos
 from .choice import ANY_ITEM, EVERY_ITEM, OPEN_TODO, Kind, by_note, choose, is_current, wanted_in
 from .done import takes_todos
 from .names import about_a_new_title, name_of, with_title
+from .outcomes import Draft, Outcome, save, shown_edit
 from .replies import PAGE, as_many_as_fit, left_as_they_were, listed
-from .saves import (
-    Draft,
-    Outcome,
-    about_todos,
-    save,
-    shown_edit,
-    with_links_following,
-    without_lines,
-)
+from .saves import with_links_following, without_lines
 from .ticks import passed_over
 from .todos import shown_line
 
@@ -136,25 +130,19 @@ def _to_a_note(
     if not (lines or notes):
         return Draft([], [])
     texts: dict[Line, str] = {}  # of each item, with its children
-    edits, remarks = [Edit(note, None) for note in notes], list[str]()
+    edits, remarks, now = [Edit(note, None) for note in notes], list[str](), this_minute()
     for note, own in by_note(lines).items():
         items = outermost([found.line for found in own])
         edits.append(without_lines(note, items))
-        for item in items:
-            texts[item] = with_children(own[0].outline, item)
-            if day:
-                alone, when = outline(texts[item]), _new_day(day)
-                texts[item] = on_another_day(alone, alone.lines[:1], when, date.today())
-                remarks += _about_its_days(item, when)
+        texts |= {item: with_children(own[0].outline, item) for item in items}
+    if day:
+        when = _new_day(day)
+        texts = {item: _on_its_new_day(text, when) for item, text in texts.items()}
+        remarks += [said for item in texts for said in _about_its_days(item, when)]
 
-    now = this_minute()
     if target:
-        grown, is_checklist = target, takes_todos(snapshot, target)
-        for _, group in groupby(texts, lambda item: (item.parent, bool(item.box))):
-            items = list(group)
-            added = with_items(grown, [texts[n] for n in items], items[0], now, is_checklist)
-            grown = grown._replace(text=added.text)
-            remarks += about_todos(added)
+        grown, about_doubles = _with_moved_items(snapshot, target, texts)
+        remarks += about_doubles
     else:
         grown = Note(now, titled(to, "\n".join(texts.values())), position=END)
         remarks += about_a_new_title(snapshot, to)
@@ -166,6 +154,24 @@ def _to_a_note(
         edits, about_links = with_links_following(snapshot, edits, note, grown.title)
         remarks += about_links
     return Draft(edits, remarks)
+
+
+def _on_its_new_day(item: str, when: When | None) -> str:
+    alone = outline(item)
+    return on_another_day(alone, alone.lines[:1], when, date.today())
+
+
+def _with_moved_items(
+    snapshot: Snapshot, target: Note, texts: dict[Line, str]
+) -> tuple[Note, list[str]]:
+    """And remarks. Neighbours of one kind, from one place, land together."""
+    is_checklist, remarks = takes_todos(snapshot, target), []
+    for _, neighbours in groupby(texts, lambda item: (item.parent, bool(item.box))):
+        items = list(neighbours)
+        added = with_items(target, [texts[n] for n in items], items[0], this_minute(), is_checklist)
+        target = target._replace(text=added.text)
+        remarks += about_todos(added)
+    return target, remarks
 
 
 def _merge(snapshot: Snapshot, source: Note, target: Note | None, to: str) -> Draft:

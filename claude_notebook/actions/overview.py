@@ -99,16 +99,12 @@ def _described(
     snapshot: Snapshot, titled: list[Titled], names: dict[Hashable, str], room: int
 ) -> dict[Hashable, str]:
     """By position, a line for each of the first notes. Their names have room already."""
-    notes = snapshot.at(each.position for each in titled[: max(room, 0) // len("  : empty")][:100])
+    most = min(max(room, 0) // len("  : empty"), 100)  # No more could fit.
+    notes = snapshot.at(each.position for each in titled[:most])
     held = {note.position: _what_it_holds(snapshot, note) for note in notes}
-    lists = [
-        len(held[n.position]) for n in titled[: len(held)] if n.is_a_list and n.position in names
-    ]
-    widths = range(MOST_WIDTH, LEAST_WIDTH, -10)
-    fit = (
-        width for width in widths if sum(min(size, width) + len("  :…") for size in lists) <= room
-    )
-    width, lines = next(fit, LEAST_WIDTH), dict[Hashable, str]()
+    lists = [each.position for each in titled[:most] if each.is_a_list and each.position in names]
+    width = _widest_that_fits([held[position] for position in lists], room)
+    lines: dict[Hashable, str] = {}
     for note in notes:
         line = f"  {quoted_title(note.title)}: {shorten(held[note.position], width)}"
         room += len(f"{names[note.position]}, ") if note.position in names else 0
@@ -116,6 +112,14 @@ def _described(
             break
         lines[note.position] = line
     return lines
+
+
+def _widest_that_fits(texts: list[str], room: int) -> int:
+    """The width to cut them at, so that all have room."""
+    for width in range(MOST_WIDTH, LEAST_WIDTH, -10):
+        if sum(min(len(text), width) + len("  :…") for text in texts) <= room:
+            return width
+    return LEAST_WIDTH
 
 
 def _name(title: str, alike: int) -> str:

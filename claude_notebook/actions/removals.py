@@ -9,9 +9,10 @@ from ..text.note import Edit
 from ..text.strings import plural, shorten
 from .choice import ANY_ITEM, by_note, choose, wanted_in
 from .names import name_of
+from .outcomes import Outcome, save_with_removals
 from .purge import how_to_erase
 from .replies import PAGE, WIDTH, as_many_as_fit, left_as_they_were, listed
-from .saves import Outcome, save_with_removals, without_lines
+from .saves import without_lines
 from .todos import shown_line
 
 

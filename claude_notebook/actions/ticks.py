@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..edits.boxes import Clearing, clearing, ticked
 from ..edits.days import days_between
-from ..edits.done_log import is_done_log, subject_of
+from ..edits.done_log import subject_of
 from ..errors import NotebookError
 from ..storage.history import TICK
 from ..storage.notebooks import Notebook, retried
@@ -17,6 +17,7 @@ from ..text.note import Note, reword
 from ..text.outline import DONE, OPEN, Line, outline
 from ..text.strings import check_text, plural, quoted, shorten
 from ..text.titles import MAX_TITLE
+from .adds import past_date
 from .choice import (
     DONE_TODO,
     MAX_ITEM,
@@ -26,9 +27,9 @@ from .choice import (
     choose,
     wanted_in,
 )
-from .done import Done, entries_that_stay, is_logged, with_entries, without_entries
+from .done import Done, entries_that_stay, is_log_of, is_logged, with_entries, without_entries
+from .outcomes import Outcome, save
 from .replies import PAGE, as_many_as_fit, left_as_they_were, listed
-from .saves import Outcome, past_date, save
 from .todos import shown_line
 
 
@@ -113,8 +114,9 @@ def tick_found(
         done = [Done(subject_of(line, note.title), day, how.remark) for note, _, line in todos]
     else:
         edits, remarks = without_entries(tx.snapshot, edits, _reopened(todos), day)
-    by_hand = tx.history.ticks_of(clear, cleared.removed) if clear else []
-    if clear:
+    by_hand = []
+    if clear:  # What was done without an entry gets one now, or it would go with its line.
+        by_hand = tx.history.ticks_of(clear, cleared.removed)
         done += [Done(subject_of(todo, clear.title), tick.day) for todo, tick in by_hand]
         done += _marked_as_done(tx, clear, cleared.removed, done)
     outcome = save(tx, TICK, with_entries(tx.snapshot, edits, done), remarks)
@@ -136,13 +138,12 @@ def _marked_as_done(
     tx: Transaction, note: Note, lines: list[Line], known: list[Done]
 ) -> list[Done]:
     """The entries that todos such as `- [x] post parcel ✅ 2027-01-02` still lack."""
-    marked = [
-        Done(subject_of(n, note.title), n.done_on) for n in lines if n.state == DONE and n.done_on
-    ]
-    subjects = {each.subject for each in known}
-    return [
-        m for m in marked if not (m.subject in subjects or is_logged(tx.snapshot, m.subject, m.day))
-    ]
+    subjects, lacking = {each.subject for each in known}, []
+    for todo in (line for line in lines if line.state == DONE and line.done_on):
+        subject = subject_of(todo, note.title)
+        if subject not in subjects and not is_logged(tx.snapshot, subject, todo.done_on):
+            lacking.append(Done(subject, todo.done_on))
+    return lacking
 
 
 def _reopened(todos: list[Found]) -> list[str]:
@@ -165,8 +166,8 @@ def ticks_reply(result: Ticked) -> str:
         did.append(f"cleared {plural(len(removed), 'line')}")
     lines = [f"{' and '.join(did).capitalize()} (change {outcome.change}):"]
     lines += as_many_as_fit(list(_ticked_lines(result)), PAGE // 2, "todo")
-    logs = [edit.note for edit in outcome.edits if is_done_log(edit.note)]
     if how.done and todos:
+        logs = [edit.note for edit in outcome.edits if is_log_of(edit.note, str(how.on.year))]
         lines.append(f"Logged in {quoted(logs[-1].title)} on {with_weekday(str(how.on))}.")
     if removed:
         lines += ["Cleared:", *as_many_as_fit(removed, PAGE // 8, "line")]

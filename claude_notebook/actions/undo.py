@@ -22,8 +22,8 @@ from ..text.strings import line_at, plural
 from ..text.titles import body_of, quoted_title
 from . import files
 from .lists import with_undos
+from .outcomes import WHOLE, Outcome, shown_edit
 from .restoration import restore
-from .saves import WHOLE, Outcome, shown_edit
 
 HOUR = 3600  # seconds
 MOST_NOTES = 10  # that a reply shows

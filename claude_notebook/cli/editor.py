@@ -10,6 +10,7 @@ from pathlib import Path
 from .. import settings
 from ..actions import saves
 from ..actions.lists import last_number
+from ..actions.outcomes import Outcome
 from ..disk import disk
 from ..errors import NotebookError
 from ..text.dates import Filter
@@ -19,7 +20,7 @@ from .output import notebook
 from .reads import look_up
 
 
-def edited(name: str) -> saves.Outcome:
+def edited(name: str) -> Outcome:
     last_change = last_number(notebook())
     note = look_up(name, Filter()).note
     disk.make_private(settings.private_folder())

@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Sequence
 
-from ..actions import moves, removals, saves, ticks
+from ..actions import adds, moves, removals, saves, ticks
 from ..actions import undo as undos
 from ..actions.notes import title_and_id
+from ..actions.outcomes import Outcome, save_reply
 from ..actions.purge import purge_all, purge_reply
-from ..actions.saves import Outcome
 from ..errors import NotebookError
 from ..text.note import MAX_NOTE
 from .output import as_json, dump, notebook, say, show, warn
@@ -18,7 +18,7 @@ def add(text: str, title: str, date: str, under: str, as_is: bool, json: bool) -
         if sys.stdin.isatty():
             warn(f"Type the note, then {'Ctrl-Z, Enter' if sys.platform == 'win32' else 'Ctrl-D'}.")
         text = sys.stdin.read(2 * MAX_NOTE).removeprefix("\ufeff")
-    outcome = saves.add(notebook(), text, title, date, under, as_is)
+    outcome = adds.add(notebook(), text, title, date, under, as_is)
     confirm(outcome, json, "Saved", "Added to the note")
 
 
@@ -31,7 +31,7 @@ def confirm(outcome: Outcome, json: bool, created: str, changed: str = "") -> No
     if json:
         dump({"change": outcome.change, **as_json(outcome.edits[0].note)})
     else:
-        say(saves.save_reply(outcome, created, changed))
+        say(save_reply(outcome, created, changed))
 
 
 def done(

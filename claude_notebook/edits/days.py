@@ -112,21 +112,28 @@ def _own_times(line: Line) -> list[re.Match[str]]:
 
 
 def left_beside(line: Line, when: When) -> list[str]:
-    """The words of a line that a move leaves, though they may name its old weekday or time."""
-    left = []
-    if when.time:
-        rest = blanked(line.text, [time.span() for time in _own_times(line)])
-        left += re.findall(TIME_OR_HOURS, rest)
+    """The words of a line that a move leaves, though they may name its old time or weekday."""
+    left = _other_times(line) if when.time else []
     for plan in line.own_plans:
-        typed, text = plan.dates[0], line.text
-        before, after = re.findall(r"\w+", text[: typed.start]), text[typed.end :].split()
-        if when.time and not _own_times(line):
-            left += [word for word in after[:1] if word[0].isdigit()]  # as `15.30` or `15h`
         if date.fromisoformat(plan.first).weekday() != when.day.weekday():
-            beside = [*before[-1:], *re.findall(r"\w+", "".join(after[:1]))]
-            beside = beside[1:] if weekday_of(text, plan, typed) else beside  # That one follows.
-            left += [word for word in beside if names_its_weekday(word, plan.first)]
+            left += [word for word in _beside(line, plan) if names_its_weekday(word, plan.first)]
     return left
+
+
+def _other_times(line: Line) -> list[str]:
+    own = _own_times(line)
+    times = re.findall(TIME_OR_HOURS, blanked(line.text, [time.span() for time in own]))
+    for plan in [] if own else line.own_plans:  # as `15.30` or `15h`, right after the day
+        times += re.findall(r"^\s*(\d\S*)", line.text[plan.dates[0].end :])
+    return times
+
+
+def _beside(line: Line, plan: Plan) -> list[str]:
+    """The words on both sides of its day, but for a weekday that follows the day when it moves."""
+    typed = plan.dates[0]
+    before = [] if weekday_of(line.text, plan, typed) else [line.text[: typed.start]]
+    after = line.text[typed.end :].split()[:1]
+    return re.findall(r"\w+", "".join(before))[-1:] + re.findall(r"\w+", "".join(after))
 
 
 def with_exception(line: Line, plan: Plan, day: str) -> str:

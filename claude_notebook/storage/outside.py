@@ -61,8 +61,8 @@ def _record_loss(history: History, lost: list[Verdict], added: list[Edit]) -> in
     """The notice also names the notes that came, since one of them may stand for a lost one."""
     sentence = _sentence(lost) + (f", and also {summarise(added).sentence}" if added else "")
     number = history.record(LOST, "", _edits(lost), summary=in_full(_edits(lost), sentence))
-    for _, (old, _), lines, is_cut in lost:
-        if old and lines and not is_cut:
+    for _, (old, _), lines, is_cut_off in lost:
+        if old and lines and not is_cut_off:
             went = ([line.number for line in some] for some in (lines.lost, lines.meant))
             history.record_lost_lines(number, old.id, LostLines(*went))
     return number

@@ -121,29 +121,32 @@ def preview_of_a_copy(notebook: Notebook, path: Path) -> Imported | None:
 @retried
 def _take_in(notebook: Notebook, source: sources.Source, dry_run: bool) -> Imported:
     with notebook.reading() if dry_run else notebook.transaction() as tx:
-        counterparts, titles = Counterparts(tx), _FreeTitles(tx.snapshot)
-        found, is_backup = counterparts.find(source.items, source.is_named_as_a_copy)
-        new_lines, decisions = NewLines(tx, source.items, is_backup), []
-        so_far: dict[str, str] = {}  # texts by id, as two items may go to a note that was merged
-        for item, known in zip(source.items, found, strict=True):
-            if not known:
-                other = counterparts.other_of_its_minute(item)
-                alike = (_now_beside(item.text, other.text),) if other else ()
-                decision = Decision(item, item.text, doubts=(*alike, *item.doubts))
-            elif not known.note:
-                decision = _for_a_deleted_note(item, known.removed_by, new_lines)
-            else:
-                note = known.note._replace(text=so_far.get(known.note.id, known.note.text))
-                decision = _decide(item, note, known.last_import, new_lines)
-                decision = decision._replace(old=decision.old and known.note)
-                so_far[note.id] = decision.text or note.text
-            decisions.append(titles.settle(decision))
+        decisions, is_shared = _decisions(tx, source)
         change = 0 if dry_run else _commit(tx, decisions)
     added = [each for each in decisions if not (each.skipped or each.old)]
     updated = [each for each in decisions if each.old and not each.skipped]
     skipped = [Skipped(each.item.origin, each.skipped) for each in decisions if each.skipped]
-    is_shared = any(map(_is_shared, source.items, found))
     return Imported(change, added, updated, source.skipped + skipped, source.attachments, is_shared)
+
+
+def _decisions(tx: Transaction, source: sources.Source) -> tuple[list[Decision], bool]:
+    """One for each item; and whether the source shares a note with the notebook."""
+    counterparts, titles = Counterparts(tx), _FreeTitles(tx.snapshot)
+    found, is_backup = counterparts.find(source.items, source.is_named_as_a_copy)
+    new_lines, decisions = NewLines(tx, source.items, is_backup), []
+    so_far: dict[str, str] = {}  # texts by id, as two items may go to a note that was merged
+    for item, known in zip(source.items, found, strict=True):
+        if not known:
+            decision = _for_a_new_note(item, counterparts.other_of_its_minute(item))
+        elif not known.note:
+            decision = _for_a_deleted_note(item, known.removed_by, new_lines)
+        else:
+            note = known.note._replace(text=so_far.get(known.note.id, known.note.text))
+            decision = _decide(item, note, known.last_import, new_lines)
+            decision = decision._replace(old=decision.old and known.note)
+            so_far[note.id] = decision.text or note.text
+        decisions.append(titles.settle(decision))
+    return decisions, any(map(_is_shared, source.items, found))
 
 
 def _is_shared(item: Item, known: Counterpart | None) -> bool:
@@ -153,6 +156,11 @@ def _is_shared(item: Item, known: Counterpart | None) -> bool:
     if item.date and item.date == known.note.date:
         return True
     return not set(telling_lines(item.text)).isdisjoint(telling_lines(known.note.text))
+
+
+def _for_a_new_note(item: Item, of_its_minute: Note | None) -> Decision:
+    alike = [_now_beside(item.text, of_its_minute.text)] if of_its_minute else []
+    return Decision(item, item.text, doubts=(*alike, *item.doubts))
 
 
 def _for_a_deleted_note(item: Item, removed_by: int, new_lines: NewLines) -> Decision:

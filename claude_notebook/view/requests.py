@@ -13,7 +13,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from ..actions.done import logs_of
 from ..actions.names import called
-from ..actions.saves import save
+from ..actions.outcomes import save
 from ..actions.ticks import Tick, stands, tick_found
 from ..actions.undo import revert
 from ..edits.additions import add_by_form
