@@ -144,7 +144,10 @@ class _Choice:
         if having and (words == EVERY_ITEM or is_everywhere):
             every = whole if is_everywhere and whole else having  # `milk`, but no `oat milk`
             self.taken |= {found.line: found for found in every}
-            return ""
+            more = [found for found in having if found.line not in self.taken]
+            return (
+                f"These have more words than {quoted(words)}: {named_lines(more)}" if more else ""
+            )
         if whole:
             return self._take_one(item, whole, place, words)
         # `milk` that is done already must not go on to mean `milk chocolate`.
@@ -229,7 +232,7 @@ class _Choice:
             lines = outline(note.text).body if note.title else []
             if any(line.date and has_words(line.words, words) for line in lines):
                 where = f"It is an entry of {quoted(note.title)}, as its line starts with a day"
-                return f" {where}; {call('edit_note')} changes that day."
+                return f" {where}; {call('edit_note')} changes or removes it."
             if any(fold(line.words) == words for line in lines):
                 where = f"It is a line of {quoted(note.title)} with no open [ ] box"
                 return f" {where}; {call('edit_note')} changes or removes it."
@@ -249,7 +252,7 @@ def _next_time_of_a_series(lines: list[Found]) -> list[Found]:
 def _is_so_already(item: str, todos: list[Line], others: list[Found]) -> str:
     said = f"{quoted(item)} is {todos[0].state} already."
     if any(todo.state == OPEN and todo.due and todo.due.repeat for todo in todos):
-        said += f" It repeats, so a tick moves it on; {call('undo')} takes that back."
+        said += f" It repeats, so a tick moves it on; {call('undo')} of its change takes that back."
     if others:
         said += f" Still {others[0].line.state or 'there'}: {named_lines(others)}"
     return said

@@ -68,7 +68,7 @@ def without_entries(
     """The edits, with those that take out each subject's one entry of that day; and remarks."""
     draft = _Draft(snapshot, edits, year=day[:4])
     remarks = [draft.remove_entry(subject, day) for subject in dict.fromkeys(subjects)]
-    return draft.real_edits, list(filter(None, remarks))
+    return draft.real_edits, list(dict.fromkeys(filter(None, remarks)))
 
 
 def is_logged(snapshot: Snapshot, subject: str, since: str) -> bool:
@@ -109,14 +109,14 @@ class _Draft:
 
     def remove_entry(self, subject: str, day: str) -> str:
         """Returns what was done. Of several, nothing tells which is this todo's."""
-        found = [
+        entries = [
             (index, log, entry)
             for index, log in self._logs()
-            for entry in entries_of(log, subject, day)
-            if entry.date[:10] == day
+            for entry in entries_of(log, subject, self._year)
         ]
+        found = [(index, log, entry) for index, log, entry in entries if entry.date[:10] == day]
         if not found:
-            return ""
+            return f"Ticks of other days than {day} stay in the log." if entries else ""
         index, log, entry = found[0]
         if found[1:]:
             return (

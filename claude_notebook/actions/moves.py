@@ -5,6 +5,7 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
+from ..advice import call
 from ..edits.days import days_between, left_beside
 from ..edits.moving import merged, on_another_day, outermost, with_a_note, with_children, with_items
 from ..edits.summary import changes_in
@@ -21,7 +22,7 @@ from .adds import about_todos
 from .choice import ANY_ITEM, EVERY_ITEM, OPEN_TODO, Kind, by_note, choose, is_current, wanted_in
 from .done import takes_todos
 from .names import about_a_new_title, name_of, with_title
-from .outcomes import Draft, Outcome, save, shown_edit
+from .outcomes import Draft, Outcome, save, shown_edit, what_is_left
 from .replies import PAGE, as_many_as_fit, left_as_they_were, listed
 from .saves import with_links_following, without_lines
 from .ticks import passed_over
@@ -56,6 +57,11 @@ def move(
             raise NotebookError("Say where they go: give day, or as to the title of another note.")
         when = _new_day(day) if day else None
         target = with_title(tx.snapshot, to) if to else None
+        if not target and ">" in to and with_title(tx.snapshot, to.partition(">")[0].strip()):
+            raise NotebookError(
+                f"to is a note's title, with no heading. Give {call('add_note')} the items and "
+                f"under, then {call('remove_items')} the old ones."
+            )
         if within and target == within:
             raise NotebookError(f"They are in {quoted_title(to)} already. Give another note as to.")
         if within and EVERY_ITEM in wanted and not day:
@@ -205,7 +211,7 @@ def _new_lines(edits: list[Edit]) -> Iterator[str]:
         note = edit.note
         written = {change.number for change in changes_in(edit) if change.new}
         if not (new := [line for line in outline(note.text).body if line.number in written]):
-            yield f"Taken out of {name_of(note)}."
+            yield f"Taken out of {name_of(note)}." if note.title else what_is_left(note)
             continue
         title = f"# {shorten(note.title, MAX_TITLE)}\n" if note.title else ""
         yield listed(note, title + shown_line(new[0]))

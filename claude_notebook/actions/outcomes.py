@@ -19,6 +19,7 @@ from .names import about_a_new_title
 from .readings import how_days_were_read
 from .replies import (
     PAGE,
+    WIDTH,
     as_many_as_fit,
     excerpt,
     listed,
@@ -125,3 +126,8 @@ def shown_edit(edit: Edit, most: int = 1500) -> str:
         lines[MOST_DIFFERING:] = ["… and more"]
     first_line = shorten(line_at(note.text, 0), 100)
     return listed(note, "\n".join([first_line, "(the lines that differ)", *lines]))
+
+
+def what_is_left(note: Note) -> str:
+    """Of an untitled note that has lost some lines. The rest may make no sense without them."""
+    return f"Still there: {excerpt(note, WIDTH)}"

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Hashable
 from datetime import date, timedelta
+from itertools import islice
 
 from ..advice import call
 from ..edits.done_log import is_done_log
@@ -13,7 +14,7 @@ from ..storage.notebooks import Notebook, retried
 from ..storage.snapshot import Snapshot, Titled
 from ..text.dates import Filter, this_minute
 from ..text.note import Note
-from ..text.outline import DONE, LONG, OPEN, Outline, outline, written_in
+from ..text.outline import DONE, LONG, OPEN, Line, Outline, outline, written_in
 from ..text.strings import line_start, plural, shorten
 from ..text.titles import body_of, quoted_title, title_of
 from .agenda import agenda, day_lines, overdue_lines
@@ -143,10 +144,16 @@ def _what_it_holds(snapshot: Snapshot, note: Note) -> str:
         newest_first = sorted(entries, key=lambda entry: entry[0])[::-1]
         texts = [f"{day} {body_of(text)}" if title_of(text) else text for day, text in newest_first]
         return f"log, newest first: {_in_one_line(texts[:20], LOG_WIDTH)}"
-    lines = [line for line in ends.body if line.state != DONE][:150]
-    if count and is_checklist(lines):  # The boxes would take a quarter of the room.
+    lines = list(islice(filter(_is_not_done, ends.body), 150))
+    has_details = any(n.text and not (n.box or n.is_heading) for n in lines)
+    if count and is_checklist(lines) and not has_details:  # Boxes would take a quarter of the room.
         return f"todos: {_in_one_line([n.words if n.state == OPEN else n.text for n in lines])}"
     return _in_one_line([line.text for line in lines]) or ("all done" if ends.todos else "empty")
+
+
+def _is_not_done(line: Line) -> bool:
+    """What is said under a done todo would, without it, seem to be about another."""
+    return line.state == OPEN or all(each.state != DONE for each in [*line.place, line])
 
 
 def _both_ends(note: Note) -> Outline:
@@ -160,7 +167,9 @@ def _both_ends(note: Note) -> Outline:
 
 
 def _in_one_line(texts: list[str], width: int = MOST_WIDTH) -> str:
-    return shorten("; ".join(" ".join(text[: 2 * width].split()) for text in texts), width)
+    """The spaces within each line stay, so that an edit can quote it."""
+    lines = (line.strip() for text in texts for line in text[: 2 * width].split("\n"))
+    return shorten("; ".join(filter(None, lines)), width)
 
 
 def _other_notes(snapshot: Snapshot) -> list[str]:

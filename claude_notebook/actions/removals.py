@@ -9,7 +9,7 @@ from ..text.note import Edit
 from ..text.strings import plural, shorten
 from .choice import ANY_ITEM, by_note, choose, wanted_in
 from .names import name_of
-from .outcomes import Outcome, save_with_removals
+from .outcomes import Outcome, save_with_removals, what_is_left
 from .purge import how_to_erase
 from .replies import PAGE, WIDTH, as_many_as_fit, left_as_they_were, listed
 from .saves import without_lines
@@ -45,5 +45,6 @@ def remove(notebook: Notebook, items: list[str], title: str, are_words: bool = F
 def removal_reply(result: Removed) -> str:
     outcome, named, shown, left = result
     lines = [f"Removed {plural(named, 'item')} (change {outcome.change}):"]
-    lines += as_many_as_fit(shown, PAGE // 2, "line")
+    rests = [what_is_left(new) for _, new in outcome.edits if new and not new.title]
+    lines += as_many_as_fit(shown + rests, PAGE // 2, "line")
     return "\n".join(lines + outcome.remarks + left_as_they_were(left))

@@ -128,10 +128,10 @@ def tick_found(
 
 
 def stands(tx: Transaction, todo: Found, day: str) -> bool:
-    """Whether it repeats, and a tick of this day or a later one has moved it on already."""
+    """Whether it repeats, and a tick of this day or a later one has moved it past the day."""
     note, _, line = todo
-    repeats = bool(line.due and line.due.repeat)
-    return repeats and is_logged(tx.snapshot, subject_of(line, note.title), day)
+    is_ahead = bool(line.due and line.due.repeat and line.due.first > day)
+    return is_ahead and is_logged(tx.snapshot, subject_of(line, note.title), day)
 
 
 def _marked_as_done(

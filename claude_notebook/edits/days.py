@@ -99,7 +99,7 @@ def at_the_time(text: str, time: str) -> str:
         end = (line.due or line.plans[0]).dates[0].end if line.plans else len(text)
         return patched(text, [Patch(end, end, f" {time}")])
     if own[1:] or not (own[0][1].isalpha() or re.fullmatch(ANY_TIME, own[0][1])):  # as `7-9pm`
-        raise NotebookError(f"{quoted(line.words)} names more than one time. Edit it instead.")
+        raise NotebookError(f"{quoted(line.bare_words)} names more than one time. Edit it instead.")
     return patched(text, [Patch(*own[0].span(1), time)])
 
 
@@ -121,11 +121,13 @@ def left_beside(line: Line, when: When) -> list[str]:
 
 
 def _other_times(line: Line) -> list[str]:
-    own = _own_times(line)
-    times = re.findall(TIME_OR_HOURS, blanked(line.text, [time.span() for time in own]))
-    for plan in [] if own else line.own_plans:  # as `15.30` or `15h`, right after the day
-        times += re.findall(r"^\s*(\d\S*)", line.text[plan.dates[0].end :])
-    return times
+    """If it has no time that can be replaced, any number may be one: `15h30`, `9 Uhr`, `at 3`."""
+    if own := _own_times(line):
+        return re.findall(TIME_OR_HOURS, blanked(line.text, [time.span() for time in own]))
+    read = [(typed.start, typed.end) for plan in line.plans for typed in plan.dates]
+    read += [(plan.repeat.start, plan.repeat.end) for plan in line.plans if plan.repeat]
+    rest = blanked(line.text, sorted(read))[len(line.bullet) :]
+    return re.findall(rf"{TIME_OR_HOURS}|\d(?:\S*\w)?", rest)
 
 
 def _beside(line: Line, plan: Plan) -> list[str]:

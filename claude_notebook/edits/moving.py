@@ -117,7 +117,8 @@ def with_items(target: Note, items: list[str], like: Line, now: str, takes_todos
     part = note.under(heading) if heading else note.body
     box, bullets = BOX if has_only_todos(part, takes_todos) else "", next_bullets(part)
     text = "\n".join(_restyled(item, next(bullets), box) for item in items)
-    if not (heading or are_todos(text)):
+    joins_a_list = like.is_listed and not note.dated
+    if not (heading or joins_a_list or are_todos(text)):
         return Addition(with_entry(target, text, now, is_newest=True))
     place = [*heading.place, heading] if heading else []
     is_its_place = [fold(n.name) for n in place] == [fold(n.name) for n in like.place]

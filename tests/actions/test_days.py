@@ -298,7 +298,7 @@ def test_a_save_says_when_a_repeat_is_not_understood(rule, title):
 def test_reopening_a_repeat_points_to_undo():
     add_note(f"- [ ] rent {day(3)} every month")
     tick_todos(["rent"])
-    with refused("undo takes that back"):
+    with refused("undo of its change takes that back"):
         tick_todos(["rent"], done=False)
 
 

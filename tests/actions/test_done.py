@@ -319,3 +319,23 @@ def test_a_year_of_ticks_and_clears_is_summed_from_the_file_alone(launch, home):
     assert "2025-12-10  printer ink" in server.call("search_notes", query="ink")
     reply = server.call("read_note", title="Bills", since="2025", until="2025")
     assert sum(map(int, re.findall(r"\$(\d+)", reply))) == 12 * 400 + 78
+
+
+def test_a_repeat_moves_on_though_another_with_its_words_was_ticked_that_day(file):
+    write_note("Gym", f"- [ ] gym {day()} every week\n- [ ] gym {day(-2)} every week")
+    tick_todos([f"gym {day()}"])
+    tick_todos([f"gym {day(-2)}"])
+    assert texts(file) == [f"# Gym\n- [ ] gym {day(7)} every week\n- [ ] gym {day(5)} every week"]
+
+
+def test_reopening_says_that_a_tick_of_another_day_stays(file):
+    write_note("Bills", "- [ ] gas\n- [x] water")
+    tick_todos(["gas"], date="2020-03-01")
+    assert "stay" not in tick_todos(["water"], done=False, date="2020-03-02")
+    assert "stay in the log" in tick_todos(["gas"], done=False, date="2020-03-02")
+    assert len(logged(file)) == 1
+
+
+def test_a_tick_names_its_own_log_when_clearing_writes_to_another():
+    write_note("Post", f"- [x] parcel ✅ {day()}\n- [ ] letter")
+    assert 'Logged in "Done 2020"' in tick_todos(["letter"], "Post", clear=True, date="2020-03-01")

@@ -170,3 +170,21 @@ def test_what_was_done_today_is_no_plan_and_an_overdue_repeat_is_shown_once(file
     file.write_text(f"{done}2020-01-02 - [ ] pill {day(-2)} every day\n")
     days = browse_notes().partition("Titled")[0]
     assert "tea" not in days and days.count("pill") == 1
+
+
+def test_the_overview_takes_no_detail_for_a_todo():
+    write_note("Trip", "- [x] hotel\n  ref AB123\n- [ ] pack\n  passport is in the drawer")
+    assert '"Trip": - [ ] pack; passport is in the drawer\n' in browse_notes() + "\n"
+
+
+def test_an_edit_can_quote_a_line_as_the_overview_shows_it(file):
+    write_note("Plot", "- [ ] rent\n2020-01-21 19:04  raspberries")
+    edit_note(browse_notes().rpartition("; ")[2], "", "Plot")
+    assert texts(file) == ["# Plot\n- [ ] rent"]
+
+
+def test_what_every_list_keeps_for_having_more_words_is_named(file):
+    write_note("A", "- [ ] send recap to Ann")
+    write_note("B", "- [ ] send recap")
+    assert '"send recap to Ann" in "A"' in remove_items(["* > send recap"])
+    assert texts(file) == ["# A\n- [ ] send recap to Ann", "# B"]

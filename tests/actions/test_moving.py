@@ -5,11 +5,20 @@ import re
 from collections import Counter
 
 import pytest
-from support import change, day, logged, refused, texts, untimed
+from support import change, day, ids, logged, refused, texts, untimed
 
 from claude_notebook.text.format import parse
 from claude_notebook.text.outline import outline, written_in
-from notebook import add_note, browse_notes, edit_note, move_items, tick_todos, undo, write_note
+from notebook import (
+    add_note,
+    browse_notes,
+    edit_note,
+    move_items,
+    remove_items,
+    tick_todos,
+    undo,
+    write_note,
+)
 
 
 @pytest.fixture
@@ -348,3 +357,56 @@ def test_an_appointment_that_is_an_entry_is_named_with_the_way_to_move_it():
     write_note("Visits", "2040-03-07 10:00 Vet, with the cat")
     with refused('an entry of "Visits".*edit_note'):
         move_items(["vet"], day="2040-03-08")
+
+
+def test_an_item_that_moves_to_a_plain_list_gains_no_date(file, moved):
+    file.write_text("2020-01-01 10:00  # A\n  - Dune\n2020-01-02 10:00  # B\n  1. Emma\n")
+    moved(["Dune"], to="B")
+    assert texts(file) == ["# A", "# B\n1. Emma\n2. Dune"]
+
+
+def test_an_item_that_moves_to_a_log_is_not_part_of_its_last_entry(file, moved):
+    file.write_text("# A\n- Dune\n\n# B\n  2020-01-02  read Emma\n")
+    moved(["Dune"], to="B")
+    assert texts(file)[1] == f"# B\n2020-01-02  read Emma\n{day()}\n- Dune"
+
+
+@pytest.mark.parametrize("take", [lambda items: move_items(items, to="Health"), remove_items])
+def test_what_a_plan_leaves_behind_in_an_untitled_note_is_shown(take):
+    add_note("Dentist 2040-01-19 15:30\nBring X-ray")
+    assert re.search(r"Still there: .*Bring X-ray", take(["dentist"]))
+
+
+def test_a_heading_is_not_taken_for_part_of_a_new_title(file):
+    write_note("Trip", "Ben:\n- [ ] socks\nAnn:\n- [ ] hat")
+    with refused("with no heading"):
+        move_items(["socks"], to="Trip > Ann")
+    move_items(["socks"], to="Leeds > York")
+    assert texts(file)[1].startswith("# Leeds > York")
+
+
+def test_the_id_of_a_note_names_no_line_to_give_a_day():
+    (id,) = ids(add_note("Dentist 2040-01-19"))
+    with refused("is the id of a whole note"):
+        move_items([f"[{id}]"], day="2040-02-01")
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("Dentiste le 12 janvier 2040 à 15h30", '"15h30"'),
+        ("Arzt 13.01.2040, 9 Uhr", '"9"'),
+        ("1. Doc 2040-01-12 at 3.", '"3"'),
+    ],
+)
+def test_a_time_that_cannot_be_replaced_is_named(line, named):
+    write_note("Plans", line)
+    assert f"It still says {named}. " in move_items([line], "Plans", "2040-01-21 10:00")
+
+
+@pytest.mark.parametrize("line", ["Choir 2040-01-13 19:00-21:00", "at 9:00 or at 10:00 2040-01-13"])
+def test_a_line_with_two_times_gets_no_new_one(file, line):
+    write_note("Plans", f"- {line}")
+    with refused("names more than one time") as error:
+        move_items([line], day="2040-01-14 16:00")
+    assert "2040-01-14" not in str(error.value) and texts(file) == [f"# Plans\n- {line}"]

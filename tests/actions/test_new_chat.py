@@ -33,7 +33,7 @@ def test_the_overview_says_where_things_are(file):
     assert days.index("Overdue") < days.index("gas") < days.index("Dentist")
     assert titles.splitlines() == [
         '  "Films": - Dune; - Up',
-        f'  "Weight": log, newest first: {day(-1)} 79 kg; 2020-02-01 81 kg; 2020-01-03 83 kg',
+        f'  "Weight": log, newest first: {day(-1)}  79 kg; 2020-02-01  81 kg; 2020-01-03 83 kg',
         f'  "Bills": - [ ] gas {day(-2)}; - [ ] tax {day(30)}; by post',
         '  "Empty": empty',
     ]
@@ -53,7 +53,7 @@ def test_the_overview_tells_what_a_long_note_holds():
     write_note("Log", "\n".join(f"{day(n - 400)}  ran {n} km" for n in range(400)))
     write_note("List", "\n".join(f"- [{'x' if n < 300 else ' '}] job {n}" for n in range(400)))
     reply = browse_notes()
-    assert f"first: {day(-1)} ran 399 km;" in reply and "100 open todos: - [ ] job 300;" in reply
+    assert f"first: {day(-1)}  ran 399 km;" in reply and "100 open todos: - [ ] job 300;" in reply
 
 
 def test_the_overview_of_nothing_and_with_a_filter():

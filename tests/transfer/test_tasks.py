@@ -200,6 +200,8 @@ def test_an_org_repeater_may_have_two_spaces(tmp_path):
         ("* x\n** COMMENT a\n*** TODO b <2040-01-01>\n- [ ] d\n** TODO c", ["c"]),
         ("* TODO c\n* TODO COMMENT a\n* y :ARCHIVE:\n<2040-01-01 Sun>", ["c"]),
         ("* TODO COMMENTS on it :ARCHIVED:", ["COMMENTS on it #ARCHIVED"]),
+        ("* TODO c [2020-01-05 Sun 10:00]", ["c ➕ 2020-01-05 Sun 10:00"]),
+        ("* Fair\n<2040-01-01 Sun>--<2040-01-03 Tue>", ["<2040-01-01 to 2040-01-03>"]),
         ("* Pack\n- [-] shoes\n  - [X] left", ["shoes"]),
         (
             "* TODO run\nSCHEDULED: <2020-01-05 Sun .+2d/4d>",

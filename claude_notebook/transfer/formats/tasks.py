@@ -42,6 +42,8 @@ _PLAN = re.compile(
 )
 _ORG_TAGS = re.compile(r"(?<!\s)\s++((?::[\w@]+)+):$")
 _ORG_SET_ASIDE = re.compile(r"^(?:[A-Z]+ +)?(?:\[#.\] +)?COMMENT(?!\S)|:ARCHIVE:(?:[\w@]+:)*$")
+_ORG_INACTIVE = re.compile(rf"\[({_DAY}[^][]{{0,20}})\]")
+_ORG_SPAN = re.compile(rf"<({_DAY})(?: [^\W\d]+)?>--<({_DAY})(?: [^\W\d]+)?>")
 _REPEATER = re.compile(rf"<{_DAY} [^<>\n]{{0,20}}\+\d+[hdwmy]|🔁|[\[(]repeat::")
 
 
@@ -154,7 +156,7 @@ def org_with_todos(text: str) -> tuple[str, list[str]]:
         first_done = states.index("|") if "|" in states else len(states) - 1
         for number, state in enumerate(states):
             boxes.setdefault(state, "[ ]" if number < first_done else "[x]")
-    preface, *parts = re.split(r"(?m)^(?=\*+ )", text)
+    preface, *parts = re.split(r"(?m)^(?=\*+ )", _ORG_SPAN.sub(r"<\1 to \2>", text))
     lines = _org_body(preface, "  ")
     headlines, hidden_level = set(), 0  # that of the headline whose comment is open
     for part in parts:
@@ -167,6 +169,8 @@ def org_with_todos(text: str) -> tuple[str, list[str]]:
             lines, hidden_level = [*lines, f"{indent[2:]}<!--"], len(stars)
         if re.match(r".*\bDEADLINE: <", body) and words.strip().partition(" ")[0] not in boxes:
             words = f"TODO {words.strip()}"
+        if words.strip().partition(" ")[0] in boxes:  # The mark keeps it from being due then.
+            words = _ORG_INACTIVE.sub(r"➕ \1", words)
         headlines.add(len(lines))
         lines += [f"{indent[2:]}- {_org_tags(words.strip())}", *_org_body(body, indent)]
     if hidden_level:
