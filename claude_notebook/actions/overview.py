@@ -23,10 +23,11 @@ from .replies import fitting, short_heading
 DAYS_AHEAD = 7
 MOST_OVERDUE, MOST_PLANNED, MOST_OTHERS = 5, 20, 3
 FOLDED = 5  # titles that start with the same two words
-# Characters about one note: the least, the most for a log, and the most for any other
-LEAST_WIDTH, LOG_WIDTH, MOST_WIDTH = 60, 80, 300
+# Characters about one note: the least, the most for a log if room is short, and the most
+LEAST_WIDTH, LOG_WIDTH, MOST_WIDTH = 60, 100, 300
 # Characters. Only titles, with nothing about their notes, take it past the usual size.
 USUAL_SIZE, LARGEST_SIZE, ROOM_FOR_DAYS = 4000, 6000, 1300
+_LOG = "log, newest first: "
 _HEADING = "Titled notes. Each is whole but for done todos, and needs no read, unless cut by …"
 
 
@@ -103,6 +104,8 @@ def _described(
     most = min(max(room, 0) // len("  : empty"), 100)  # No more could fit.
     notes = snapshot.at(each.position for each in titled[:most])
     held = {note.position: _what_it_holds(snapshot, note) for note in notes}
+    if _size(list(held.values())) > room:  # To add to a log, it is enough to see its last entry.
+        held |= {at: shorten(text, LOG_WIDTH) for at, text in held.items() if text.startswith(_LOG)}
     lists = [each.position for each in titled[:most] if each.is_a_list and each.position in names]
     width = _widest_that_fits([held[position] for position in lists], room)
     lines: dict[Hashable, str] = {}
@@ -134,16 +137,16 @@ def _what_it_holds(snapshot: Snapshot, note: Note) -> str:
     """All of a short note but its done todos, so that it need not be read before an edit."""
     if is_done_log(note):
         return "each tick…"
-    ends, today = _both_ends(note), str(date.today())
+    ends = _both_ends(note)
     count, numbers = snapshot.open_todos_in(note, 50)
     if count and len(note.text) > LONG:
         texts = note.text.split("\n", numbers[-1] + 1)
         return f"{plural(count, 'open todo')}: {_in_one_line([texts[n] for n in numbers])}"
-    entries = written_in(note._replace(text=ends.text), "", today) if ends.dated else []
+    entries = written_in(note._replace(text=ends.text), "", "9999") if ends.dated else []
     if entries and not count:
         newest_first = sorted(entries, key=lambda entry: entry[0])[::-1]
         texts = [f"{day} {body_of(text)}" if title_of(text) else text for day, text in newest_first]
-        return f"log, newest first: {_in_one_line(texts[:20], LOG_WIDTH)}"
+        return _LOG + _in_one_line(texts[:30])
     lines = list(islice(filter(_is_not_done, ends.body), 150))
     has_details = any(n.text and not (n.box or n.is_heading) for n in lines)
     if count and is_checklist(lines) and not has_details:  # Boxes would take a quarter of the room.

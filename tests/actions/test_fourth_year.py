@@ -188,3 +188,12 @@ def test_what_every_list_keeps_for_having_more_words_is_named(file):
     write_note("B", "- [ ] send recap")
     assert '"send recap to Ann" in "A"' in remove_items(["* > send recap"])
     assert texts(file) == ["# A\n- [ ] send recap to Ann", "# B"]
+
+
+def test_a_short_log_is_whole_in_the_overview_while_there_is_room(file):
+    entries = [f"2020-01-0{n}  taught for {n} hours at 35 an hour" for n in range(1, 5)]
+    write_note("Tutoring", "\n".join([*entries, "2040-01-01  exam"]))
+    assert all(entry in browse_notes() for entry in [*entries, "exam"])
+    for number in range(15):
+        write_note(f"List{number}", "\n".join(f"- [ ] job number {n}" for n in range(30)))
+    assert "exam" in browse_notes() and entries[0] not in browse_notes()
