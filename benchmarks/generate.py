@@ -1,8 +1,9 @@
-"""Seeded notebooks and queries: made-up words with the frequencies of real ones."""
+"""Seeded notebooks and queries: made-up words with the frequencies of real ones, or real text."""
 
 import itertools
 import random
 import re
+from collections import Counter
 from datetime import datetime, timedelta
 
 from claude_notebook.text.format import compose
@@ -22,9 +23,9 @@ SCRIPTS = ("latin", "cyrillic", "chinese")
 
 
 class Writer:
-    def __init__(self, seed, script="latin"):
+    def __init__(self, seed, script="latin", sentences=()):
         self.rng = rng = random.Random(seed)
-        self.script = script
+        self.script, self.sentences = script, sentences
         made_up = ("".join(rng.choices(SYLLABLES, k=rng.randint(2, 3))) for _ in range(60_000))
         self.vocabulary = COMMON + list(dict.fromkeys(made_up))
         self.vocabulary[500::97] = [word + "ü" for word in self.vocabulary[500::97]]
@@ -32,13 +33,21 @@ class Writer:
             self.vocabulary = [word.translate(CYRILLIC) for word in self.vocabulary]
         elif script == "chinese":
             self.vocabulary = _chinese_words(rng, len(self.vocabulary))
+        if sentences:
+            counts = Counter(re.findall(r"[^\W\d]+", " ".join(sentences).lower()))
+            self.vocabulary = [word for word, _ in counts.most_common()]
         self.zipf = list(itertools.accumulate(1 / n for n in range(2, len(self.vocabulary) + 2)))
         self.tags = self.vocabulary[100:400]
 
     def words(self, count):
         return self.rng.choices(self.vocabulary, cum_weights=self.zipf, k=count)
 
+    def rare_word(self):
+        return self.rng.choice(self.vocabulary[min(2000, len(self.vocabulary) // 2) :])
+
     def sentence(self, typical=12):
+        if self.sentences and typical >= 12:  # Titles and todos are shorter.
+            return self.rng.choice(self.sentences)
         count = max(2, round(self.rng.lognormvariate(0, 0.6) * typical))
         return ("" if self.script == "chinese" else " ").join(self.words(count)).capitalize()
 

@@ -2,7 +2,7 @@
 
 import math
 
-RELEASE = " in 0.3.0"  # ends the name of what is measured on the last release
+RELEASE = " in 0.3.0"  # ends the name of what is measured on that release
 # What is measured (by the start of its name), what against, and the most that the ratio may be
 AT_ANY_SIZE = [
     (["add_note$"], "bare append", 2),
@@ -18,7 +18,7 @@ TARGETS = {
         *AT_ANY_SIZE,
         (["search_notes", "read_notes (", "browse_notes"], "server-memory search", 1 / 25),
         (
-            ["write_note", "edit_note", "delete_note", "undo", "add_note (", "tick", "move"],
+            ["write_note", "edit", "delete", "undo", "add_note (", "tick", "move", "remove"],
             "server-memory write",
             1 / 8,
         ),

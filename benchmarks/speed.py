@@ -1,7 +1,7 @@
-"""Times every tool and command beside a bare SDK server, server-memory and the last release.
+"""Times every tool and command beside a bare SDK server, server-memory and version 0.3.0.
 
     uv run --extra semantic benchmarks/speed.py [--model Xenova/all-MiniLM-L6-v2] [--sizes N ...]
-        [--script cyrillic|chinese]
+        [--script cyrillic|chinese] [--sentences FILE]
 
 Needs Linux (for peak memory), npm and the git history. Prints Markdown; exits with 1 if a target
 is missed.
@@ -60,10 +60,10 @@ def day(offset):
 class Run:
     """The measurements at one size."""
 
-    def __init__(self, size, home, seed, script):
+    def __init__(self, size, home, writer):
         self.size, self.home = size, home
         self.times, self.peaks = defaultdict(list), {}
-        self.writer = Writer(seed, script)
+        self.writer = writer
         self.rng = self.writer.rng
         self.dated = list(self.writer.notes(size))
         titles = (title_of(text) for _, text in self.dated)
@@ -275,6 +275,11 @@ class Run:
         def timed(what, tool, **arguments):
             self.timed(f"{kind}{tool} ({what})", call, tool, **arguments)
 
+        def loose_notes(word):
+            dates = [self.rng.choice(self.dated)[0] for _ in range(3)]
+            replies = (call("add_note", text=f"{word} of {when}", date=when) for when in dates)
+            return [re.search(r"\[\w+\]", reply)[0] for reply in replies]
+
         for _ in range(15):
             word = f"w{self.rng.getrandbits(30)}"
             todos = f"- [ ] a{word}\n- [ ] b{word}\n- [ ] c{word} {day(1)} every week"
@@ -284,6 +289,11 @@ class Run:
             timed("one time of a repeat", "move_items", items=[f"c{word}"], day=day(2))
             timed("to a list", "move_items", items=[f"a{word}"], to=f"To {word}")
             timed("with a remark", "tick_todos", items=[f"b{word}"], remark="12 euros")
+            under = {"title": f"To {word}", "under": "Bath > To buy"}
+            timed("under a heading", "add_note", text=f"- [ ] d{word}", **under)
+            timed("a todo", "remove_items", items=[f"d{word}"])
+            timed("three notes", "remove_items", items=loose_notes(word))
+            timed("three notes", "move_items", items=loose_notes(word), to=f"To {word}")
             timed("a merge", "move_items", items=["*"], title=f"From {word}", to=f"To {word}")
             self.timed(f"{kind}overview, after a save", call, "browse_notes")
             call("delete_note", title=f"To {word}")
@@ -360,6 +370,7 @@ class Run:
             )
             self.command("move", f"job{turn}", "--day", day(7), repeat=1)
             self.command("done", f"job{turn}", "--remark", "by post", repeat=1)
+            self.command("remove", f"job{turn}", repeat=1)
         self.command("export", str(self.home.folder / "exported"), repeat=1)
         for name in ("install", "doctor", "uninstall"):
             self.command(name, repeat=1)
@@ -389,7 +400,7 @@ class Run:
             for n in range(20 if self.size < 500_000 else 3):
                 new = [entity(f"new {n}", self.writer.sentence())]
                 self.timed("server-memory write", peer.call, "create_entities", entities=new)
-                word = self.rng.choice(self.writer.vocabulary[2000:])  # Few hits: its best case.
+                word = self.writer.rare_word()  # Few hits: its best case.
                 self.timed("server-memory search", peer.call, "search_nodes", query=word)
             self.peak("server-memory", peer)
 
@@ -420,13 +431,15 @@ def main():
     parser.add_argument("--model", default="", help="also time meaning, up to 100,000 notes")
     parser.add_argument("--script", choices=SCRIPTS, default="latin")
     parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--sentences", type=Path, help="real ones to draw notes from, one a line")
     options = parser.parse_args()
+    sentences = options.sentences.read_text("utf-8").splitlines() if options.sentences else []
     model, runs = model_folder(options.model), []
     with tempfile.TemporaryDirectory() as folder:
         peer, released = install_peer(folder), install_release(f"{folder}/released")
         for size in options.sizes:
             with scratch_home() as home:
-                run = Run(size, home, options.seed, options.script)
+                run = Run(size, home, Writer(options.seed, options.script, sentences))
                 run.beside_the_release(released)
                 run.first_calls()
                 if model and size <= 100_000:  # before the long log makes the notebook larger

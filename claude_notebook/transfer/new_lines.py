@@ -7,10 +7,10 @@ from ..edits.done_log import count_subjects, is_done_log, subject_of
 from ..edits.losses import difference
 from ..edits.past import ALL_WRITTEN_HERE
 from ..edits.restoring import Restored, put_back
-from ..storage.history import TICK
+from ..storage.history import MOVE, TICK
 from ..storage.transaction import Transaction
 from ..text.note import Note
-from ..text.outline import OPEN, Line
+from ..text.outline import DONE, OPEN, Line
 from .counterparts import was_meant
 from .formats.items import Item
 
@@ -33,7 +33,10 @@ class NewLines:
         changes = [each.change for note in notes for each in history.ledger.removers(note, line)]
         if not any(was_meant(history, number, self._is_backup) for number in changes):
             return False
-        if line.state != OPEN or history.get(max(changes)).action != TICK:
+        action = history.get(max(changes)).action
+        if line.state == DONE and action == MOVE:  # It was only moved here, and they have done it.
+            return False
+        if line.state != OPEN or action != TICK:
             return True
         # It was ticked here. If their log has all those ticks too, they want it again.
         subject = subject_of(line, theirs.title)

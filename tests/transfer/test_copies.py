@@ -169,3 +169,17 @@ def test_a_file_that_shares_only_a_title_is_no_copy(file, ours, theirs):
     assert "Notice" not in copy_with(file, theirs + ONLY_THERE)
     with refused("No folder is granted"):
         import_notes("claude-notebook 2.txt")
+
+
+@pytest.mark.parametrize(
+    "move", [(["*"], "Trip", "", "Shop"), (["map"], "", "", "Shop"), (["map"], "", "2040-01-01")]
+)
+def test_a_copy_s_tick_arrives_though_its_todo_was_moved_here(file, move):
+    text = f"{SHARED}2020-01-02 09:00  # Trip\n  - [ ] map\n  - [ ] hat\n"
+    file.write_text(text)
+    move_items(*move)
+    assert "Notice" not in copy_with(file, text)
+    assert "Notice" in copy_with(file, text.replace("[ ] map", "[x] map"))
+    import_notes("claude-notebook 2.txt")
+    assert file.read_text().count("- [x] map") == 1
+    assert import_notes("claude-notebook 2.txt").startswith("Imported 0 notes.")
