@@ -123,6 +123,9 @@ class History:
         if action == UNDO:  # `ticks` leaves out those of a change for as long as it is undone.
             return
         logged, day = subjects_added(edits), str(date.fromtimestamp(at))
+        # A box that opens takes its tick back. But an edit only resets a list for another time,
+        # and so does the tick of a repeat, which opens the boxes under it.
+        is_a_reset = action not in (TICK, TYPED) or bool(logged)
         for old, new in edits:
             if not (old and new):
                 continue
@@ -133,11 +136,13 @@ class History:
                 if not (todo.done_on or subject_of(todo, new.title) in logged)
             ]
             insert(self._db, "ticks", ticks)
-            # Unticking takes a tick back, unless the todo only comes round again with its parent.
-            if action in (TICK, TYPED) and not logged:
-                last = "SELECT max(rowid) FROM ticks WHERE position = ? AND todo = ? AND change < ?"
-                rows = [(old.position, _as_listed(todo), number) for todo in reopened]
-                self._db.executemany(f"DELETE FROM ticks WHERE rowid = ({last})", rows)
+            if not is_a_reset:
+                self._take_back_ticks(number, old, reopened)
+
+    def _take_back_ticks(self, before: int, note: Note, todos: list[Line]) -> None:
+        last = "SELECT max(rowid) FROM ticks WHERE position = ? AND todo = ? AND change < ?"
+        rows = [(note.position, _as_listed(todo), before) for todo in todos]
+        self._db.executemany(f"DELETE FROM ticks WHERE rowid = ({last})", rows)
 
     def record_as_logged(self, tick: Tick, number: int) -> None:
         """This change has given it an entry in the log of what was done."""

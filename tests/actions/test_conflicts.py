@@ -75,12 +75,21 @@ def conflict(file, base, ours, theirs):
             "  2020-01-05\n  2020-01-06\n  - a",
             "  2020-01-05\n  - a\n  2020-01-06\n  - a",
         ),
+        ("Al:\n- a", "Bo:\n- b", "Al:\n- a\n- c", "Bo:\n- b\nAl:\n- a\n- c"),
+        ("a", "a\n\n\nb", "c\na", "c\na\n\n\nb"),
         ("Al:\n- a\nb", "Al:\n- a\n  - x\nb", "b", "b\nAl:\n- a\n  - x"),
     ],
 )
 def test_each_lost_line_goes_back_to_its_place(file, base, ours, theirs, both):
     undo(change(conflict(file, base, ours, theirs)))
     assert texts(file) == [f"# T\n{both}"]
+
+
+def test_a_heading_is_not_put_back_over_lines_that_it_never_had(file):
+    theirs = "Al:\n- a\nBo:\n- b"
+    reply = undo(change(conflict(file, "Al:\n- a", "## Al\n- a", theirs)))
+    assert "Left out" in reply and "## Al" in reply
+    assert texts(file) == [f"# T\n{theirs}"]
 
 
 def test_a_line_from_under_one_of_two_equal_headings_is_left_for_claude(file):

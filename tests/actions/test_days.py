@@ -438,3 +438,12 @@ def test_a_child_that_moves_with_its_parent_keeps_its_rule(file):
 def test_a_date_that_gives_way_to_the_entry_s_own_is_named():
     add_note("a", "Log")
     assert "date was not used" in add_note("2020-12-02 10:00  b", "Log", date="2020-11-05")
+
+
+@pytest.mark.parametrize(
+    ("since", "until"),
+    [("2040-01-20", "2040-01-25"), ("2039-12-20", "2040-01-25"), ("2039-12-20", "2041-01-01")],
+)
+def test_a_day_with_no_year_is_named_in_each_period_that_it_could_be_in(file, since, until):
+    file.write_text("2039-12-01 09:00  Vet on 23 January\n")
+    assert "Vet" in browse_notes("agenda", since=since, until=until)

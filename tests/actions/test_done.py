@@ -339,3 +339,28 @@ def test_reopening_says_that_a_tick_of_another_day_stays(file):
 def test_a_tick_names_its_own_log_when_clearing_writes_to_another():
     write_note("Post", f"- [x] parcel ✅ {day()}\n- [ ] letter")
     assert 'Logged in "Done 2020"' in tick_todos(["letter"], "Post", clear=True, date="2020-03-01")
+
+
+@pytest.mark.parametrize(
+    ("reopen", "stays"),
+    [
+        (lambda file: tick_todos(["tea"], done=False), False),
+        (lambda file: file.write_text(file.read_text().replace("[x]", "[ ]")), False),
+        (lambda file: tick_todos(["shop"]), True),
+    ],
+    ids=["by a call", "by hand", "with its repeat"],
+)
+def test_a_tick_that_was_made_in_an_editor_goes_only_if_it_is_taken_back(file, reopen, stays):
+    write_note("L", f"- [ ] shop {day()} every week\n  - [ ] tea")
+    file.write_text(file.read_text().replace("[ ] tea", "[x] tea"))
+    read_notes()
+    reopen(file)
+    assert ("Ticked:" in read_notes(since="today")) == stays
+    assert "[ ] tea" in file.read_text("utf-8")
+
+
+def test_what_was_done_from_a_long_list_takes_only_the_room_that_is_left():
+    write_note("L", "\n".join(f"- [ ] job {n} {'x' * 80}" for n in range(150)))
+    tick_todos(["*"], "L")
+    reply = read_note("L", since="today")
+    assert "earlier: read_note" in reply and len(reply) < 21_000

@@ -146,3 +146,10 @@ def test_an_undo_does_not_write_to_a_folder_that_is_no_longer_granted(home, monk
     with refused("outside the granted"):
         undo(1)
     assert (home / "first" / "a.txt").read_text() == "kept"
+
+
+@posix_only
+def test_a_new_file_is_as_open_to_others_as_any(work):
+    (work / "usual.txt").touch()
+    write_file("new.txt", "x")
+    assert (work / "new.txt").stat().st_mode == (work / "usual.txt").stat().st_mode

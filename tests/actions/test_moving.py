@@ -410,3 +410,9 @@ def test_a_line_with_two_times_gets_no_new_one(file, line):
     with refused("names more than one time") as error:
         move_items([line], day="2040-01-14 16:00")
     assert "2040-01-14" not in str(error.value) and texts(file) == [f"# Plans\n- {line}"]
+
+
+def test_one_time_of_a_repeat_with_a_last_day_moves_without_that_day(file):
+    write_note("L", "Swim 2040-05-01 to 2040-06-30 every week")
+    move_items(["swim"], day="2040-05-02")
+    assert texts(file)[0].endswith("every week except 2040-05-01\nSwim 2040-05-02")

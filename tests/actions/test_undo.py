@@ -13,6 +13,7 @@ from notebook import (
     edit_note,
     read_note,
     read_notes,
+    remove_items,
     tick_todos,
     undo,
     write_note,
@@ -317,3 +318,15 @@ def test_text_that_was_typed_under_a_bare_date_can_be_undone(file):
     read_notes()
     assert "Undid" in undo(change=1)
     assert file.read_bytes() == b"2026-01-26 21:30\n"
+
+
+def test_an_undo_of_many_notes_counts_those_that_it_does_not_show():
+    notes = [f"[{ids(add_note(f'note {n}'))[0]}]" for n in range(13)]
+    assert undo(change(remove_items(notes))).endswith("(and 3 more notes)")
+
+
+def test_an_undo_says_which_later_change_has_done_its_work():
+    write_note("L", "a")
+    number = change(edit_note("a", "b", "L"))
+    later = change(edit_note("b", "a", "L"))
+    assert f"Change {later} had already taken that back" in undo(number)

@@ -114,6 +114,16 @@ def test_a_clock_that_is_ahead_for_less_than_a_day_erases_nothing(monkeypatch):
     assert "tea" in undo(1)
 
 
+def test_changes_still_expire_after_a_clock_was_wrong(monkeypatch):
+    add_note("tea")
+    now = time.time()
+    for days in (365, 0, 91, 93):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * DAY)
+        read_notes()
+    with refused("no change 1"):
+        undo(1)
+
+
 def test_a_clock_set_back_erases_nothing(monkeypatch):
     add_note("tea")
     monkeypatch.setattr(time, "time", lambda: 1e9)

@@ -302,6 +302,13 @@ def test_limits_hold_from_both_sides(file, monkeypatch):
     assert change(add_note("x")) == 3
 
 
+def test_a_full_notebook_can_be_made_smaller(file, monkeypatch):
+    write_note("A", "x" * 100)
+    monkeypatch.setattr(transaction, "MAX_SIZE", file.stat().st_size)
+    write_note("A", "y" * 99)
+    assert texts(file) == ["# A\n" + "y" * 99]
+
+
 def test_a_notebook_past_the_limit_is_refused(file):
     with file.open("wb") as huge:
         huge.truncate(512 * 2**20 + 1)
