@@ -82,7 +82,7 @@ def _as_a_new_note(tx: Transaction, text: str, when: str, under: str, as_is: boo
         text = add_under(only_a_title, body_of(text), under, as_is, takes_todos=False).text
     position = tx.snapshot.place_for(as_a_moment(when)) if when else END
     outcome = create(tx, ADD, Note(date, text, position=position))
-    if not title_of(text) and any(line.date for line in as_a_body(text)[1:]):
+    if "\n" in text and not title_of(text) and any(line.date for line in as_a_body(text)[1:]):
         outcome.remarks.append(
             f"This is one note, of {date[:10]}. To have each dated part under its own day, save "
             "them one by one, or give a title."

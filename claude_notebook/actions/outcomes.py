@@ -89,6 +89,7 @@ def save_reply(outcome: Outcome, created: str, changed: str = "") -> str:
         parsed = outline(edit.new.text).lines
         written = [parsed[number] for number in numbers]
         lines += how_days_were_read(written) + _about_typed_line_ends(written)
+    if edit.old and edit.new:
         lines += _what_went(edit, shown=lines[1])
     return "\n".join(lines + outcome.remarks)
 

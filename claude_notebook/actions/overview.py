@@ -69,15 +69,16 @@ def _days(notebook: Notebook) -> list[str]:
 def _titled_notes(snapshot: Snapshot, taken: int) -> list[str]:
     """Names them all, and then tells what as many hold as there is room for."""
     titled = snapshot.last_changed_titles()
-    alike = Counter(map(_start, titled))
-    titled.sort(key=lambda each: (alike[_start(each)] >= FOLDED, not each.is_a_list))
+    starts = {each: _start(each) for each in titled}
+    alike = Counter(starts.values())
+    titled.sort(key=lambda each: (alike[starts[each]] >= FOLDED, not each.is_a_list))
 
     names: dict[Hashable, str] = {}  # by position or, if they are folded, by how they start
     more = [f"  (And more: {call('browse_notes', show='titles')})"]
     room = LARGEST_SIZE - taken - _size(more)
     for each in titled:
-        count = alike[_start(each)]
-        if (place := _start(each) if count >= FOLDED else each.position) not in names:
+        count = alike[starts[each]]
+        if (place := starts[each] if count >= FOLDED else each.position) not in names:
             name = _name(snapshot.at([each.position])[0].title, count)
             if (room := room - len(name) - len(", ")) < len("  "):
                 break

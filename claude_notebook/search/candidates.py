@@ -1,6 +1,7 @@
 """Picks the passages that are worth ranking, at a cost that hardly grows with the notebook."""
 
 from collections import defaultdict
+from itertools import islice
 from typing import NamedTuple
 
 from .forms import WORTH, Kinship
@@ -27,7 +28,8 @@ def candidates(
     """Forms that are less sure than `least` are not looked for."""
     leads = _leads(query, least)
     gains = _gains(leads, scope, tables)
-    best = _best(gains, max(POOL, 2 * limit))
+    in_order = _best_first(gains)
+    best = in_order[: max(POOL, 2 * limit)]
     found, room = [], ROOM
     for passage in tables.passages(best):
         found.append(passage)
@@ -35,8 +37,8 @@ def candidates(
             break
     # Neighbours of the best may be on its subject.
     postings = [near for each in best[:5] for near in range(each - 2, each + 3) if near in gains]
-    if best:  # What came after the best may correct it, in fewer words.
-        postings += _best({each: gains[each] for each in gains if each > best[0]}, FEW // 2)
+    # What came after the best may correct it, in fewer words.
+    postings += islice((each for each in in_order if each > best[0]), FEW // 2)
     # The query's own words may be too common to have been read in full, or be crowded out.
     own = [term.words(Kinship.FORGIVEN) for term in query.terms if term.tells and not term.is_also]
     if any(own) and (query.also or leads[-1].passages > NEWEST):
@@ -46,7 +48,7 @@ def candidates(
         wanted = max(FEW, 2 * limit)
         postings += tables.newest(scope.having(*time.wordings), FEW)
         for marks in [time.periods[0], time.marks] if leads else ():
-            postings += _best(_gains(leads[:3], scope.having(marks), tables), wanted)
+            postings += _best_first(_gains(leads[:3], scope.having(marks), tables))[:wanted]
         if query.is_only_a_time or time.first_day:
             for marks in (time.periods[-1], time.marks):
                 postings += tables.newest(scope.having(marks), wanted)
@@ -83,6 +85,6 @@ def _gains(leads: list[_Lead], scope: Scope, tables: Tables) -> dict[int, float]
     return gains
 
 
-def _best(gains: dict[int, float], count: int) -> list[int]:
+def _best_first(gains: dict[int, float]) -> list[int]:
     """Ties go to the newest."""
-    return sorted(sorted(gains, reverse=True), key=gains.__getitem__, reverse=True)[:count]
+    return sorted(sorted(gains, reverse=True), key=gains.__getitem__, reverse=True)

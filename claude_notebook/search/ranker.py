@@ -5,6 +5,7 @@ A passage has each term with a strength from 0 to 1, and the rarer the term, the
 
 import itertools
 import math
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -171,10 +172,10 @@ def _from_the_best(candidates: list[Candidate], scores: list[float]) -> Iterator
         unusual = {word for word in own if len(word) > 2 and word not in FUNCTION_WORDS}
         shared = [unusual & each.words for each in candidates]
         counts = Counter(itertools.chain.from_iterable(shared))
+        worth = {word: KIN / math.sqrt(count * len(own)) for word, count in counts.items()}
         for to, words in enumerate(shared):
             if words and to != source:
-                size = math.sqrt(len(candidates[to].words) * len(own))
-                share = KIN * sum(counts[word] ** -0.5 for word in words) / size
+                share = sum(map(worth.__getitem__, words)) / math.sqrt(len(candidates[to].words))
                 yield _Loan(to, source, min(share, MOST_KIN))
 
 
@@ -182,9 +183,10 @@ def _means(rows: list[dict[int, float]], weights: list[float], loans: list[_Loan
     """Of each row's strengths, once it has had the best loan that it can get for each term."""
     helped = [row.copy() for row in rows]
     for to, source, share in loans:
+        ours, best = rows[to], helped[to]
         for n, theirs in rows[source].items():
-            own = rows[to].get(n, 0)
-            if theirs > own:
-                helped[to][n] = max(helped[to].get(n, 0), own + share * (theirs - own))
-    total = sum(weights) or 1
-    return [sum(weights[n] * strength for n, strength in row.items()) / total for row in helped]
+            own = ours.get(n, 0)
+            if theirs > own and (lent := own + share * (theirs - own)) > best.get(n, 0):
+                best[n] = lent
+    total, weight_of = sum(weights) or 1, weights.__getitem__
+    return [sum(map(operator.mul, map(weight_of, row), row.values())) / total for row in helped]
