@@ -165,7 +165,7 @@ def move_items(
 
 @tool("Remove", destructive=True)
 def remove_items(items: Items, title: ListTitle = "") -> str:
-    """Drop todos, list items, plans or note [id]s. * > milk is in every list."""
+    """Drop todos, list items, plans or note [id]s; no entries. * > milk is in every list."""
     return removals.removal_reply(removals.remove(notebook(), items, title))
 
 

@@ -3,7 +3,7 @@
 import re
 import time
 
-from ..edits.additions import Addition, add_by_form, add_under
+from ..edits.additions import Addition, add_by_form, add_under, are_todos
 from ..edits.entries import with_entry
 from ..errors import NotebookError
 from ..storage.history import ADD
@@ -53,6 +53,8 @@ def add(
             when, text = _by_its_leading_date(text, now)
         text = titled(title, text) if title else _without_stray_indent(text)
         title, under = clean_title(title_of(text)), under.strip()
+        if under and date.strip() and not are_todos(body_of(text)):
+            as_is = True  # What has a date is a remark, and gains no box.
         if under and not (title and body_of(text)):
             raise NotebookError("under names a heading in a titled note. Give title and text too.")
         if not (note := with_title(tx.snapshot, title) if title else None):

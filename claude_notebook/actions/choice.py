@@ -229,6 +229,8 @@ class _Choice:
         if nearest := self._nearest(words):
             return f" Nearest: {named_lines(nearest)}"
         for note in self._snapshot.mentioning(words, 3):
+            if self._within and note != self._within:
+                continue
             lines = outline(note.text).body if note.title else []
             if any(line.date and has_words(line.words, words) for line in lines):
                 where = f"It is an entry of {quoted(note.title)}, as its line starts with a day"

@@ -132,9 +132,9 @@ def _other_times(line: Line) -> list[str]:
 
 def _beside(line: Line, plan: Plan) -> list[str]:
     """The words on both sides of its day, but for a weekday that follows the day when it moves."""
-    typed = plan.dates[0]
-    before = [] if weekday_of(line.text, plan, typed) else [line.text[: typed.start]]
-    after = line.text[typed.end :].split()[:1]
+    first, last = plan.dates[0], plan.dates[-1]
+    before = [] if weekday_of(line.text, plan, first) else [line.text[: first.start]]
+    after = line.text[last.end :].split()[:1]
     return re.findall(r"\w+", "".join(before))[-1:] + re.findall(r"\w+", "".join(after))
 
 

@@ -88,7 +88,7 @@ def test_under_with_as_is_adds_no_box_and_doubles_a_todo(added):
 
 def test_a_new_note_gets_its_heading_and_a_date_that_is_not_used_is_named(file):
     assert "not used" not in add_note("- [ ] hat", "Trip", "yesterday", under="Ben")
-    assert "date was not used" in add_note("map", "Trip", "yesterday", under="Ben")
+    assert "date was not used" in add_note("- [ ] map", "Trip", "yesterday", under="Ben")
     assert texts(file) == ["# Trip\n## Ben\n- [ ] hat\n- [ ] map"]
 
 
@@ -128,3 +128,9 @@ def test_the_terminal_adds_under_a_heading(run, file):
     write_note("T", ROOMS)
     run("add", "soap", "--title", "T", "--under", "Bath > To buy")
     assert texts(file) == [f"# T\n{ROOMS}\n- [ ] soap"]
+
+
+def test_a_remark_under_a_heading_of_todos_gains_no_box(file):
+    write_note("Booth", "## Sound\n- [ ] seal the door\n## Kit")
+    add_note("The gap is 14 mm.", "Booth", date="today", under="Sound")
+    assert texts(file) == ["# Booth\n## Sound\n- [ ] seal the door\nThe gap is 14 mm.\n## Kit"]

@@ -288,3 +288,13 @@ def test_a_deleted_note_that_comes_back_with_other_lines_is_noticed(file):
     delete_note("T")
     save(file, "b")
     assert "had been removed here" in read_notes()
+
+
+def test_a_title_that_another_note_has_taken_is_not_put_back(file):
+    save(file, "a")
+    edit_note("# T", "# Trip", "T")
+    save(file, "a")
+    number = change(read_notes())
+    write_note("Trip", "b")
+    assert 'Another note is titled "Trip" by now' in undo(number)
+    assert texts(file) == ["# T\na", "# Trip\nb"]

@@ -176,6 +176,15 @@ def test_a_long_note_that_was_read_to_its_end_can_be_shortened():
     assert f"(and {800 - reply.count('Line')} more lines)" in reply
 
 
+def test_a_long_note_that_was_cut_can_be_replaced_by_another_text(file):
+    write_note("Long", "\n".join(f"Line {n} of a long and careful note." for n in range(900)))
+    read_note("Long")
+    with refused("cut reply"):
+        write_note("Long", "In short. Line 200 of a long and careful note.")
+    write_note("Long", "Something else.")
+    assert texts(file) == ["# Long\nSomething else."]
+
+
 def test_a_deletion_says_that_the_text_is_kept():
     assert "restored for 90 days" in delete_note(id=ids(add_note("secret"))[0])
 

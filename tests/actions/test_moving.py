@@ -416,3 +416,16 @@ def test_one_time_of_a_repeat_with_a_last_day_moves_without_that_day(file):
     write_note("L", "Swim 2040-05-01 to 2040-06-30 every week")
     move_items(["swim"], day="2040-05-02")
     assert texts(file)[0].endswith("every week except 2040-05-01\nSwim 2040-05-02")
+
+
+def test_a_repeat_that_moves_to_its_own_next_day_is_there_already():
+    write_note("L", "Swim 2040-05-01 every week")
+    with refused("is there already"):
+        move_items(["swim"], day="2040-05-01")
+
+
+def test_what_stands_under_a_repeat_moves_once_though_it_is_named_too(file):
+    write_note("L", "- [ ] shop 2040-05-01 every week\n  - [ ] tea")
+    move_items(["*"], "L", day="2040-05-02")
+    series, single = "- [ ] shop 2040-05-08 every week", "- [ ] shop 2040-05-02"
+    assert texts(file) == [f"# L\n{series}\n  - [ ] tea\n{single}\n  - [ ] tea"]

@@ -330,3 +330,9 @@ def test_an_undo_says_which_later_change_has_done_its_work():
     number = change(edit_note("a", "b", "L"))
     later = change(edit_note("b", "a", "L"))
     assert f"Change {later} had already taken that back" in undo(number)
+
+
+def test_a_server_does_not_undo_the_change_of_another_that_is_running(launch):
+    launch().call("add_note", text="tea")
+    with refused("nothing left to undo"):
+        undo()

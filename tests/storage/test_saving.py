@@ -285,6 +285,21 @@ def test_a_damaged_history_is_set_aside_and_costs_no_note(file):
     assert texts(file) == ["one", "two"]
 
 
+@pytest.mark.parametrize("how", ["purge", "time"])
+def test_a_history_that_was_set_aside_is_erased_like_any_other(run, monkeypatch, how):
+    add_note("one")
+    current().close()
+    current().folder.history.write_bytes(b"junk" * 2000)
+    add_note("two")
+    assert current().folder.damaged_histories()
+    if how == "purge":
+        run("purge", "--yes")
+    for at in [time.time() + days * 86400 for days in (91, 93) if how == "time"]:
+        monkeypatch.setattr(time, "time", lambda at=at: at)
+        read_notes()
+    assert not current().folder.damaged_histories()
+
+
 def test_limits_hold_from_both_sides(file, monkeypatch):
     add_note("x" * 1_000_000)
     write_note("t" * 200, "x" * 999_000)
