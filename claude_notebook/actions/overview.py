@@ -25,8 +25,8 @@ MOST_OVERDUE, MOST_PLANNED, MOST_OTHERS = 5, 20, 3
 FOLDED = 5  # titles that start with the same two words
 # Characters about one note: the least, the most for a log if room is short, and the most
 LEAST_WIDTH, LOG_WIDTH, MOST_WIDTH = 60, 100, 300
-# Characters. Only titles, with nothing about their notes, take it past the usual size.
-USUAL_SIZE, LARGEST_SIZE, ROOM_FOR_DAYS = 4000, 6000, 1300
+# Characters. The last part of the room is only for titles and lists in use: a cut one costs a call.
+LARGEST_SIZE, FOR_LISTS, ROOM_FOR_DAYS = 6000, 2000, 1300
 _LOG = "log, newest first: "
 _HEADING = "Titled notes. Each is whole but for done todos, and needs no read, unless cut by …"
 
@@ -71,7 +71,7 @@ def _titled_notes(snapshot: Snapshot, taken: int) -> list[str]:
     titled = snapshot.last_changed_titles()
     starts = {each: _start(each) for each in titled}
     alike = Counter(starts.values())
-    titled.sort(key=lambda each: (alike[starts[each]] >= FOLDED, not each.is_a_list))
+    titled.sort(key=lambda each: (alike[starts[each]] >= FOLDED, -each.is_in_use, -each.is_a_list))
 
     names: dict[Hashable, str] = {}  # by position or, if they are folded, by how they start
     more = [f"  (And more: {call('browse_notes', show='titles')})"]
@@ -86,7 +86,7 @@ def _titled_notes(snapshot: Snapshot, taken: int) -> list[str]:
     else:
         more = []
 
-    described = _described(snapshot, titled, names, room - (LARGEST_SIZE - USUAL_SIZE))
+    described = _described(snapshot, titled, names, room)
     bare = [name for place, name in names.items() if place not in described]
     rest = [f"  {', '.join(bare)}"] if len(described) < len(titled) else []
     return [_HEADING, *described.values(), *rest, *more] if titled else []
@@ -105,15 +105,16 @@ def _described(
     most = min(max(room, 0) // len("  : empty"), 100)  # No more could fit.
     notes = snapshot.at(each.position for each in titled[:most])
     held = {note.position: _what_it_holds(snapshot, note) for note in notes}
-    if _size(list(held.values())) > room:  # To add to a log, it is enough to see its last entry.
+    if _size(list(held.values())) > room - FOR_LISTS:  # A log's last entry shows how to add to it.
         held |= {at: shorten(text, LOG_WIDTH) for at, text in held.items() if text.startswith(_LOG)}
-    lists = [each.position for each in titled[:most] if each.is_a_list and each.position in names]
+    lists = [each.position for each in titled[:most] if each.is_in_use and each.position in names]
     width = _widest_that_fits([held[position] for position in lists], room)
     lines: dict[Hashable, str] = {}
     for note in notes:
         line = f"  {quoted_title(note.title)}: {shorten(held[note.position], width)}"
         room += len(f"{names[note.position]}, ") if note.position in names else 0
-        if (room := room - len(line) - 1) < 0:
+        room -= len(line) + 1
+        if room < (0 if note.position in lists else FOR_LISTS):
             break
         lines[note.position] = line
     return lines

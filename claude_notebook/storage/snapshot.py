@@ -66,7 +66,8 @@ class Found(NamedTuple):
 class Titled(NamedTuple):
     position: int
     key: str
-    is_a_list: bool  # with an item that is not done, or a log
+    is_in_use: bool  # It is a log, or has an open todo.
+    is_a_list: bool  # It is a log, or has any item that is not done.
 
 
 class Run(NamedTuple):
@@ -243,15 +244,14 @@ class Snapshot:
 
     def last_changed_titles(self, limit: int = LARGEST) -> list[Titled]:
         """The titled notes, by their date, last rewording or last entry."""
-        sql = """
+        own_lines = "SELECT 1 FROM lines WHERE lines.position = notes.position"
+        sql = f"""
             WITH logs AS (
                 SELECT position, max(value) AS last_entry FROM labels
                 WHERE kind = 'entry' AND value <= ? GROUP BY position
             )
-            SELECT position, value, is_log OR EXISTS (
-                SELECT 1 FROM lines
-                WHERE lines.position = notes.position AND state != 'done' AND words != ''
-            )
+            SELECT position, value, is_log OR EXISTS ({own_lines} AND state = 'open'),
+                is_log OR EXISTS ({own_lines} AND state != 'done' AND words != '')
             FROM labels CROSS JOIN notes USING (position)
             LEFT JOIN changed USING (id) LEFT JOIN logs USING (position) WHERE kind = 'title'
             ORDER BY max(ifnull(at, ''), date, day, ifnull(last_entry, '')) DESC, revision DESC

@@ -134,3 +134,8 @@ def test_a_remark_under_a_heading_of_todos_gains_no_box(file):
     write_note("Booth", "## Sound\n- [ ] seal the door\n## Kit")
     add_note("The gap is 14 mm.", "Booth", date="today", under="Sound")
     assert texts(file) == ["# Booth\n## Sound\n- [ ] seal the door\nThe gap is 14 mm.\n## Kit"]
+
+
+def test_an_entry_of_today_needs_no_remark_on_its_day():
+    add_note("a", "Log", date="2020-01-01")
+    assert add_note("b", "Log").endswith("  b")

@@ -298,3 +298,8 @@ def test_a_title_that_another_note_has_taken_is_not_put_back(file):
     write_note("Trip", "b")
     assert 'Another note is titled "Trip" by now' in undo(number)
     assert texts(file) == ["# T\na", "# Trip\nb"]
+
+
+def test_a_child_s_lost_tick_is_noticed_though_its_parent_has_a_day(file):
+    base = "- [ ] pack 2040-01-05\n  - [ ] hat"
+    assert "Notice" in conflict(file, base, base.replace("[ ] hat", "[x] hat"), base)

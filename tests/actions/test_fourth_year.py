@@ -29,6 +29,13 @@ def test_the_overview_names_every_title_and_shows_the_lists_in_use(file):
     assert 3700 < len(reply) <= 4000 and "titles" not in reply
 
 
+def test_checklists_are_whole_in_the_overview_before_plain_lists_get_room(file):
+    plain = many(30, "# Kit{}\n  - " + "word " * 40)
+    file.write_bytes(many(20, "# List{}\n  - [ ] " + "word " * 40 + "end") + plain)
+    reply = browse_notes()
+    assert reply.count("word end\n") == 20 and "- word" not in reply and len(reply) <= 6000
+
+
 def test_many_lists_share_the_overview_s_room(file):
     file.write_bytes(many(40, "# List{}\n  - [ ] " + "word " * 40))
     assert browse_notes().count("todos: word") == 40

@@ -429,3 +429,9 @@ def test_what_stands_under_a_repeat_moves_once_though_it_is_named_too(file):
     move_items(["*"], "L", day="2040-05-02")
     series, single = "- [ ] shop 2040-05-08 every week", "- [ ] shop 2040-05-02"
     assert texts(file) == [f"# L\n{series}\n  - [ ] tea\n{single}\n  - [ ] tea"]
+
+
+def test_a_daily_todo_goes_on_tomorrow_when_one_time_moves(file):
+    write_note("L", "- [ ] pill 2040-05-01 every day")
+    move_items(["pill"], day="2040-04-30")
+    assert texts(file) == ["# L\n- [ ] pill 2040-05-02 every day\n- [ ] pill 2040-04-30"]

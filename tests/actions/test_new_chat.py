@@ -32,9 +32,9 @@ def test_the_overview_says_where_things_are(file):
     assert f" {day()} " in days.split("\n")[0] and "Optician" not in days
     assert days.index("Overdue") < days.index("gas") < days.index("Dentist")
     assert titles.splitlines() == [
-        '  "Films": - Dune; - Up',
         f'  "Weight": log, newest first: {day(-1)}  79 kg; 2020-02-01  81 kg; 2020-01-03 83 kg',
         f'  "Bills": - [ ] gas {day(-2)}; - [ ] tax {day(30)}; by post',
+        '  "Films": - Dune; - Up',
         '  "Empty": empty',
     ]
     assert re.findall(r"\] (.*)", others)[0] == f"2020-01-06  Optician {day(8)}"

@@ -1,5 +1,6 @@
 """A notice comes only when it is due, shows real words, and leaves the reply whole."""
 
+import re
 import shutil
 
 import pytest
@@ -244,3 +245,12 @@ def test_removing_the_blank_line_between_two_undated_notes_loses_neither(file):
     assert "Notice" not in read_notes()
     file.write_bytes(b"Ann\nBo\nDi\n")
     assert 'removed "Cy"' in read_notes()
+
+
+def test_losses_that_one_reply_has_no_room_for_are_each_told_once(file, run):
+    for number in range(23):
+        run("add", "stays"), run("add", f"goes{number}.")
+        file.write_bytes(file.read_bytes().rsplit(b"\n", 2)[0] + b"\n")
+    first, second, third = (browse_notes("tags") for _ in range(3))
+    assert "17 more outside changes" in first and "Notice" not in third
+    assert re.findall(r"goes(\d+)", second) == ["20", "21", "22"]

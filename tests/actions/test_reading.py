@@ -270,3 +270,9 @@ def test_the_time_has_its_offset_and_weekday():
     moment = datetime.fromisoformat(stamp)
     assert abs(moment.timestamp() - datetime.now().timestamp()) < 60
     assert moment.tzinfo and weekday == f"{moment:%A}"
+
+
+def test_notes_that_do_not_fit_in_a_reply_are_counted(file):
+    file.write_bytes(many(30, "{} " + "word " * 300))
+    reply = read_notes(30)
+    assert f"({30 - len(ids(reply))} older notes: " in reply
