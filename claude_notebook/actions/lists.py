@@ -31,6 +31,8 @@ from .replies import (
 )
 from .todos import open_todos, todo_lines
 
+READ_AT_ONCE = 50  # titled notes
+
 
 class ListedChange(NamedTuple):
     change: Change
@@ -83,14 +85,20 @@ class Tag(NamedTuple):
 
 
 @retried
-def with_titles(notebook: Notebook, only: Filter, limit: int, offset: int = 0) -> Page:
-    """The notes that have a title, from the bottom of the file up."""
+def with_titles(notebook: Notebook, only: Filter, room: int = LARGEST, offset: int = 0) -> Page:
+    """The notes that have a title, from the bottom of the file up, until they fill the room."""
     with notebook.reading() as tx:
         positions = tx.snapshot.last_labelled(labels.TITLED)
         if only.is_set:
             admitted = set(tx.snapshot.newest(only))
             positions = [position for position in positions if position in admitted]
-        return Page(tx.snapshot.at(positions[offset : offset + limit]), len(positions))
+        notes: list[Note] = []
+        for start in range(offset, len(positions), READ_AT_ONCE):
+            notes += (more := tx.snapshot.at(positions[start : start + READ_AT_ONCE]))
+            room -= sum(len(short_heading(note) + note.title[:WIDTH]) for note in more)
+            if room <= 0:
+                break
+        return Page(notes, len(positions))
 
 
 @retried
@@ -108,7 +116,6 @@ def tags(notebook: Notebook, only: Filter) -> list[Tag]:
 
 
 MOST_CHANGES = 20
-MOST_TITLES = PAGE // 20  # No line is shorter, so more never fit.
 
 
 def browse(notebook: Notebook, show: str, offset: int, only: Filter) -> str:
@@ -124,7 +131,7 @@ def browse(notebook: Notebook, show: str, offset: int, only: Filter) -> str:
         page, total = open_todos(notebook, only, MOST_LINES, offset)
         lines = todo_lines(page)
     elif show == "titles":
-        notes, count, _ = with_titles(notebook, only, MOST_TITLES, offset)
+        notes, count, _ = with_titles(notebook, only, PAGE, offset)
         lines, total = map(title_line, notes), count or 0
     elif show == "tags":
         counts = tags(notebook, only)

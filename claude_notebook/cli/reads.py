@@ -116,7 +116,7 @@ def agenda(only: Filter, json: bool) -> None:
 
 
 def titles(only: Filter, json: bool) -> None:
-    found = lists.with_titles(notebook(), only, EVERYTHING).notes
+    found = lists.with_titles(notebook(), only).notes
     if json:
         return dump(
             [{"id": n.id, "date": n.date or None, "title": readable(n.title)} for n in found]

@@ -249,11 +249,13 @@ class Snapshot:
             WITH logs AS (
                 SELECT position, max(value) AS last_entry FROM labels
                 WHERE kind = 'entry' AND value <= ? GROUP BY position
+            ), titles AS ( -- File order reads each page once. The LIMIT makes SQLite keep to it.
+                SELECT position, value FROM labels WHERE kind = 'title' ORDER BY position LIMIT -1
             )
             SELECT position, value, is_log OR EXISTS ({own_lines} AND state = 'open'),
                 is_log OR EXISTS ({own_lines} AND state != 'done' AND words != '')
-            FROM labels CROSS JOIN notes USING (position)
-            LEFT JOIN changed USING (id) LEFT JOIN logs USING (position) WHERE kind = 'title'
+            FROM titles CROSS JOIN notes USING (position)
+            LEFT JOIN changed USING (id) LEFT JOIN logs USING (position)
             ORDER BY max(ifnull(at, ''), date, day, ifnull(last_entry, '')) DESC, revision DESC
             LIMIT ?"""
         return list(map(Titled._make, self._db.rows(sql, str(date.today()), limit)))

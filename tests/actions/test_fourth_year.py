@@ -62,6 +62,15 @@ def test_titles_are_all_given_if_they_fit(file):
     assert len(ids(browse_notes("titles"))) == 300
 
 
+def test_more_titles_come_in_full_replies_and_each_once(file, run):
+    file.write_bytes(many(800, "# Project{}"))
+    first = browse_notes("titles")
+    rest = browse_notes("titles", offset=len(ids(first)))
+    assert len(first) > 17_900 and f"offset={len(ids(first))})" in first
+    assert ids(first + "\n" + rest) == [note["id"] for note in run("titles", "--json")]
+    assert len(set(ids(first + "\n" + rest))) == 800
+
+
 def test_a_repeat_with_more_than_five_times_is_shown_once(run):
     skipped = f"except {day(-9)} and {day(3)} to {day(4)} and {day(400)}"
     write_note("L", f"- [ ] pill {day()} every day {skipped}\nChoir {day(1)} every week")
