@@ -79,7 +79,7 @@ def _in_order(planned: Planned) -> tuple[str, bool, str]:
     return planned.day, planned.first == planned.day, planned.time
 
 
-def _days_of(found: Found, period: Filter, every_time: bool = False) -> Iterator[Planned]:
+def _days_of(found: Found, period: Filter, every_time: bool) -> Iterator[Planned]:
     """A span is there once. So is a day that the line names twice."""
     line, since = found.line, period.since or date.min
     text = shown_line(line)

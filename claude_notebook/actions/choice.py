@@ -78,7 +78,7 @@ class Chosen(NamedTuple):
 
 
 def choose(
-    tx: Transaction, items: list[str], within: Note | None, kind: Kind, are_words: bool = False
+    tx: Transaction, items: list[str], within: Note | None, kind: Kind, are_words: bool
 ) -> Chosen:
     """With `are_words`, the items were typed in a terminal, and may be the words of just one."""
     notes, words, left = [], [], []

@@ -139,3 +139,8 @@ def test_a_remark_under_a_heading_of_todos_gains_no_box(file):
 def test_an_entry_of_today_needs_no_remark_on_its_day():
     add_note("a", "Log", date="2020-01-01")
     assert add_note("b", "Log").endswith("  b")
+
+
+def test_plain_lines_under_a_heading_of_a_new_note_get_no_boxes(file):
+    add_note("socks", "Trip", under="Ben")
+    assert texts(file) == ["# Trip\n## Ben\nsocks"]

@@ -303,3 +303,40 @@ def test_a_title_that_another_note_has_taken_is_not_put_back(file):
 def test_a_child_s_lost_tick_is_noticed_though_its_parent_has_a_day(file):
     base = "- [ ] pack 2040-01-05\n  - [ ] hat"
     assert "Notice" in conflict(file, base, base.replace("[ ] hat", "[x] hat"), base)
+
+
+def test_a_line_from_under_a_heading_that_had_a_twin_only_here_is_left_for_claude(file):
+    reply = undo(change(conflict(file, "Al:\n- a", "Al:\n- a\n- b\nAl:\n- c", "Al:\n- a")))
+    assert "Left out" in reply and "- c  (under Al)" in reply
+
+
+def test_a_loose_note_that_was_cut_off_in_its_only_line_gets_its_words_back(file):
+    add_note("the gate code is 4471")
+    whole = file.read_bytes()
+    file.write_bytes(whole.removesuffix(b"code is 4471\n"))
+    undo(change(read_notes()))
+    (note,) = texts(file)
+    assert note.split("\n")[0] == "the gate code is 4471"
+
+
+def test_entries_are_left_for_claude_if_their_note_has_lost_its_title(file):
+    save(file, "a\n2020-01-02  b")
+    add_note("c", "T", date="2020-01-03")
+    save(file, "a\n2020-01-02  b\nd", start="2020-01-01 09:00  T")
+    assert "2020-01-03  c" in undo(change(read_notes())).partition("Left out")[2]
+
+
+def test_a_note_that_gets_its_date_back_keeps_a_later_edit(file):
+    save(file, "a")
+    read_notes()
+    save(file, "a", start="2020-02-02 09:00  # T")
+    number = change(read_notes())
+    edit_note("a", "a\nb", "T")
+    undo(number)
+    assert file.read_text() == "2020-01-01 09:00  # T\n  a\n  b\n"
+
+
+def test_a_todo_that_was_put_off_takes_no_lost_line_along_to_its_day(file):
+    base, later = "- [ ] a due 2020-01-05", "- [ ] a due 2020-01-09"
+    undo(change(conflict(file, base, f"{base}\n  - [x] b", later)))
+    assert "\n  - [x] b" in texts(file)[0]

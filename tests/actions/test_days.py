@@ -447,3 +447,13 @@ def test_a_date_that_gives_way_to_the_entry_s_own_is_named():
 def test_a_day_with_no_year_is_named_in_each_period_that_it_could_be_in(file, since, until):
     file.write_text("2039-12-01 09:00  Vet on 23 January\n")
     assert "Vet" in browse_notes("agenda", since=since, until=until)
+
+
+def test_a_day_that_stands_alone_is_on_the_agenda_with_its_first_line(file):
+    write_note("Trip", f"## {day(2)}\nferry\nmuseum")
+    assert "ferry" in (reply := browse_notes("agenda")) and "museum" not in reply
+
+
+def test_an_agenda_of_plans_ahead_points_to_no_written_notes(file):
+    add_note(f"ferry {day(2)}")
+    assert "What was written" not in browse_notes("agenda", since=day(1))

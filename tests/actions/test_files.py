@@ -1,10 +1,11 @@
 import os
+import re
 
 import pytest
 from support import change, link, posix_only, refused, restart
 
 from claude_notebook import hosts
-from notebook import add_note, read_file, undo, write_file
+from notebook import add_note, browse_notes, read_file, undo, write_file
 
 
 @pytest.fixture
@@ -153,3 +154,10 @@ def test_a_new_file_is_as_open_to_others_as_any(work):
     (work / "usual.txt").touch()
     write_file("new.txt", "x")
     assert (work / "new.txt").stat().st_mode == (work / "usual.txt").stat().st_mode
+
+
+def test_the_changes_say_what_became_of_a_file(work):
+    numbers = [change(write_file("a.txt", text)) for text in "ab"]
+    undo(numbers[1]), undo(numbers[0])
+    verbs = re.findall(r"(\w+) the file", browse_notes("changes"))
+    assert verbs == ["removed", "replaced", "replaced", "created"]

@@ -66,7 +66,7 @@ def test_more_titles_come_in_full_replies_and_each_once(file, run):
     file.write_bytes(many(800, "# Project{}"))
     first = browse_notes("titles")
     rest = browse_notes("titles", offset=len(ids(first)))
-    assert len(first) > 17_900 and f"offset={len(ids(first))})" in first
+    assert len(first) > 17_900 and f"({len(ids(rest))} more: " in first
     assert ids(first + "\n" + rest) == [note["id"] for note in run("titles", "--json")]
     assert len(set(ids(first + "\n" + rest))) == 800
 

@@ -435,3 +435,15 @@ def test_a_daily_todo_goes_on_tomorrow_when_one_time_moves(file):
     write_note("L", "- [ ] pill 2040-05-01 every day")
     move_items(["pill"], day="2040-04-30")
     assert texts(file) == ["# L\n- [ ] pill 2040-05-02 every day\n- [ ] pill 2040-04-30"]
+
+
+def test_two_repeats_of_one_note_each_move_their_next_time(file):
+    write_note("L", f"Choir {day(1)} every week\nPiano {day(2)} every week\nlast")
+    move_items(["Choir", "Piano"], day=day(3))
+    assert texts(file)[0].split("\n")[1:] == [
+        f"Choir {day(1)} every week except {day(1)}",
+        f"Choir {day(3)}",
+        f"Piano {day(2)} every week except {day(2)}",
+        f"Piano {day(3)}",
+        "last",
+    ]

@@ -276,3 +276,8 @@ def test_notes_that_do_not_fit_in_a_reply_are_counted(file):
     file.write_bytes(many(30, "{} " + "word " * 300))
     reply = read_notes(30)
     assert f"({30 - len(ids(reply))} older notes: " in reply
+
+
+def test_a_listing_that_ends_with_the_first_note_offers_no_more(file):
+    file.write_bytes(many(3))
+    assert "offset=" not in read_notes(last=3) and "offset=2" in read_notes(last=2)

@@ -336,3 +336,26 @@ def test_a_server_does_not_undo_the_change_of_another_that_is_running(launch):
     launch().call("add_note", text="tea")
     with refused("nothing left to undo"):
         undo()
+
+
+def test_a_deleted_note_that_came_back_and_was_edited_is_not_doubled(file):
+    add_note("a", "T")
+    before, number = file.read_bytes(), change(delete_note("T"))
+    file.write_bytes(before)
+    edit_note("a", "b", "T")
+    undo(number)
+    assert texts(file) == ["# T\nb"]
+
+
+def test_the_change_in_the_way_is_not_one_that_is_undone(file):
+    write_note("T", "a")
+    first, second, third = (change(edit_note(old, new, "T")) for old, new in ["ab", "bc", "cd"])
+    undo(third)
+    with refused(f"change {second} came later"):
+        undo(first)
+
+
+def test_a_date_that_stands_alone_outlasts_an_edit_to_another_day(file):
+    write_note("T", "2020-01-01\n- a\n2020-01-02\n- b\n2020-01-03\n- c")
+    edit_note("- b", "", "T")
+    assert texts(file) == ["# T\n2020-01-01\n- a\n2020-01-03\n- c"]

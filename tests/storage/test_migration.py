@@ -263,3 +263,10 @@ def test_a_newer_format_can_be_read_but_not_written(file):
     with refused("newer claude-notebook"):
         delete_note("T")
     assert texts(file) == ["# T\ntea"] and execute("PRAGMA user_version") == [(99,)]
+
+
+def test_a_tick_of_format_5_is_listed_once(old_server, file):
+    old = old_server("3105279")
+    old.call("write_note", title="Jobs", content="- [ ] tax")
+    old.call("tick_todos", items=["tax"])
+    assert read_notes(since="today").count('  tax  in "Jobs"') == 1

@@ -356,3 +356,11 @@ def test_a_write_that_starts_over_is_not_taken_for_what_got_in_its_way(file, mon
     monkeypatch.setattr(disk, "splice", after_a_stale_save)
     reply = undo(number)
     assert reply.startswith("Notice") and "nothing left to undo" in reply
+
+
+def test_a_note_typed_below_one_that_keeps_its_id_gets_an_id_of_its_own(file):
+    line = b"2020-01-01 09:00  twin\n"
+    file.write_bytes(line)
+    read_notes()
+    file.write_bytes(b"2019-01-01 09:00  above\n" + line * 3)
+    assert len(set(ids(read_notes()))) == 4
