@@ -130,7 +130,7 @@ def _take_in(notebook: Notebook, source: sources.Source, dry_run: bool) -> Impor
 
 
 def _decisions(tx: Transaction, source: sources.Source) -> tuple[list[Decision], bool]:
-    """One for each item; and whether the source shares a note with the notebook."""
+    """What to do; and whether the source shares a note with the notebook."""
     counterparts, titles = Counterparts(tx), _FreeTitles(tx.snapshot)
     found, is_backup = counterparts.find(source.items, source.is_named_as_a_copy)
     new_lines, decisions = NewLines(tx, source.items, is_backup), []
@@ -146,7 +146,18 @@ def _decisions(tx: Transaction, source: sources.Source) -> tuple[list[Decision],
             decision = decision._replace(old=decision.old and known.note)
             so_far[note.id] = decision.text or note.text
         decisions.append(titles.settle(decision))
-    return decisions, any(map(_is_shared, source.items, found))
+    return _one_update_for_each_note(decisions), any(map(_is_shared, source.items, found))
+
+
+def _one_update_for_each_note(decisions: list[Decision]) -> list[Decision]:
+    """Of two updates to one note, the later has the lines of both. It gets the doubts too."""
+    kept: dict[Note | int, Decision] = {}
+    for number, each in enumerate(decisions):
+        key = each.old if each.old and not each.skipped else number
+        if earlier := kept.get(key):
+            each = each._replace(doubts=tuple(dict.fromkeys(earlier.doubts + each.doubts)))
+        kept[key] = each
+    return list(kept.values())
 
 
 def _is_shared(item: Item, known: Counterpart | None) -> bool:
@@ -241,8 +252,7 @@ class _FreeTitles:
 
 
 def _commit(tx: Transaction, decisions: list[Decision]) -> int:
-    # Of two decisions about one note, the later has the lines of both.
-    changed = list({d.old or n: d for n, d in enumerate(decisions) if not d.skipped}.values())
+    changed = [each for each in decisions if not each.skipped]
     changed.sort(key=lambda each: each.item.date or each.item.after)
     place_for = functools.cache(tx.snapshot.place_for)
     edits = []

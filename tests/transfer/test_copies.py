@@ -150,6 +150,17 @@ def test_a_copy_s_new_line_goes_to_what_its_note_has_become(file, how):
     assert import_notes("claude-notebook 2.txt").startswith("Imported 0 notes.")
 
 
+def test_two_notes_of_a_copy_that_were_merged_here_count_as_one_update(file, run):
+    text = f"{SHARED}2020-01-02 09:00  # Trip\n  - [ ] map\n"
+    file.write_text(text)
+    move_items(["*"], "Trip", to="Shop")
+    copy = file.with_name("claude-notebook 2.txt")
+    copy.write_text(text.replace("tea", "tea\n  - [ ] jam") + "  - [ ] visa\n")
+    preview = run("import", copy, "--dry-run", "--json")
+    assert "Imported 0 notes, and updated 1." in import_notes(copy.name)
+    assert [note["text"] for note in preview["notes"]] == texts(file)
+
+
 def test_a_todo_that_a_copy_has_beside_its_entry_is_wanted_again(file):
     file.write_text(SHARED)
     tick_todos(["tea"], "Shop", clear=True)
