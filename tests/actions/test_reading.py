@@ -118,9 +118,10 @@ def test_a_file_in_utf16_is_never_written_to(file, encoding):
 
 
 @posix_only
-def test_an_unreadable_file_is_an_error(file, home):
+def test_an_unreadable_file_is_an_error(file, home, monkeypatch):
     add_note("tea")
     file.chmod(0)
+    monkeypatch.setattr("time.sleep", lambda seconds: None)  # between the tries to open it
     with ordinary_user(home), refused("permission denied"):
         read_notes()
 
