@@ -85,11 +85,10 @@ def _days_of(found: Found, period: Filter, every_time: bool) -> Iterator[Planned
     text = shown_line(line)
     if line.plans[0].dates[0].start >= len(line.stamp):  # When it was written says nothing here.
         text = text.removeprefix(line.stamp.lstrip())
-    first_time = time_in(line.words[:WIDTH])
 
     def times_of(plan: Plan) -> Iterator[Planned]:
         after_its_date = line.text[plan.dates[0].end :][:WIDTH]
-        clock = time_in(after_its_date) or first_time
+        clock = time_in(after_its_date) or time_in(line.words[:WIDTH])
         spans: Iterator[tuple[str, str]]
         spans = takewhile(lambda span: span[0] <= period.last_day, plan.spans_from(since))
         first_few, shown = list(islice(spans, MOST_TIMES + 1)), text
