@@ -151,7 +151,7 @@ def _decisions(tx: Transaction, source: sources.Source) -> tuple[list[Decision],
 
 def _one_update_for_each_note(decisions: list[Decision]) -> list[Decision]:
     """Of two updates to one note, the later has the lines of both. It gets the doubts too."""
-    kept: dict[Note | int, Decision] = {}
+    kept: dict[Note | int, Decision] = {}  # an update by its note, any other by its number
     for number, each in enumerate(decisions):
         key = each.old if each.old and not each.skipped else number
         if earlier := kept.get(key):
