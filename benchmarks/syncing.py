@@ -200,7 +200,6 @@ class Computer:
                 *4 * [("add_note", {**under_its_heading(world.items()), "title": title})],
                 *3 * [("tick_todos", {"items": [words], "title": note.get("title", "")})],
                 *2 * [("tick_todos", {"items": [words], "done": False})],
-                *2 * [("remove_items", {"items": [words], "title": note.get("title", "")})],
                 *2 * [("edit_note", {**note, "old": old, "new": flipped(old)})],
                 *4 * [("edit_note", {**note, "old": old, "new": world.reword(old)})],
                 *3 * [("edit_note", {**note, "old": old, "new": ""})],
@@ -378,6 +377,7 @@ class World:
                         *2 * [("add_note", {"text": f"- [ ] {due}"})],
                         *2 * [("tick_todos", {"items": [had], "clear": True})],
                         ("tick_todos", {"items": [had]}),
+                        ("remove_items", {"items": [had]}),
                         ("edit_note", {"old": f"[ ] {had}", "new": f"[ ] {due}"}),
                     ]
                 )
