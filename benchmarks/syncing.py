@@ -51,7 +51,7 @@ START = """2026-02-01 09:00  # Trip
 """
 # Answers each line of input, [home, clock, tool, arguments], with the tool's reply.
 WORKER = """
-import datetime, json, os, sys, time
+import datetime, gc, json, os, sys, time
 from mcp.server.mcpserver.exceptions import ToolError
 
 now, localtime, strftime = time.time(), time.localtime, time.strftime
@@ -68,6 +68,8 @@ import notebook
 
 for request in sys.stdin:
     home, now, tool, arguments = json.loads(request)
+    if home != os.environ["HOME"]:
+        gc.collect()  # Only this closes the histories of earlier rounds.
     os.environ.update(HOME=home, USERPROFILE=home)
     try:
         reply = getattr(notebook, tool)(**arguments)
