@@ -672,9 +672,9 @@ def test_a_removed_note_cannot_change_what_its_notice_says(file):
     assert ids(undo(2))
 
 
-def run_two_computers(*options):
+def run_two_computers(*options, timeout=600):
     command = [sys.executable, ROOT / "benchmarks" / "syncing.py", *options]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=600)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=timeout)
     lines = re.findall(r"(?m)^(\w.*): ([\d,]+)$", done.stdout)
     counts = {name: int(n.replace(",", "")) for name, n in lines}
     assert counts.get("notices followed", 0) > 20, done.stdout + done.stderr
@@ -692,7 +692,7 @@ def test_in_a_quick_run_of_two_computers_nothing_goes_in_silence_and_few_undos_a
 @pytest.mark.long
 def test_in_a_full_run_of_two_computers_at_most_one_undo_in_ten_leaves_a_line_out():
     """The 80 or so undos of a quick run are too few to tell a rate of 8% from one of 12%."""
-    counts = run_two_computers()
+    counts = run_two_computers(timeout=1800)
     assert (
         counts["undos that leave a line for Claude to put back"] <= counts["notices followed"] / 10
     )
