@@ -14,8 +14,10 @@ def browser(tmp_path_factory):
     from playwright.sync_api import sync_playwright
 
     variables = {"PATH": os.environ["PATH"], "HOME": str(tmp_path_factory.mktemp("browser"))}
+    # In a process of its own, a sandboxed frame may set its timers before a test's clock is there.
+    flags = ["--disable-site-isolation-trials"]
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, env=variables)
+        browser = playwright.chromium.launch(executable_path=chromium, env=variables, args=flags)
         yield browser
         browser.close()
 
